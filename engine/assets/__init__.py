@@ -1,0 +1,1 @@
+"""Files in, plain arrays out: no GL and no esper."""

@@ -1,0 +1,1 @@
+"""What users attach to entities: plain data."""

@@ -1,0 +1,49 @@
+"""What bends a model's mesh."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+
+from engine.core import checks
+from engine.core.errors import UsageError
+from engine.core.watched import Watched
+from engine.geometry.arrays import Floats
+
+
+def _entities(name: str, value: Any) -> tuple[int, ...]:
+    return tuple(checks.whole(1)(f"each of {name} (an entity)", entity) for entity in value)
+
+
+def _numbers(name: str, value: Any) -> Floats:
+    numbers = np.array(value, float)
+    if not np.isfinite(numbers).all():
+        raise UsageError(f"{name} holds NaN or infinity")
+    return numbers
+
+
+@dataclass(eq=False)
+class Skin(Watched):
+    """Binds a mesh that has `joints` and `weights` to bone entities. As in glTF, the bones alone then place it."""
+
+    joints: Sequence[int]
+    """The bones' entities, in the order that the mesh numbers them."""
+    inverse_binds: Floats
+    """(joints, 4, 4) matrices from the mesh's space to each bone's."""
+
+    field_checks: ClassVar[dict[str, checks.Check]] = {"joints": _entities, "inverse_binds": _numbers}
+
+    def __post_init__(self) -> None:
+        if not self.joints or self.inverse_binds.shape != (len(self.joints), 4, 4):
+            raise UsageError("a Skin needs at least one joint, and a 4 x 4 matrix in inverse_binds for each")
+
+
+@dataclass(eq=False)
+class Morph(Watched):
+    """How much of each of the mesh's morph targets to apply."""
+
+    weights: Floats
+    """One number a target. It can be changed in place."""
+
+    field_checks: ClassVar[dict[str, checks.Check]] = {"weights": _numbers}

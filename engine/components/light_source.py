@@ -1,0 +1,66 @@
+"""Lights."""
+
+from dataclasses import KW_ONLY, dataclass
+from typing import Any, ClassVar, Literal, Self, TypeAlias, get_args
+
+from engine.core import checks
+from engine.core.watched import Watched
+from engine.shadows.settings import ShadowMaps, ShadowVolumes, Technique, TracedShadows
+
+LightKind: TypeAlias = Literal["sun", "point", "spot"]
+
+
+@dataclass
+class LightSource(Watched):
+    """A light, shining down its entity's -Z. Make one with `sun`, `point` or `spot`, which take any of these fields."""
+
+    kind: LightKind = "sun"
+    _: KW_ONLY
+    color: checks.Color = (1.0, 1.0, 1.0)
+    intensity: float = 3.0
+    """For a sun, the light on a surface that faces it; 3 makes white look white. For a lamp, the same at one unit."""
+    range: float | None = None
+    """Where a lamp's light has faded to nothing; None reaches everything. A short range is much cheaper."""
+    angle: float = 35.0
+    """Degrees from a spot's axis to the edge of its cone."""
+    inner_angle: float = 25.0
+    """Degrees from a spot's axis to where it starts to fade."""
+    source_radius: float = 0.5
+    """A lamp's radius in units, or a sun's in degrees. Only PCSS, wedges and traced shadows use it."""
+    shadows: Technique | None = ShadowMaps()  # noqa: RUF009 (it is frozen)
+    """`ShadowMaps(...)`, `ShadowVolumes(...)`, `TracedShadows(...)`, or None for no shadows."""
+    shadow_strength: float = 1.0
+    """The share of this light that its shadows remove."""
+    shadow_color: checks.Color = (0.0, 0.0, 0.0)
+    """What its shadows let through."""
+    enabled: bool = True
+
+    field_checks: ClassVar[dict[str, checks.Check]] = {
+        "kind": checks.one_of(*get_args(LightKind)),
+        "color": checks.rgb,
+        "intensity": checks.number(0),
+        "range": checks.optional(checks.number(above=0)),
+        "angle": checks.number(most=90, above=0),
+        "inner_angle": checks.number(0, 90),
+        "source_radius": checks.number(0),
+        "shadows": checks.optional(checks.instance(ShadowMaps, ShadowVolumes, TracedShadows)),
+        "shadow_strength": checks.number(0, 1),
+        "shadow_color": checks.rgb,
+        "enabled": checks.flag,
+    }
+
+    @classmethod
+    def sun(cls, **fields: Any) -> Self:
+        """Parallel light from far away. Only its entity's rotation matters."""
+        return cls("sun", **fields)
+
+    @classmethod
+    def point(cls, **fields: Any) -> Self:
+        """A lamp that shines every way."""
+        return cls("point", **{"intensity": 25.0, "source_radius": 0.1, **fields})
+
+    @classmethod
+    def spot(cls, **fields: Any) -> Self:
+        """A lamp that shines in a cone."""
+        inner_angle = 0.7 * cls.field_checks["angle"]("LightSource.angle", fields.get("angle", cls.angle))
+        return cls("spot", **{"intensity": 60.0, "source_radius": 0.1, "inner_angle": inner_angle, **fields})

@@ -1,0 +1,45 @@
+"""What an entity looks like."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+from engine.assets.material import Material
+from engine.core import checks
+from engine.core.watched import Watched
+from engine.geometry.mesh import Mesh
+
+
+@dataclass(init=False)
+class Model(Watched):
+    """A mesh and its material. It casts no shadow until its entity has a `ShadowCaster`."""
+
+    mesh: Mesh
+    material: Material
+    visible: bool
+    """A hidden model casts nothing either, unless its `ShadowCaster` says `when_hidden`. Children are not affected."""
+    receives_shadows: bool
+
+    field_checks: ClassVar[dict[str, checks.Check]] = {
+        "mesh": checks.instance(Mesh),
+        "material": checks.instance(Material),
+        "visible": checks.flag,
+        "receives_shadows": checks.flag,
+    }
+
+    def __init__(
+        self, mesh: Mesh, material: Material | None = None, *, visible: bool = True, receives_shadows: bool = True
+    ) -> None:
+        self.mesh = mesh
+        self.material = _plain_material() if material is None else material
+        self.visible = visible
+        self.receives_shadows = receives_shadows
+
+
+_PLAIN_FIELDS = Material().__getstate__()
+
+
+def _plain_material() -> Material:
+    """A default material of the model's own, without checking the defaults again for each of 100,000 models."""
+    material = Material.__new__(Material)
+    material.__dict__.update(_PLAIN_FIELDS)
+    return material

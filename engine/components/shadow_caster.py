@@ -1,0 +1,24 @@
+"""What casts shadows."""
+
+from dataclasses import dataclass
+from typing import ClassVar, Literal
+
+from engine.core import checks
+from engine.core.watched import Watched
+
+
+@dataclass(kw_only=True)
+class ShadowCaster(Watched):
+    """Makes the entity's model, or its `ProxyMesh`, cast from both sides of every triangle."""
+
+    enabled: bool = True
+    when_hidden: bool = False
+    """Keep casting while the model is not `visible`."""
+    cutouts: Literal["map", "skip"] = "map"
+    """Volumes cannot show holes, so under a volume light an alpha-tested caster goes to a map, or casts nothing."""
+
+    field_checks: ClassVar[dict[str, checks.Check]] = {
+        "enabled": checks.flag,
+        "when_hidden": checks.flag,
+        "cutouts": checks.one_of("map", "skip"),
+    }

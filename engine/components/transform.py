@@ -1,0 +1,240 @@
+"""Where an entity is."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from typing import Any, Protocol, Self
+
+import numpy as np
+
+from engine.components.columns import CELLS, POSITION, ROTATION, SCALE, TABLE, WIDTH, free_row, take_row
+from engine.core import checks
+from engine.core.checks import Vector
+from engine.core.errors import UsageError
+from engine.geometry import rotations
+from engine.geometry.arrays import Floats, normalized
+
+_finite = checks.number()
+_entity = checks.optional(checks.whole(1))
+
+
+class Family(Protocol):
+    """What a transform needs of the world that holds it."""
+
+    def transform_of(self, entity: int) -> Transform: ...
+
+    def reparent(self, child: Transform, parent: int | None) -> None: ...
+
+
+def _component(index: int) -> Any:
+    return property(lambda self: float(self[index]), lambda self, value: self.__setitem__(index, value))
+
+
+class Vec(np.ndarray[Any, Any]):
+    """A numpy view of part of a transform, with `x`, `y` and `z`. Writing to it moves the entity."""
+
+    __slots__ = ("_owner",)
+    _owner: Transform
+    x, y, z = _component(0), _component(1), _component(2)
+
+    def __array_wrap__(self, array: Any, context: Any = None, return_scalar: bool = False) -> Any:
+        return array[()] if return_scalar else array.view(Vec)
+
+
+def _coordinate(axis: int) -> Any:
+    name = f"Transform.{'xyz'[axis]}"
+
+    def read(self: Transform) -> float:
+        return CELLS[self._cell + axis]
+
+    def write(self: Transform, value: float) -> None:
+        CELLS[self._cell + axis] = value if type(value) is float and value - value == 0 else _finite(name, value)
+
+    return property(read, write, doc=f"`position[{axis}]`.")
+
+
+def _quaternion(value: Any) -> tuple[float, ...]:
+    """Any rotation that users may give, as a unit quaternion."""
+    shape = getattr(value, "shape", None) or (len(value) if hasattr(value, "__len__") else 0,)
+    if shape in ((3, 3), (4, 4)):
+        matrix = np.array(value, float)[:3, :3]
+        is_pyrr = type(value).__module__.startswith("pyrr")  # pyrr's matrices act on row vectors.
+        value = rotations.quaternion_of(matrix.T if is_pyrr else matrix)
+    elif shape != (4,):
+        pitch, yaw, roll = checks.vector("Transform.rotation (degrees about x, y and z, or a quaternion)", value)
+        tilt = rotations.multiply(rotations.about((1, 0, 0), pitch), rotations.about((0, 0, 1), roll))
+        value = rotations.multiply(rotations.about((0, 1, 0), yaw), tilt)
+    parts = checks.vector("Transform.rotation", value, 4)
+    size = math.hypot(*parts)
+    if size == 0:
+        raise UsageError("Transform.rotation cannot be a quaternion of all zeros: no turn is (0, 0, 0, 1)")
+    return parts if abs(size - 1) < 1e-12 else tuple(part / size for part in parts)
+
+
+def _scale(value: Any) -> tuple[float, ...]:
+    if hasattr(value, "__len__"):
+        return checks.vector("Transform.scale", value)
+    return (_finite("Transform.scale", value),) * 3
+
+
+class Transform:
+    """An entity's position, rotation and scale, relative to its parent. Y is up, and forward is -Z.
+
+    Args:
+        position: x, y and z.
+        rotation: degrees about x, y and z (roll first, then pitch, then yaw); a quaternion (x, y, z, w); or a matrix.
+        scale: one number, or one for each axis. A negative one mirrors.
+        parent: the entity that carries this one.
+    """
+
+    __slots__ = ("_cell", "_family", "_parent", "row")
+
+    def __init__(
+        self,
+        position: Vector = (0.0, 0.0, 0.0),
+        rotation: Vector = rotations.IDENTITY,
+        scale: float | Vector = 1.0,
+        parent: int | None = None,
+    ) -> None:
+        turn = rotation if rotation is rotations.IDENTITY else _quaternion(rotation)
+        numbers = (*checks.vector("Transform.position", position), *turn, *_scale(scale))
+        self._parent: int | None = _entity("Transform.parent (an entity)", parent)
+        self._family: Family | None = None
+        self.row = take_row()
+        """Its row in the table of all transforms."""
+        self._cell = self.row * WIDTH
+        TABLE[self.row] = numbers
+
+    def __del__(self, free: Callable[[int], None] = free_row) -> None:
+        if hasattr(self, "row"):
+            free(self.row)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Transform, (self.position.tolist(), self.rotation.tolist(), self.scale.tolist(), self._parent)
+
+    def __repr__(self) -> str:
+        position, rotation, scale = (tuple(TABLE[self.row, part].round(4).tolist()) for part in _PARTS)
+        return f"Transform({position}, {rotation}, {scale}, parent={self._parent})"
+
+    def _view(self, part: slice) -> Vec:
+        view = TABLE[self.row, part].view(Vec)
+        view._owner = self  # While the view lives, the row must not go to another transform.
+        return view
+
+    x: float = _coordinate(0)
+    y: float = _coordinate(1)
+    z: float = _coordinate(2)
+
+    @property
+    def position(self) -> Vec:
+        """Can be assigned, or changed in place. Use `.copy()` to keep a value."""
+        return self._view(POSITION)
+
+    @position.setter
+    def position(self, value: Vector) -> None:
+        TABLE[self.row, POSITION] = checks.vector("Transform.position", value)
+
+    @property
+    def rotation(self) -> Vec:
+        """Read as a quaternion (x, y, z, w); assigned in any form that the constructor takes."""
+        return self._view(ROTATION)
+
+    @rotation.setter
+    def rotation(self, value: Vector) -> None:
+        TABLE[self.row, ROTATION] = _quaternion(value)
+
+    @property
+    def scale(self) -> Vec:
+        """Along its own x, y and z."""
+        return self._view(SCALE)
+
+    @scale.setter
+    def scale(self, value: float | Vector) -> None:
+        TABLE[self.row, SCALE] = _scale(value)
+
+    @property
+    def parent(self) -> int | None:
+        """The entity that carries this one. Assigning keeps the numbers, so the entity may jump."""
+        return self._parent
+
+    @parent.setter
+    def parent(self, entity: int | None) -> None:
+        entity = _entity("Transform.parent (an entity)", entity)
+        if self._family:
+            self._family.reparent(self, entity)
+        self._parent = entity
+
+    @property
+    def matrix(self) -> Floats:
+        """The 4 x 4 matrix from its own space to its parent's, for column vectors."""
+        matrix: Floats = rotations.compose(TABLE[self.row : self.row + 1])[0]
+        return matrix
+
+    @property
+    def world_matrix(self) -> Floats:
+        """The same, to the world, as things stand now."""
+        rows, link = [self.row], self
+        while link._parent is not None and link._family:
+            link = link._family.transform_of(link._parent)
+            rows.append(link.row)
+        matrix: Floats
+        matrix, *ancestors = rotations.compose(TABLE[rows])
+        for ancestor in ancestors:
+            matrix = ancestor @ matrix
+        return matrix
+
+    @property
+    def world_position(self) -> Floats:
+        """Its place in the world, as a copy."""
+        return TABLE[self.row, POSITION].copy() if self._parent is None else self.world_matrix[:3, 3]
+
+    @property
+    def forward(self) -> Floats:
+        """Where it faces (its -Z), in its parent's space."""
+        return -rotations.rotation_matrices(TABLE[self.row, ROTATION])[:, 2]
+
+    @property
+    def right(self) -> Floats:
+        """Its +X, in its parent's space."""
+        return rotations.rotation_matrices(TABLE[self.row, ROTATION])[:, 0]
+
+    @property
+    def up(self) -> Floats:
+        """Its +Y, in its parent's space."""
+        return rotations.rotation_matrices(TABLE[self.row, ROTATION])[:, 1]
+
+    def look_at(self, target: Vector, up: Vector = (0, 1, 0)) -> None:
+        """Turn to face a point in its parent's space. Facing its own position changes nothing."""
+        forward = np.array(checks.vector("the target", target)) - TABLE[self.row, POSITION]
+        if forward.any():
+            basis = rotations.basis_along(forward, checks.vector("up", up))
+            TABLE[self.row, ROTATION] = rotations.quaternion_of(basis)
+
+    def looking_at(self, target: Vector, up: Vector = (0, 1, 0)) -> Self:
+        """`look_at`, returning the transform, for use in `spawn`."""
+        self.look_at(target, up)
+        return self
+
+    def rotate(self, axis: Vector, degrees: float) -> None:
+        """Turn about an axis of its parent's space, anticlockwise as seen from the axis's tip."""
+        direction = checks.vector("the axis", axis)
+        if not any(direction):
+            raise UsageError("the axis of a turn cannot be (0, 0, 0)")
+        turn = rotations.about(direction, _finite("degrees", degrees))
+        TABLE[self.row, ROTATION] = normalized(rotations.multiply(turn, TABLE[self.row, ROTATION]))
+
+    def rotate_x(self, degrees: float) -> None:
+        """Turn about its parent's X axis."""
+        self.rotate((1, 0, 0), degrees)
+
+    def rotate_y(self, degrees: float) -> None:
+        """Turn about its parent's Y axis."""
+        self.rotate((0, 1, 0), degrees)
+
+    def rotate_z(self, degrees: float) -> None:
+        """Turn about its parent's Z axis."""
+        self.rotate((0, 0, 1), degrees)
+
+
+_PARTS = (POSITION, ROTATION, SCALE)

@@ -1,0 +1,106 @@
+"""Checks for values that users write. Each takes the field's name and the value, and returns it in its stored form."""
+
+import math
+from collections.abc import Callable, Sequence
+from numbers import Integral, Real
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.core.errors import UsageError, suggestion
+
+Check: TypeAlias = Callable[[str, Any], Any]
+Vector: TypeAlias = Sequence[float] | NDArray[Any]
+"""Numbers in a row: a tuple, a list, a numpy array or a pyrr vector."""
+Color: TypeAlias = str | Vector
+"""A name or "#rrggbb" as in CSS, or linear red, green, blue and perhaps alpha from 0 to 1."""
+
+
+def number(least: float = -math.inf, most: float = math.inf, *, above: float | None = None) -> Check:
+    """A finite number from `least` to `most`, and greater than `above`."""
+    limits = [f"above {above:g}"] if above is not None else [f"at least {least:g}"] * (least > -math.inf)
+    wanted = " ".join(["a finite number", " and ".join(limits + [f"at most {most:g}"] * (most < math.inf))]).strip()
+
+    def check(name: str, value: Any) -> float:
+        is_number = type(value) is float or (isinstance(value, Real) and not isinstance(value, bool))
+        if not (is_number and math.isfinite(value) and least <= value <= most and (above is None or value > above)):
+            raise UsageError(f"{name} must be {wanted}, not {value!r}")
+        return float(value)
+
+    return check
+
+
+def whole(least: int, most: float = math.inf) -> Check:
+    """An integer from `least` to `most`."""
+    wanted = f"from {least} to {most}" if most < math.inf else f"of at least {least}"
+
+    def check(name: str, value: Any) -> int:
+        if isinstance(value, bool) or not isinstance(value, Integral) or not least <= int(value) <= most:
+            raise UsageError(f"{name} must be a whole number {wanted}, not {value!r}")
+        return int(value)
+
+    return check
+
+
+def flag(name: str, value: Any) -> bool:
+    if not isinstance(value, bool | np.bool_):
+        raise UsageError(f"{name} must be True or False, not {value!r}")
+    return bool(value)
+
+
+def one_of(*choices: str) -> Check:
+    def check(name: str, value: Any) -> str:
+        if not isinstance(value, str) or value not in choices:
+            raise UsageError(f"{name} cannot be {value!r}: {suggestion(value, choices)}")
+        return value
+
+    return check
+
+
+def instance(*kinds: type) -> Check:
+    def check(name: str, value: Any) -> Any:
+        if not isinstance(value, kinds):
+            wanted = " or ".join(kind.__name__ for kind in kinds)
+            hint = f": write {value.__name__}(...)" if isinstance(value, type) and value in kinds else ""
+            raise UsageError(f"{name} must be a {wanted}, not {value!r:.60}{hint}")
+        return value
+
+    return check
+
+
+def optional(inner: Check) -> Check:
+    return lambda name, value: None if value is None else inner(name, value)
+
+
+def vector(name: str, value: Any, length: int = 3) -> tuple[float, ...]:
+    """`length` finite numbers."""
+    try:
+        numbers = () if isinstance(value, str) else tuple(map(float, value))
+    except (TypeError, ValueError):
+        numbers = ()
+    if len(numbers) != length or not math.isfinite(sum(numbers)):
+        raise UsageError(f"{name} must be {length} finite numbers, not {value!r:.60}")
+    return numbers
+
+
+def rgba(name: str, value: Any) -> tuple[float, ...]:
+    """A colour as linear red, green, blue and alpha."""
+    if isinstance(value, str):
+        from PIL import ImageColor
+
+        try:
+            *encoded, alpha = (channel / 255 for channel in (*ImageColor.getrgb(value), 255)[:4])
+        except ValueError:
+            raise UsageError(f"{name} cannot be {value!r}: {suggestion(value, ImageColor.colormap)}") from None
+        return (*(c / 12.92 if c <= 0.04045 else ((c + 0.055) / 1.055) ** 2.4 for c in encoded), alpha)
+    has_alpha = hasattr(value, "__len__") and len(value) == 4
+    channels = vector(name, value, 4) if has_alpha else (*vector(name, value), 1.0)
+    if min(channels) < 0 or max(channels) > 1:
+        raise UsageError(f"{name} takes channels from 0 to 1, or text such as '#ff8800', not {value!r}")
+    return channels
+
+
+def rgb(name: str, value: Any) -> tuple[float, ...]:
+    """A colour as linear red, green and blue."""
+    return rgba(name, value)[:3]

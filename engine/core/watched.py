@@ -1,0 +1,53 @@
+"""Objects whose fields are checked where they are written, and that tell the world when they change."""
+
+from typing import Any, ClassVar, Self
+
+from engine.core.checks import Check
+from engine.core.errors import UsageError, suggestion
+
+
+class Checked:
+    """A mutable dataclass base: `field_checks` lists every field, so a wrong value or a misspelt name fails at once."""
+
+    field_checks: ClassVar[dict[str, Check]] = {}
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if check := self.field_checks.get(name):
+            value = check(f"{type(self).__name__}.{name}", value)
+        elif name[0] != "_" and not isinstance(getattr(type(self), name, None), property):
+            raise UsageError(f"{type(self).__name__} has no field {name!r}: {suggestion(name, self.field_checks)}")
+        object.__setattr__(self, name, value)
+
+
+class Watched(Checked):
+    """Adds its entities to their worlds' sets of touched entities whenever a field is assigned."""
+
+    _watchers: dict[tuple[int, int], set[int]]
+
+    def __new__(cls, *args: Any, **kwargs: Any) -> Self:
+        self = super().__new__(cls)
+        self.__dict__["_watchers"] = {}
+        return self
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy belongs to no entity."""
+        return {name: value for name, value in self.__dict__.items() if name != "_watchers"}
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        Checked.__setattr__(self, name, value)
+        for (_, entity), touched in self._watchers.items():
+            touched.add(entity)
+
+
+def watch(subject: Watched, entity: int, touched: set[int]) -> None:
+    subject._watchers[id(touched), entity] = touched
+
+
+def unwatch(subject: Watched, entity: int, touched: set[int]) -> None:
+    subject._watchers.pop((id(touched), entity), None)
+
+
+def check_frozen(settings: object, **checks: Check) -> None:
+    """Check and convert the fields of a frozen dataclass, from its `__post_init__`."""
+    for name, check in checks.items():
+        object.__setattr__(settings, name, check(f"{type(settings).__name__}.{name}", getattr(settings, name)))

@@ -1,0 +1,88 @@
+"""Quaternions (x, y, z, w, as in glTF) and the matrices made from them. Matrices act on column vectors."""
+
+import math
+
+import numpy as np
+
+from engine.geometry.arrays import Floats, dot, normalized
+
+IDENTITY = (0.0, 0.0, 0.0, 1.0)
+
+
+def _product_table() -> Floats:
+    """The 16 x 9 matrix that takes a unit quaternion's pairwise products to its rotation matrix."""
+    table = np.zeros((4, 4, 3, 3))
+    for i in range(3):
+        j, k = (i + 1) % 3, (i + 2) % 3
+        table[3, 3, i, i] = table[i, i, i, i] = 1
+        table[j, j, i, i] = table[k, k, i, i] = -1
+        table[i, j, i, j] = table[i, j, j, i] = table[k, 3, j, i] = 2
+        table[k, 3, i, j] = -2
+    return table.reshape(16, 9)
+
+
+_ROTATION_FROM_PRODUCTS = _product_table()
+
+
+def rotation_matrices(quaternions: Floats) -> Floats:
+    """(..., 4) quaternions of any non-zero length as (..., 3, 3) matrices."""
+    products = np.einsum("...i,...j->...ij", quaternions, quaternions / dot(quaternions, quaternions)[..., None])
+    flat: Floats = products.reshape(-1, 16) @ _ROTATION_FROM_PRODUCTS
+    return flat.reshape(*quaternions.shape[:-1], 3, 3)
+
+
+def compose(rows: Floats) -> Floats:
+    """(n, 10) rows of position, rotation and scale as (n, 4, 4) matrices."""
+    matrices = np.zeros((len(rows), 4, 4))
+    matrices[:, :3, :3] = rotation_matrices(rows[:, 3:7]) * rows[:, None, 7:]
+    matrices[:, :3, 3] = rows[:, :3]
+    matrices[:, 3, 3] = 1
+    return matrices
+
+
+def quaternion_of(rotation: Floats) -> Floats:
+    """The unit quaternion of (..., 3, 3) rotation matrices."""
+    products = (rotation.reshape(-1, 9) @ _ROTATION_FROM_PRODUCTS.T).reshape(-1, 4, 4)
+    # This sum is 4 q qᵀ, so every row is a multiple of q; the longest is the most exact.
+    outer = (products + products.transpose(0, 2, 1)) / 2 + np.eye(4)
+    longest = np.einsum("nii->ni", outer).argmax(axis=1)
+    return normalized(outer[np.arange(len(outer)), longest]).reshape(*rotation.shape[:-2], 4)
+
+
+def multiply(second: Floats, first: Floats) -> Floats:
+    """The one rotation that does `first` and then `second`."""
+    ax, ay, az, aw = second.tolist()
+    bx, by, bz, bw = first.tolist()
+    return np.array([
+        aw * bx + ax * bw + ay * bz - az * by,
+        aw * by - ax * bz + ay * bw + az * bx,
+        aw * bz + ax * by - ay * bx + az * bw,
+        aw * bw - ax * bx - ay * by - az * bz,
+    ])  # fmt: skip
+
+
+def about(axis: tuple[float, ...], degrees: float) -> Floats:
+    """A turn about `axis`, anticlockwise as seen from its tip."""
+    half = math.radians(degrees) / 2
+    factor = math.sin(half) / math.hypot(*axis)
+    return np.array([*(part * factor for part in axis), math.cos(half)])
+
+
+def basis_along(forward: Floats, up: tuple[float, ...] = (0, 1, 0)) -> Floats:
+    """The rotation matrix whose -Z is `forward`. Looking along `up`, the top of the view is -Z, or else +Y."""
+    z = -forward / math.hypot(*forward)
+    zx, zy, zz = z.tolist()
+    for ux, uy, uz in (up, (0, 0, -math.copysign(1, zy)), (0, 1, 0)):
+        right = (uy * zz - uz * zy, uz * zx - ux * zz, ux * zy - uy * zx)
+        if (size := math.hypot(*right)) > 1e-6:
+            break
+    xx, xy, xz = (part / size for part in right)
+    return np.array([(xx, zy * xz - zz * xy, zx), (xy, zz * xx - zx * xz, zy), (xz, zx * xy - zy * xx, zz)])
+
+
+def slerp(start: Floats, end: Floats, share: Floats | float) -> Floats:
+    """(..., 4) unit quaternions a `share` of the short way from `start` to `end`."""
+    cosine = dot(start, end)
+    angle = np.maximum(np.arccos(np.minimum(np.abs(cosine), 1)), 1e-6)
+    from_start, from_end = np.sin((1 - share) * angle), np.sin(share * angle) * np.where(cosine < 0, -1, 1)
+    return normalized(start * from_start[..., None] + end * from_end[..., None])

@@ -1,0 +1,1 @@
+"""An esper world, mirrored into arrays: no GL."""

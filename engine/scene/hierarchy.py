@@ -1,0 +1,148 @@
+"""World matrices for all of a world's transforms, brought up to date by watching their numbers."""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from engine.components.columns import TABLE, WIDTH
+from engine.components.transform import Transform
+from engine.core.errors import UsageError
+from engine.geometry.arrays import Bools, Floats, Ints, grown
+from engine.geometry.rotations import compose
+
+NO_ROW = -1
+
+
+class Hierarchy:
+    """Its arrays are indexed by `Transform.row`."""
+
+    def __init__(self, describe: Callable[[int], str]) -> None:
+        self._describe = describe
+        self._transforms: dict[int, Transform] = {}
+        self._children: dict[int, dict[int, None]] = {}
+        self._relinked: set[int] = set()
+        self._seen: Floats = np.zeros((0, WIDTH))
+        self._parent_row: Ints = np.zeros(0, np.intp)
+        self.entity: Ints = np.zeros(0, np.intp)
+        """Each row's entity, or 0 if the row is not this world's."""
+        self.world_from_local: Floats = np.zeros((0, 4, 4))
+
+    def __len__(self) -> int:
+        return len(self.entity)
+
+    def __contains__(self, entity: int) -> bool:
+        return entity in self._transforms
+
+    def transform_of(self, entity: int) -> Transform:
+        return self._transforms[entity]
+
+    def children(self, entity: int) -> list[int]:
+        return list(self._children.get(entity, ()))
+
+    def descendants(self, entity: int) -> Iterator[int]:
+        """Parents before their children."""
+        waiting = self.children(entity)[::-1]
+        while waiting:
+            yield (child := waiting.pop())
+            waiting += self.children(child)[::-1]
+
+    def admit(self, entity: int, transform: Transform) -> None:
+        if transform._family:
+            raise UsageError("that Transform already belongs to an entity: give each entity its own")
+        self._check_parent(entity, transform.parent)
+
+    def attach(self, entity: int, transform: Transform) -> None:
+        if transform.row >= len(self):
+            rows = max(transform.row + 64, len(self) * 9 // 8)
+            self._seen, self.entity = grown(self._seen, rows), grown(self.entity, rows)
+            self._parent_row = grown(self._parent_row, rows, NO_ROW)
+            self.world_from_local = grown(self.world_from_local, rows)
+        transform._family = self
+        self._transforms[entity] = transform
+        self.entity[transform.row] = entity
+        self._link(entity, transform.parent)
+        self._relinked.update(self._children.get(entity, ()))
+
+    def detach(self, entity: int, transform: Transform) -> None:
+        self._unlink(entity, transform.parent)
+        transform._family = None
+        del self._transforms[entity]
+        self.entity[transform.row], self._parent_row[transform.row] = 0, NO_ROW
+        self._relinked.update(self._children.get(entity, ()))
+
+    def reparent(self, child: Transform, parent: int | None) -> None:
+        entity = int(self.entity[child.row])
+        self._check_parent(entity, parent)
+        self._unlink(entity, child.parent)
+        self._link(entity, parent)
+
+    def _check_parent(self, entity: int, parent: int | None) -> None:
+        if parent is None:
+            return
+        if parent not in self._transforms:
+            raise UsageError(f"entity {parent} cannot be a parent: it was destroyed, or has no Transform")
+        if parent == entity or (entity in self._children and parent in self.descendants(entity)):
+            raise UsageError(f"{self._describe(entity)} cannot be carried by itself or by one of its own children")
+
+    def _link(self, entity: int, parent: int | None) -> None:
+        if parent is not None:
+            self._children.setdefault(parent, {})[entity] = None
+        self._relinked.add(entity)
+
+    def _unlink(self, entity: int, parent: int | None) -> None:
+        if parent is not None:
+            del self._children[parent][entity]
+            if not self._children[parent]:
+                del self._children[parent]
+
+    def update(self) -> Ints:
+        """Recompute the world matrices that are out of date, and return their rows."""
+        current = TABLE[: len(self)]
+        # Comparing bits catches every way of writing, `position[0] += 1` included.
+        stale: Bools = np.zeros(len(self) + 1, bool)  # The spare one answers for NO_ROW.
+        stale[(current.view(np.int64) != self._seen.view(np.int64)).ravel().nonzero()[0] // WIDTH] = True
+        for entity in self._relinked & self._transforms.keys():
+            transform = self._transforms[entity]
+            parent = self._transforms.get(transform.parent or 0)
+            self._parent_row[transform.row] = parent.row if parent else NO_ROW
+            stale[transform.row] = True
+        written = stale.nonzero()[0]
+        if not len(written):
+            return written
+        numbers = current.take(written, axis=0)
+        self._check_numbers(written, numbers)
+        self._seen[written] = numbers
+        self._relinked.clear()
+        stale[:-1] &= self.entity != 0
+        if self._children:
+            return self._update_families(stale)
+        rows = stale.nonzero()[0]
+        self.world_from_local[rows] = compose(current.take(rows, axis=0))
+        return rows
+
+    def _check_numbers(self, rows: Ints, numbers: Floats) -> None:
+        if np.isfinite(numbers.sum()) and np.abs(numbers[:, 3:7]).sum(axis=1).all():
+            return
+        broken = ~np.isfinite(numbers).all(axis=1) | ~numbers[:, 3:7].any(axis=1)
+        for entity in self.entity[rows[broken]].tolist():
+            if entity:
+                fault = f"has NaN, infinity or a rotation of zeros in its {self._transforms[entity]}"
+                raise UsageError(f"{self._describe(entity)} {fault}: look for a division by zero where it is moved")
+
+    def _update_families(self, stale: Bools) -> Ints:
+        """Each round of both loops doubles its reach, so a chain 5,000 deep takes 13 rounds."""
+        ancestor = np.append(self._parent_row, NO_ROW)
+        while (ancestor != NO_ROW).any():
+            stale |= stale[ancestor]
+            ancestor = ancestor[ancestor]
+        rows = stale.nonzero()[0]
+        matrices = self.world_from_local
+        matrices[rows] = compose(TABLE.take(rows, axis=0))
+        # matrices[row] leads to the space of ancestor[row], and finished rows lead to the world.
+        ancestor[rows] = self._parent_row[rows]
+        unfinished = rows
+        while len(unfinished := unfinished[ancestor[unfinished] != NO_ROW]):
+            above = ancestor[unfinished]
+            matrices[unfinished] = matrices[above] @ matrices[unfinished]
+            ancestor[unfinished] = ancestor[above]
+        return rows

@@ -1,0 +1,1 @@
+"""esper processors, one a file. They never import each other."""
