@@ -1,0 +1,95 @@
+"""Coarser versions of a dense mesh that lie just inside it, so that they cast its shadow without darkening it."""
+
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from engine.geometry.arrays import Floats, Ints, dot, length, normalized, sum_by
+from engine.geometry.mesh import Mesh
+from engine.geometry.simplify import collapse
+from engine.geometry.topology import weld
+
+DENSE = 20_000
+"""Casters of more triangles than this get levels of detail."""
+
+_FEWEST = 600
+_REDUCTION = 4
+
+
+class DetailLevel(NamedTuple):
+    mesh: Mesh
+    error: float
+    """How far the full mesh's vertices stand from it, at most, in the mesh's units."""
+
+
+_levels: WeakKeyDictionary[Mesh, list[DetailLevel]] = WeakKeyDictionary()
+
+
+def detail_levels(mesh: Mesh) -> list[DetailLevel]:
+    """Ever coarser and less exact levels, made on first use."""
+    if mesh not in _levels:
+        levels = _levels[mesh] = []
+        vertices = np.unique(mesh.topology.triangles)
+        points, home, coarser = mesh.positions[vertices].astype(float), vertices, mesh
+        while (target := len(coarser.triangles) // _REDUCTION) >= _FEWEST:
+            positions, faces, old, new = collapse(coarser, target)
+            if not 0 < len(faces) < 2 * target or new.min() < 0:
+                break
+            renumbered = np.zeros(len(coarser.positions), int)
+            renumbered[old] = new
+            home, coarser = renumbered[home], Mesh(positions, faces)
+            inset, error = _inset(positions, faces, points, home)
+            if (level := Mesh(inset, faces)).topology.solid != mesh.topology.solid:
+                break
+            levels.append(DetailLevel(level, max(error, levels[-1].error if levels else 0)))
+            home = weld(coarser.positions)[home]
+    return _levels[mesh]
+
+
+def _inset(positions: Floats, faces: Ints, points: Floats, home: Ints) -> tuple[Floats, float]:
+    """Sink each vertex until none of `points` is under its faces; `home` is the vertex that each point went into."""
+    a, b, c = positions[faces.T]
+    areas = np.cross(b - a, c - a)
+    normals = normalized(sum_by(faces.ravel(), areas.repeat(3, axis=0), len(positions)))
+    face, shares, aside = _nearest_faces(positions, faces, points, home)
+    face_normals = normalized(areas)[face]
+    height = dot(points - a[face], face_normals)
+    # Sinking a vertex lowers a face by less, the more their normals differ.
+    lowering = np.maximum(dot(normals[faces[face]], face_normals[:, None]), 0.3)
+    sunk = np.zeros(len(positions))
+    np.maximum.at(sunk, faces[face], -height[:, None] / lowering)
+    error = np.hypot(height + dot(sunk[faces[face]] * lowering, shares), aside).max()
+    return positions - normals * sunk[:, None], float(error)
+
+
+def _nearest_faces(positions: Floats, faces: Ints, points: Floats, home: Ints) -> tuple[Ints, Floats, Floats]:
+    """For each point: a face near its home that it stands over, its barycentric place there, and any miss sideways."""
+    order = np.argsort(faces.ravel(), kind="stable")
+    starts = np.searchsorted(faces.ravel()[order], np.arange(len(positions) + 1))
+    a, b, c = positions[faces.T]
+    area = np.cross(b - a, c - a)
+    scaled = area / np.maximum(dot(area, area), 1e-300)[:, None]
+    gradients = np.stack([np.cross(c - a, scaled), np.cross(scaled, b - a)], axis=1)
+
+    best, shares = np.zeros(len(points), int), np.full((len(points), 3), 1 / 3)
+    distance, aside = np.full(len(points), np.inf), np.full(len(points), np.inf)
+    waiting, around = np.arange(len(points)), home
+    for _ in range(3):  # A point that stands over none of its home's faces tries those of a neighbour.
+        counts = starts[around + 1] - starts[around]
+        point = waiting.repeat(counts)
+        face = order[(starts[around] - counts.cumsum() + counts).repeat(counts) + np.arange(len(point))] // 3
+        offset = points[point] - a[face]
+        weights = np.einsum("nij,nj->ni", gradients[face], offset)
+        weights = np.maximum(np.column_stack([1 - weights.sum(axis=1), weights]), 0)
+        weights /= weights.sum(axis=1, keepdims=True)
+        miss = offset - (b - a)[face] * weights[:, 1:2] - (c - a)[face] * weights[:, 2:]
+        gap = length(miss)
+        np.minimum.at(distance, point, gap)
+        won = (gap == distance[point]).nonzero()[0]
+        best[point[won]], shares[point[won]] = face[won], weights[won]
+        aside[point[won]] = length(np.cross(miss[won], normalized(area)[face[won]]))
+        waiting = (aside > 0.2 * distance).nonzero()[0]
+        others = np.where(faces[best[waiting]] == home[waiting, None], -1, shares[waiting])
+        around = faces[best[waiting], others.argmax(axis=1)]
+    return best, shares, aside

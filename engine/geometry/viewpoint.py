@@ -1,0 +1,97 @@
+"""A camera at one instant: its matrices, its frustum and its rays."""
+
+import math
+from functools import cached_property
+
+import numpy as np
+import pyrr
+
+from engine.geometry.arrays import Floats, normalized
+
+_SCREEN_CORNERS = np.array([(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0)])
+
+
+class Lens:
+    """A projection onto a screen of `size` pixels. It is orthographic if it has a `height`."""
+
+    def __init__(self, fov: float, near: float, far: float | None, height: float | None, size: tuple[int, int]) -> None:
+        self.near, self.far, self.size, self.perspective = near, far or math.inf, size, height is None
+        half = math.tan(math.radians(fov) / 2) if height is None else height / 2
+        self.half_size: Floats = np.array([half * size[0] / size[1], half])
+        """From the middle of the view to its sides: at a depth of one, or at any if orthographic."""
+        x, y = self.half_size.tolist()
+        if self.perspective:
+            # pyrr has no infinite far plane; one this distant is the same in float32.
+            matrix = pyrr.matrix44.create_perspective_projection(fov, x / y, near, far or near * 1e12, dtype=float)
+        else:
+            matrix = pyrr.matrix44.create_orthogonal_projection(-x, x, -y, y, near, far, dtype=float)
+        self.clip_from_view: Floats = matrix.T
+        rows = self.clip_from_view
+        planes = np.array([rows[3] + side * rows[axis] for axis in range(3) for side in (1, -1)][: 6 if far else 5])
+        self.planes: Floats = planes / np.linalg.norm(planes[:, :3], axis=1, keepdims=True)
+        self.near_radius = math.hypot(x, y) * (near if self.perspective else 1)
+        """From the middle of the near plane to its corners."""
+
+
+class Viewpoint:
+    """A lens at a place in the world."""
+
+    def __init__(self, lens: Lens, world_from_camera: Floats) -> None:
+        self.lens = lens
+        self.eye: Floats = world_from_camera[:3, 3].copy()
+        self.axes: Floats = _upright_axes(world_from_camera[:3, :3])
+        """Rows of right, up and backwards: the rotation from the world to the view."""
+        self.forward: Floats = -self.axes[2]
+
+    def clip_from(self, origin: Floats) -> Floats:
+        """The matrix to clip space from world positions less `origin`."""
+        view = np.eye(4)
+        view[:3, :3], view[:3, 3] = self.axes, self.axes @ (origin - self.eye)
+        matrix: Floats = self.lens.clip_from_view @ view
+        return matrix
+
+    @cached_property
+    def planes(self) -> Floats:
+        """The frustum's planes in the world, facing inwards."""
+        planes = self.lens.planes.copy()
+        planes[:, :3] = planes[:, :3] @ self.axes
+        planes[:, 3] -= planes[:, :3] @ self.eye
+        return planes
+
+    def points(self, screen: Floats, depths: Floats) -> Floats:
+        """The world positions at (..., 2) places on the screen, from -1 to 1 and upwards, and at those depths."""
+        across = (screen * self.lens.half_size) @ self.axes[:2]
+        ahead = depths[..., None]
+        positions: Floats = self.eye + self.forward * ahead + (across * ahead if self.lens.perspective else across)
+        return positions
+
+    def corners(self, depths: Floats) -> Floats:
+        """(..., 4, 3): the view's corners at each depth."""
+        return self.points(_SCREEN_CORNERS, depths[..., None])
+
+    def pixel_size(self, depths: Floats) -> Floats:
+        """World units across one pixel at each depth."""
+        size = 2 * self.lens.half_size[1] / self.lens.size[1]
+        sizes: Floats = size * (np.maximum(depths, self.lens.near) if self.lens.perspective else np.ones_like(depths))
+        return sizes
+
+    def rays(self, pixels: Floats) -> tuple[Floats, Floats]:
+        """Origins on the near plane and unit directions, through (n, 2) pixel positions from the top left."""
+        screen = (np.asarray(pixels, float) / self.lens.size * 2 - 1) * (1, -1)
+        origins = self.points(screen, np.full(len(screen), self.lens.near))
+        return origins, normalized(self.points(screen, np.full(len(screen), 2 * self.lens.near + 1)) - origins)
+
+    def project(self, points: Floats) -> Floats:
+        """(n, 3) world positions as pixels from the top left, and depth, which is negative behind the eye."""
+        local = (np.asarray(points, float) - self.eye) @ self.axes.T
+        depth = -local[:, 2:]
+        screen = local[:, :2] / self.lens.half_size / (np.maximum(np.abs(depth), 1e-30) if self.lens.perspective else 1)
+        return np.hstack([(screen * (1, -1) + 1) / 2 * self.lens.size, depth])
+
+
+def _upright_axes(linear: Floats) -> Floats:
+    """The camera's axes without any scale, shear or mirroring that its parents gave it."""
+    _, (ux, uy, uz), (bx, by, bz) = linear.T.tolist()
+    rx, ry, rz = uy * bz - uz * by, uz * bx - ux * bz, ux * by - uy * bx
+    axes = normalized(np.array([(rx, ry, rz), (by * rz - bz * ry, bz * rx - bx * rz, bx * ry - by * rx), (bx, by, bz)]))
+    return axes if rx or ry or rz else np.eye(3)

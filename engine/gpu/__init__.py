@@ -1,0 +1,35 @@
+"""Thin wrappers on pyglet's OpenGL that know nothing of scenes.
+
+pyglet reads its options once, as its modules are imported, so this package must be imported before any of them.
+"""
+
+import ctypes
+import ctypes.util
+import os
+import sys
+
+import pyglet
+
+
+def _has_display() -> bool:
+    if not sys.platform.startswith("linux"):
+        return True
+    library = os.environ.get("DISPLAY") and ctypes.util.find_library("X11")
+    if not library:
+        return False
+    x11 = ctypes.CDLL(library)
+    x11.XOpenDisplay.restype = ctypes.c_void_p
+    if connection := x11.XOpenDisplay(None):
+        # Left open: an X server resets when its last client leaves, and refuses the next while it does.
+        _connections.append(connection)
+    return bool(connection)
+
+
+_connections: list[int] = []
+HAS_DISPLAY = _has_display()
+DEBUG = os.environ.get("GNOMON_GL_DEBUG") == "1"
+"""Check every call for errors, at several times the cost."""
+
+pyglet.options["headless"] = not HAS_DISPLAY
+pyglet.options["debug_gl"] = DEBUG
+pyglet.options["shadow_window"] = False

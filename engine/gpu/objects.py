@@ -1,0 +1,228 @@
+"""Buffers, textures, framebuffers and vertex arrays. Each is deleted soon after the last reference to it goes."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from engine.core.errors import GraphicsError
+from engine.geometry.arrays import Floats
+from engine.gpu.api import get_integer, gl
+
+TABLE_WIDTH = 1024
+"""Texels in each row of a table, as `table.glsl` reads it."""
+
+
+class Names:
+    """The OpenGL names that one context has given out. They can only be deleted while it is current."""
+
+    def __init__(self) -> None:
+        self.live: set[tuple[str, int]] = set()
+        self.dropped: list[tuple[str, int]] = []
+        self.largest_texture = get_integer(gl.GL_MAX_TEXTURE_SIZE)
+
+    def delete_dropped(self) -> None:
+        while self.dropped:
+            kind, name = entry = self.dropped.pop()
+            if entry in self.live:
+                self.live.remove(entry)
+                getattr(gl, f"glDelete{kind}")(*((name,) if kind == "Program" else (1, gl.GLuint(name))))
+
+    def delete_all(self) -> None:
+        self.dropped += self.live
+        self.delete_dropped()
+
+
+class Object:
+    def __init__(self, names: Names, kind: str) -> None:
+        if kind == "Program":
+            self.name = int(gl.glCreateProgram())
+        else:
+            getattr(gl, f"glGen{kind}")(1, made := gl.GLuint())
+            self.name = int(made.value)
+        self._names, self._entry = names, (kind, self.name)
+        names.live.add(self._entry)
+
+    def __del__(self) -> None:
+        self._names.dropped.append(self._entry)
+
+
+class Buffer(Object):
+    def __init__(self, names: Names, data: Floats | None = None) -> None:
+        super().__init__(names, "Buffers")
+        if data is not None:
+            self.write(np.ascontiguousarray(data), gl.GL_STATIC_DRAW)
+
+    def write(self, data: Floats, usage: int | None = None) -> None:
+        """Replace its storage with a contiguous array, so that draws that still read the old one are not waited for."""
+        gl.glBindBuffer(gl.GL_ARRAY_BUFFER, self.name)
+        gl.glBufferData(gl.GL_ARRAY_BUFFER, data.nbytes, data.ctypes.data, usage or gl.GL_STREAM_DRAW)
+
+
+class Format(NamedTuple):
+    internal: str
+    layout: str
+    kind: str
+
+    def enums(self) -> tuple[int, int, int]:
+        internal, layout, kind = (getattr(gl, f"GL_{name}") for name in self)
+        return internal, layout, kind
+
+
+RGBA8 = Format("RGBA8", "RGBA", "UNSIGNED_BYTE")
+SRGBA8 = Format("SRGB8_ALPHA8", "RGBA", "UNSIGNED_BYTE")
+R16 = Format("R16", "RED", "UNSIGNED_SHORT")
+RGBA16 = Format("RGBA16", "RGBA", "UNSIGNED_SHORT")
+RGBA16F = Format("RGBA16F", "RGBA", "FLOAT")
+R32F = Format("R32F", "RED", "FLOAT")
+RG32F = Format("RG32F", "RG", "FLOAT")
+RGBA32F = Format("RGBA32F", "RGBA", "FLOAT")
+DEPTH = Format("DEPTH_COMPONENT24", "DEPTH_COMPONENT", "UNSIGNED_INT")
+DEPTH_STENCIL = Format("DEPTH24_STENCIL8", "DEPTH_STENCIL", "UNSIGNED_INT_24_8")
+
+
+class Image(Object):
+    """A texture: an array of them if it has `layers`, and multisampled if it has more than one sample.
+
+    It is bound to unit 0 to be changed, which no shader reads from.
+    """
+
+    def __init__(
+        self, names: Names, size: tuple[int, int], format: Format, samples: int = 1, layers: int = 0, smooth: bool = False
+    ) -> None:
+        super().__init__(names, "Textures")
+        if max(size) > names.largest_texture:
+            raise GraphicsError(f"{size[0]}x{size[1]} is beyond the driver's largest image, {names.largest_texture}")
+        self.size, self.format, self.layers = size, format, layers
+        internal, self._layout, self._kind = format.enums()
+        self.target: int = getattr(gl, f"GL_TEXTURE_2D{'_MULTISAMPLE' * (samples > 1)}{'_ARRAY' * bool(layers)}")
+        self._edit()
+        extent, dimensions = ((*size, layers), "3D") if layers else (size, "2D")
+        if samples > 1:
+            getattr(gl, f"glTexImage{dimensions}Multisample")(self.target, samples, internal, *extent, True)
+        else:
+            getattr(gl, f"glTexImage{dimensions}")(self.target, 0, internal, *extent, 0, self._layout, self._kind, None)
+            for name in (gl.GL_TEXTURE_MIN_FILTER, gl.GL_TEXTURE_MAG_FILTER):
+                gl.glTexParameteri(self.target, name, gl.GL_LINEAR if smooth else gl.GL_NEAREST)
+            for name in (gl.GL_TEXTURE_WRAP_S, gl.GL_TEXTURE_WRAP_T):
+                gl.glTexParameteri(self.target, name, gl.GL_CLAMP_TO_EDGE)
+        if gl.glGetError() == gl.GL_OUT_OF_MEMORY:
+            raise GraphicsError("the GPU is out of memory: lower the size, graphics.samples or graphics.shadow_detail")
+
+    def _edit(self) -> None:
+        gl.glActiveTexture(gl.GL_TEXTURE0)
+        gl.glBindTexture(self.target, self.name)
+
+    def write(self, texels: Floats) -> None:
+        """Fill it from the first row on, with a contiguous (rows, width, channels) array."""
+        self._edit()
+        rows, width = texels.shape[:2]
+        gl.glTexSubImage2D(self.target, 0, 0, 0, width, rows, self._layout, self._kind, texels.ctypes.data)
+
+    def make_mipmaps(self) -> None:
+        self._edit()
+        gl.glGenerateMipmap(self.target)
+
+
+class Table:
+    """An array of vec4s that shaders index. It is a 2D texture, as OpenGL 3.3 promises buffer textures only 65,536."""
+
+    def __init__(self, names: Names, values: Floats | None = None) -> None:
+        self._names = names
+        self.image = Image(names, (TABLE_WIDTH, 1), RGBA32F)
+        if values is not None:
+            self.write(values)
+
+    def write(self, values: Floats) -> None:
+        flat = np.ascontiguousarray(values, np.float32).reshape(-1)
+        rows, rest = divmod(len(flat), 4 * TABLE_WIDTH)
+        if rows and rest:
+            flat, rows = np.concatenate([flat, np.zeros(4 * TABLE_WIDTH - rest, np.float32)]), rows + 1
+        if rows > self.image.size[1]:
+            self.image = Image(self._names, (TABLE_WIDTH, rows), RGBA32F)
+        if len(flat):
+            self.image.write(flat.reshape(rows or 1, -1, 4))
+
+
+class Sampler(Object):
+    """How a texture is read, given as OpenGL's names: `Sampler(names, MAG_FILTER="LINEAR")`."""
+
+    def __init__(self, names: Names, anisotropy: float = 1, **settings: str) -> None:
+        super().__init__(names, "Samplers")
+        for setting, value in settings.items():
+            gl.glSamplerParameteri(self.name, getattr(gl, f"GL_TEXTURE_{setting}"), getattr(gl, f"GL_{value}"))
+        if anisotropy > 1:
+            gl.glSamplerParameterf(self.name, gl.GL_TEXTURE_MAX_ANISOTROPY, anisotropy)
+
+
+class Framebuffer(Object):
+    """Images to draw to. Making one leaves the binding as it was."""
+
+    def __init__(self, names: Names, *colors: Image, depth: Image | None = None, layer: int = 0) -> None:
+        super().__init__(names, "Framebuffers")
+        self.colors, self.depth = colors, depth
+        self.size = (depth or colors[0]).size
+        previous = get_integer(gl.GL_DRAW_FRAMEBUFFER_BINDING)
+        gl.glBindFramebuffer(gl.GL_FRAMEBUFFER, self.name)
+        points = [gl.GL_COLOR_ATTACHMENT0 + index for index in range(len(colors))]
+        for point, image in zip(points, colors, strict=True):
+            if image.layers:
+                gl.glFramebufferTextureLayer(gl.GL_FRAMEBUFFER, point, image.name, 0, layer)
+            else:
+                gl.glFramebufferTexture(gl.GL_FRAMEBUFFER, point, image.name, 0)
+        if depth:
+            point = gl.GL_DEPTH_STENCIL_ATTACHMENT if depth.format == DEPTH_STENCIL else gl.GL_DEPTH_ATTACHMENT
+            gl.glFramebufferTexture(gl.GL_FRAMEBUFFER, point, depth.name, 0)
+        points = points or [gl.GL_NONE]
+        gl.glDrawBuffers(len(points), (gl.GLenum * len(points))(*points))
+        gl.glReadBuffer(points[0])
+        status = gl.glCheckFramebufferStatus(gl.GL_FRAMEBUFFER)
+        gl.glBindFramebuffer(gl.GL_FRAMEBUFFER, previous)
+        if status != gl.GL_FRAMEBUFFER_COMPLETE:
+            formats = ", ".join(image.format.internal for image in (*colors, depth) if image)
+            raise GraphicsError(f"the driver cannot draw to {formats} (status {status:#x}): try graphics.samples = 1")
+
+    def read(self, dtype: Any, rows: int | None = None) -> Floats:
+        """The first colour image as (rows, width, 4) bytes or floats, bottom row first."""
+        texels = np.zeros((rows or self.size[1], self.size[0], 4), dtype)
+        kind = gl.GL_UNSIGNED_BYTE if dtype == np.uint8 else gl.GL_FLOAT
+        gl.glBindFramebuffer(gl.GL_READ_FRAMEBUFFER, self.name)
+        gl.glReadPixels(0, 0, self.size[0], len(texels), gl.GL_RGBA, kind, texels.ctypes.data)
+        return texels
+
+
+FIRST_INSTANCE_LOCATION = 5
+
+
+class VertexArray(Object):
+    """Float attributes: one buffer for each of a vertex's, then `instance_vectors` vec4s from one interleaved buffer."""
+
+    def __init__(
+        self,
+        names: Names,
+        instances: Buffer,
+        instance_vectors: int,
+        attributes: Sequence[tuple[int, Buffer, int]] = (),
+        indices: Buffer | None = None,
+        instance_width: int = 4,
+    ) -> None:
+        super().__init__(names, "VertexArrays")
+        self._buffers = attributes, indices
+        previous = get_integer(gl.GL_VERTEX_ARRAY_BINDING)
+        gl.glBindVertexArray(self.name)
+        for location, buffer, width in attributes:
+            gl.glBindBuffer(gl.GL_ARRAY_BUFFER, buffer.name)
+            gl.glEnableVertexAttribArray(location)
+            gl.glVertexAttribPointer(location, width, gl.GL_FLOAT, False, 0, 0)
+        gl.glBindBuffer(gl.GL_ARRAY_BUFFER, instances.name)
+        step = 4 * instance_width
+        for index in range(instance_vectors):
+            location = FIRST_INSTANCE_LOCATION + index
+            gl.glEnableVertexAttribArray(location)
+            gl.glVertexAttribPointer(location, instance_width, gl.GL_FLOAT, False, step * instance_vectors, step * index)
+            gl.glVertexAttribDivisor(location, 1)
+        if indices:
+            gl.glBindBuffer(gl.GL_ELEMENT_ARRAY_BUFFER, indices.name)
+        gl.glBindVertexArray(previous)

@@ -1,0 +1,57 @@
+"""Silhouettes and caps on the CPU, for many casters that share a mesh.
+
+Every triangle casts a closed volume of its own, turned to face the light. Where two meet along an edge their sides
+cancel or add, so the edge is extruded as often as the sum says: its multiplicity (Kim, Kim and Turk). That holds for
+any triangles at all. A solid needs only the triangles on one side of it, which halves every multiplicity.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.geometry.arrays import Floats, Ints, dot
+from engine.geometry.topology import Topology
+
+FAR_SIDE, BOTH_SIDES, NEAR_SIDE = -1, 0, 1
+"""Which of a caster's triangles cast, as the light sees them."""
+
+
+class Pieces(NamedTuple):
+    """Edges or triangles of several casters, in the casters' order."""
+
+    caster: Ints
+    corners: Floats
+    """(n, 2 or 3, 3) positions in the mesh's space, wound to face the light."""
+
+
+def facing(topology: Topology, positions: Floats, world_from_mesh: Floats, light: Floats) -> Ints:
+    """(casters, triangles): 1 where a triangle, as wound in the world, faces the homogeneous `light`, and else -1."""
+    a, b, c = positions[topology.triangles.T].astype(float)
+    normals = np.cross(b - a, c - a)
+    planes = np.vstack([normals.T, -dot(normals, a)])
+    # The adjugate stands in for the inverse: it carries the sign of a mirror, and exists for a flattened caster.
+    x, y, z, origin = world_from_mesh[:, :3].transpose(2, 0, 1)
+    adjugate = np.stack([np.cross(y, z), np.cross(z, x), np.cross(x, y)], axis=1)
+    towards = np.einsum("nij,nj->ni", adjugate, light[:3] - origin * light[3])
+    local = np.column_stack([towards, dot(adjugate[:, 0], x) * light[3]])
+    faces: Ints = (local @ planes > 0).astype(np.int8) * 2 - 1
+    return faces
+
+
+def silhouette(topology: Topology, positions: Floats, faces: Ints, side: int) -> Pieces:
+    """The edges to extrude, each as often as its multiplicity."""
+    (first, second), (first_sense, second_sense) = topology.edge_faces.T, topology.edge_senses.T
+    multiplicity = faces[:, first] * first_sense + faces[:, second] * second_sense
+    caster, edge = multiplicity.nonzero()
+    found = multiplicity[caster, edge]
+    ends = np.where((found > 0)[:, None], topology.edges[edge, :2], topology.edges[edge, 1::-1])
+    copies = np.abs(found) if side == BOTH_SIDES else 1
+    return Pieces(caster.repeat(copies), positions[ends.repeat(copies, axis=0)])
+
+
+def caps(topology: Topology, positions: Floats, faces: Ints, side: int, mirrored: Ints) -> Pieces:
+    """The triangles that close the volumes."""
+    outward = np.where(mirrored[:, None], -faces, faces)
+    caster, triangle = (outward != -side).nonzero()
+    corners = topology.triangles[triangle]
+    return Pieces(caster, positions[np.where((faces[caster, triangle] > 0)[:, None], corners, corners[:, ::-1])])
