@@ -1,0 +1,119 @@
+"""The one way that readers reach the disk, and the one way that they fail."""
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TypeAlias
+
+from engine.assets import limits
+from engine.core.errors import LoadError
+
+PathLike: TypeAlias = str | os.PathLike[str]
+Progress: TypeAlias = Callable[[float, str], None]
+"""Told the share of the work that is done, from 0 to 1, and what is being done."""
+Stamp: TypeAlias = tuple[int, int, int] | None
+
+
+class Fault(Exception):
+    """What is wrong with a file, and perhaps the cure. `reporting` adds the file's name."""
+
+    def __init__(self, cause: str, cure: str = "export it again") -> None:
+        super().__init__(cause)
+        self.cause, self.cure = cause, cure
+
+
+class Unreachable(Fault):
+    """A file that is not there, or that the model may not read. A model can do without its textures."""
+
+
+def one_line(text: str) -> str:
+    """Names from a file can hold line breaks and terminal codes."""
+    return "".join(letter if letter.isprintable() else repr(letter)[1:-1] for letter in text)
+
+
+@contextmanager
+def reporting(path: PathLike) -> Iterator[None]:
+    try:
+        yield
+    except Fault as fault:
+        raise LoadError(one_line(f"{os.fspath(path)}: {fault.cause[:400]}: {fault.cure}")) from None
+
+
+def stamp(path: Path) -> Stamp:
+    """Differs once the file has been written, made or removed."""
+    try:
+        status = path.stat()
+    except (OSError, ValueError):
+        return None
+    return status.st_mtime_ns, status.st_size, status.st_ino
+
+
+def read_bytes(path: Path, called: str = "it") -> bytes:
+    try:
+        if not path.is_file():
+            fault = "is not a file" if path.exists() else "does not exist"
+            raise Unreachable(f"{called} {fault}", "check the name and the folder")
+        if path.stat().st_size > limits.FILE_BYTES:
+            raise Fault(f"{called} is over the limit of {limits.FILE_BYTES >> 30} GiB", "split it up")
+        return path.read_bytes()
+    except (OSError, ValueError) as error:
+        reason = getattr(error, "strerror", error)
+        raise Unreachable(f"{called} cannot be read ({reason})", "check its name and permissions") from None
+
+
+class Source:
+    """A model's file and the files beside it, with a record of what reading them has cost and found."""
+
+    def __init__(self, path: Path, root: Path | None = None, progress: Progress | None = None) -> None:
+        self.path = path
+        self._folder = path.parent.resolve()
+        self._roots = [self._folder, *([root.resolve()] if root else [])]
+        self.progress: Progress = progress or (lambda share, doing: None)
+        self.stamps: dict[Path, Stamp] = {}
+        self.warnings: list[str] = []
+        self.decoded_bytes = 0
+
+    def read(self) -> bytes:
+        """The model's own file."""
+        self.stamps[self.path.absolute()] = stamp(self.path)
+        if not (data := read_bytes(self.path)):
+            raise Fault("it is empty")
+        return data
+
+    def beside(self, name: str) -> bytes:
+        """A file that the model names, as Windows would find it: with either slash, and in any case."""
+        relative = Path(name.replace("\\", "/"))
+        try:
+            # A path from its author's machine means nothing here, but the file often travels beside the model.
+            places = [place for tried in (relative, Path(relative.name)) if (place := self._locate(tried))]
+            self.stamps.update({place: stamp(place) for place in places})
+            found = next((place for place in places if place.is_file()), None)
+        except (OSError, ValueError, RuntimeError):
+            raise Unreachable(f"{name!r:.100} is not a usable file name") from None
+        if found:
+            return read_bytes(found, repr(name))
+        if len(places) < 2:
+            raise Unreachable(f"{name!r} is outside the model's folder", "pass a root that holds both, or move it in")
+        raise Unreachable(f"{name!r} is missing", "put it beside the model")
+
+    def _locate(self, relative: Path) -> Path | None:
+        """None if it lies outside. That is decided before the disk is asked, as a path can name a network share."""
+        path = Path(os.path.normpath(self._folder / relative))
+        top = next((root for root in self._roots if path.is_relative_to(root)), None)
+        if top is None:
+            return None
+        for part in path.relative_to(top).parts:
+            alike = () if (top / part).exists() or not top.is_dir() else sorted(top.iterdir())
+            top = next((entry for entry in alike if entry.name.casefold() == part.casefold()), top / part)
+        return top if any(top.resolve().is_relative_to(root) for root in self._roots) else None
+
+    def spend(self, size: int) -> None:
+        """Call before making `size` bytes of arrays."""
+        self.decoded_bytes += size
+        if self.decoded_bytes > limits.DECODED_BYTES:
+            raise Fault(f"it unpacks to more than the limit of {limits.DECODED_BYTES >> 30} GiB", "split it up")
+
+    def warn(self, message: str) -> None:
+        if (line := one_line(message)) not in self.warnings:
+            self.warnings.append(line)

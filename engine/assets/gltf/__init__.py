@@ -1,0 +1,1 @@
+"""glTF 2.0, read and written with json and numpy."""

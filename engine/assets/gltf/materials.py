@@ -1,0 +1,103 @@
+"""glTF materials, textures and images."""
+
+import math
+from typing import Any
+
+from engine.assets.files import Unreachable
+from engine.assets.gltf.document import Document, Json, buffer_view, extension, extras, natural, reads
+from engine.assets.images import decode_image
+from engine.assets.material import Material, Texture
+from engine.core import checks
+from engine.geometry.arrays import Pixels
+
+WRAPS = {10497: "repeat", 33071: "clamp", 33648: "mirror"}
+ALPHA_MODES = {"OPAQUE": "opaque", "MASK": "cutout", "BLEND": "blend"}
+NEAREST, LINEAR = 9728, 9729
+
+
+def share(value: float) -> float:
+    """Exporters stray a little outside 0 to 1."""
+    return min(max(value, 0.0), 1.0)
+
+
+@reads("materials")
+def material(document: Document, entry: Json) -> Material:
+    def texture(holder: Json, slot: str) -> Texture | None:
+        return _texture(document, holder[slot]) if slot in holder else None
+
+    pbr = entry.get("pbrMetallicRoughness", {})
+    if (glossy := extension(entry, "KHR_materials_pbrSpecularGlossiness")) is not None:
+        color, image = glossy.get("diffuseFactor", (1, 1, 1, 1)), texture(glossy, "diffuseTexture")
+        # Where a texture holds the gloss, its factor is only a ceiling.
+        gloss = glossy.get("glossinessFactor", 1) * (0.4 if "specularGlossinessTexture" in glossy else 1)
+        pbr = {"metallicFactor": 0, "roughnessFactor": 1 - gloss}
+    else:
+        color, image = pbr.get("baseColorFactor", (1, 1, 1, 1)), texture(pbr, "baseColorTexture")
+    glow = checks.vector("its emissiveFactor", entry.get("emissiveFactor", (0, 0, 0)))
+    excess = max(1.0, *glow)
+    strength = (extension(entry, "KHR_materials_emissive_strength") or {}).get("emissiveStrength", 1)
+    alpha_mode: Any = ALPHA_MODES[checks.one_of(*ALPHA_MODES)("its alphaMode", entry.get("alphaMode", "OPAQUE"))]
+    return Material(
+        [share(channel) for channel in color],
+        metallic=share(pbr.get("metallicFactor", 1)),
+        roughness=share(pbr.get("roughnessFactor", 1)),
+        emission=[share(channel / excess) for channel in glow],
+        emission_strength=strength * excess,
+        alpha_mode="auto" if extras(entry).get("gnomon") == {"alpha_mode": "auto"} else alpha_mode,
+        alpha_cutoff=entry.get("alphaCutoff", 0.5),
+        transmission=share((extension(entry, "KHR_materials_transmission") or {}).get("transmissionFactor", 0)),
+        double_sided=bool(entry.get("doubleSided")),
+        unlit=extension(entry, "KHR_materials_unlit") is not None,
+        texture=image,
+        metallic_roughness_texture=texture(pbr, "metallicRoughnessTexture"),
+        normal_texture=texture(entry, "normalTexture"),
+        normal_scale=entry.get("normalTexture", {}).get("scale", 1),
+        occlusion_texture=texture(entry, "occlusionTexture"),
+        occlusion_strength=share(entry.get("occlusionTexture", {}).get("strength", 1)),
+        emission_texture=texture(entry, "emissiveTexture"),
+    )
+
+
+def _texture(document: Document, use: Json) -> Texture | None:
+    """Equal uses give one object, so that materials that differ only in their numbers are drawn together."""
+    entry = document.entry("textures", use["index"])
+    image = (extension(entry, "EXT_texture_webp") or entry).get("source")
+    if image is None:
+        document.source.warn(f"textures[{use['index']}] has no image in a supported format, so it is left out")
+    if image is None or (pixels := _image(document, image)) is None:
+        return None
+    sampler = document.entry("samplers", entry["sampler"]) if "sampler" in entry else {}
+    placing = extension(use, "KHR_texture_transform") or {}
+    if (uv_set := natural(placing, "texCoord", natural(use, "texCoord", 0))) > 1:
+        document.source.warn(f"textures[{use['index']}] uses a third UV set, so it is left out")
+        return None
+    fields: dict[str, Any] = {
+        "wrap_u": WRAPS.get(sampler.get("wrapS", 0), "repeat"),
+        "wrap_v": WRAPS.get(sampler.get("wrapT", 0), "repeat"),
+        "smooth": sampler.get("magFilter") != NEAREST,
+        "uv_set": uv_set,
+        "offset": tuple(placing.get("offset", (0, 0))),
+        "rotation": degrees(placing.get("rotation", 0)),
+        "scale": tuple(placing.get("scale", (1, 1))),
+    }
+    texture: Texture = document.decoded.setdefault((Texture, image, *fields.values()), Texture(pixels, **fields))
+    return texture
+
+
+def degrees(radians: float) -> float:
+    """Rounded just enough that 30 degrees are still 30 after being saved."""
+    return float(f"{math.degrees(radians):.14g}")
+
+
+@reads("images")
+def _image(document: Document, entry: Json) -> Pixels | None:
+    uri = entry.get("uri", "data:")
+    try:
+        data = document.fetch(uri) if "uri" in entry else buffer_view(document, entry["bufferView"])[0]
+    except Unreachable as fault:
+        if "uri" not in entry:
+            raise
+        document.source.warn(f"the texture {fault.cause}, so it is left out: {fault.cure}")
+        return None
+    name = entry.get("name", "") if uri.startswith("data:") else uri
+    return decode_image(data, f"the image {name!r}" if name else "an embedded image", document.source.spend)

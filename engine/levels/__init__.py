@@ -1,0 +1,1 @@
+"""Whole files into a world, and whole worlds into a file."""

@@ -1,0 +1,173 @@
+"""Turns a description's nodes into entities and components."""
+
+import copy
+from typing import Any
+
+import esper
+import numpy as np
+
+from engine.assets.description import Description, Node, Part, Playback, Skeleton
+from engine.assets.files import Progress
+from engine.assets.material import Material
+from engine.components.animator import Animator
+from engine.components.camera import Camera
+from engine.components.columns import TABLE
+from engine.components.deformers import Morph, Skin
+from engine.components.light_source import LightSource
+from engine.components.model import Model
+from engine.components.name import Name
+from engine.components.proxy_mesh import ProxyMesh
+from engine.components.shadow_caster import ShadowCaster
+from engine.components.transform import Transform
+from engine.core import checks
+from engine.core.errors import UsageError, suggestion
+from engine.geometry.mesh import Mesh
+from engine.levels.extras import Warn, setting, settings, technique
+from engine.scene.world import World
+
+_NODES_A_REPORT = 2000
+
+
+class Spawner:
+    """Spawns one description once. Meshes, textures and clips are shared; all that can change is its own."""
+
+    def __init__(self, world: World, description: Description, light_scale: float) -> None:
+        self._world, self._description, self._light_scale = world, description, light_scale
+        self._nodes = description.nodes
+        self._root: int | None = None
+        self._entities: list[int] = []
+        self._materials: dict[int, Material] = {}
+        self._morphs: dict[int, Morph] = {}
+        self._skinned: list[tuple[int, Skeleton]] = []
+        self.warnings: dict[str, None] = {}
+        self._proxy_nodes = self._find_proxies()
+        self._stand_ins = set(self._proxy_nodes.values())
+
+    def spawn(self, name: str, progress: Progress) -> int:
+        root = self._root = self._world.spawn(Transform(), Name(name))
+        rows = []
+        for index, node in enumerate(self._nodes):
+            if not index % _NODES_A_REPORT:
+                progress(0.7 + 0.3 * index / len(self._nodes), "spawning")
+            transform = Transform(parent=root if node.parent is None else self._entities[node.parent])
+            rows.append(transform.row)
+            self._entities.append(self._spawn_node(index, node, transform))
+        TABLE[rows] = self._description.placements
+
+        # Bones and targets can come later in the file than what uses them.
+        skins: dict[Skeleton, Skin] = {}
+        for entity, skeleton in self._skinned:
+            if skeleton not in skins:
+                skins[skeleton] = Skin([self._entities[joint] for joint in skeleton.joints], skeleton.inverse_binds)
+            esper.add_component(entity, skins[skeleton])
+        playbacks = [(root, self._description.playback)]
+        playbacks += [(entity, node.playback) for entity, node in zip(self._entities, self._nodes, strict=True)]
+        for entity, playback in playbacks:
+            if playback:
+                esper.add_component(entity, self._animator(playback))
+        return root
+
+    def undo(self) -> None:
+        if self._root is not None:
+            self._world.destroy(self._root)
+
+    def _spawn_node(self, index: int, node: Node, transform: Transform) -> int:
+        components: list[object] = [transform] if node.name is None else [transform, Name(node.name)]
+        if node.lens:
+            components.append(Camera(*node.lens, **settings(Camera, node.extras, self._warner(node))))
+        if node.light:
+            chosen = {"source_radius": 0.0, **settings(LightSource, node.extras, self._warner(node))}
+            chosen |= node.light._replace(intensity=node.light.intensity * self._light_scale)._asdict()
+            components.append(LightSource(**chosen, shadows=technique(node.extras, self._warner(node))))
+        morph = self._morph(index if node.weights_of is None else node.weights_of)
+        shared = [morph] if morph else []
+        parts = () if index in self._stand_ins else node.parts
+        looks = self._looks(index, node, parts)
+        if len(looks) == 1:
+            holders = [entity := self._world.spawn(*components, *shared, *looks[0])]
+        else:
+            entity = self._world.spawn(*components, *shared)
+            holders = [self._world.spawn(Transform(parent=entity), *shared, *look) for look in looks]
+        if node.skeleton and node.skeleton.joints:
+            self._skinned += [(holder, node.skeleton) for holder in holders if parts or node.proxy]
+        return entity
+
+    def _looks(self, index: int, node: Node, parts: tuple[Part, ...]) -> list[list[object]]:
+        """The model, caster and proxy of each part."""
+        if not node.extras:
+            return [[Model(mesh, self._material(material)), ShadowCaster()] for mesh, material in parts]
+        warn = self._warner(node)
+        seen, casting, proxying = (settings(kind, node.extras, warn) for kind in (Model, ShadowCaster, ProxyMesh))
+        looks: list[list[object]] = [[Model(mesh, self._material(material), **seen)] for mesh, material in parts]
+        casts = setting(node.extras, "casts_shadows", checks.flag, warn)
+        by_hand = node.proxy or self._proxy_mesh(index)
+        if not parts:
+            if not (by_hand or self._description.saved):
+                return []
+            looks = [[]]
+        sizes = [len(part.mesh.triangles) for part in parts] or [1]
+        casters = looks
+        if by_hand:
+            casters = [looks[int(np.argmax(sizes))]]  # One proxy casts for all of the parts.
+            casters[0].append(ProxyMesh(by_hand, enabled=proxying.get("enabled", True)))
+        elif "triangles" in proxying:
+            for look, size in zip(looks, sizes, strict=True):
+                look.append(ProxyMesh(**proxying | {"triangles": max(proxying["triangles"] * size // sum(sizes), 4)}))
+        if casts or (casts is None and parts):
+            for look in casters:
+                look.append(ShadowCaster(**casting))
+        return looks
+
+    def _find_proxies(self) -> dict[int, int]:
+        """For each node whose extras name a proxy, that node. Its own child of that name comes before any other."""
+        asking = {index: node for index, node in enumerate(self._nodes) if node.parts and "proxy" in node.extras}
+        found: dict[int, int] = {}
+        named: dict[tuple[Any, int | None], int] = {}
+        for index, node in enumerate(self._nodes if asking else ()):
+            if node.parts and node.name:
+                named.setdefault((node.name, None), index)
+                named.setdefault((node.name, node.parent), index)
+        for index, node in asking.items():
+            name = str(node.extras["proxy"])
+            if (proxy := named.get((name, index), named.get((name, None), index))) != index:
+                found[index] = proxy
+            else:
+                others = [other for other, _ in named if other != node.name]
+                self._warner(node)(f"no other node with a mesh is named {name!r}: {suggestion(name, others)}")
+        return found
+
+    def _proxy_mesh(self, index: int) -> Mesh | None:
+        """A child is taken where it stands. Any other node lends only its mesh, so that one can serve many models."""
+        if (proxy := self._proxy_nodes.get(index)) is None:
+            return None
+        mesh = self._description.whole_mesh(proxy, placed=self._nodes[proxy].parent == index)
+        skeleton, weights = self._nodes[index].skeleton, self._nodes[index].weights
+        if (skeleton and mesh.joints is not None and mesh.joints.max() >= len(skeleton.joints)) or (
+            weights is not None and mesh.morph_count not in (0, len(weights))
+        ):
+            raise UsageError(f"the proxy {self._nodes[proxy].name!r} has other joints or morph targets than its model")
+        return mesh
+
+    def _material(self, material: Material) -> Material:
+        if id(material) not in self._materials:
+            self._materials[id(material)] = copy.copy(material)
+        return self._materials[id(material)]
+
+    def _morph(self, index: int) -> Morph | None:
+        """A node and the entities of its parts hold the very same one."""
+        if (weights := self._nodes[index].weights) is not None and index not in self._morphs:
+            self._morphs[index] = Morph(weights)
+        return self._morphs.get(index)
+
+    def _animator(self, playback: Playback) -> Animator:
+        animator = Animator(playback.clips, {name: self._entities[node] for name, node in playback.targets.items()})
+        if playback.playing is not None:
+            animator.play(playback.playing)
+        for field, value in playback.state.items():
+            setattr(animator, field, value)
+        animator.rest.update({(self._entities[node], channel): old for (node, channel), old in playback.rest.items()})
+        return animator
+
+    def _warner(self, node: Node) -> Warn:
+        called = f"node {node.name!r}" if node.name else "a node"
+        return lambda message: self.warnings.setdefault(f"the extras of {called} are partly ignored: {message}")
