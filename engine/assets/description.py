@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -16,8 +17,21 @@ from engine.geometry.arrays import Floats
 from engine.geometry.mesh import Mesh
 from engine.geometry.rotations import compose
 
-AT_REST = (0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 1.0, 1.0, 1.0, 1.0)
+AT_REST: tuple[float, ...] = (0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 1.0, 1.0, 1.0, 1.0)
 """The position, rotation and scale that move nothing."""
+
+
+def parents_first(members: Iterable[int], parents: Mapping[int, int | None]) -> list[int]:
+    """The members in their own order, but with any parent moved ahead of its children."""
+    order: dict[int, None] = {}
+    for member in members:
+        line: list[int] = []
+        link: int | None = member
+        while link is not None and link not in order:
+            line.append(link)
+            link = parents.get(link)
+        order |= dict.fromkeys(reversed(line))
+    return list(order)
 
 
 class Part(NamedTuple):
@@ -57,7 +71,8 @@ class Playback:
     """An `Animator`, with nodes in place of entities."""
 
     clips: list[Clip]
-    targets: dict[str, int]
+    targets: Mapping[str, int | None]
+    """None for one that had been destroyed."""
     playing: str | None = None
     state: dict[str, Any] = field(default_factory=dict)
     """Its time, speed, loop and paused."""

@@ -1,13 +1,14 @@
 """The one way that readers reach the disk, and the one way that they fail."""
 
 import os
+import secrets
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeAlias
 
 from engine.assets import limits
-from engine.core.errors import LoadError
+from engine.core.errors import GnomonError, LoadError
 
 PathLike: TypeAlias = str | os.PathLike[str]
 Progress: TypeAlias = Callable[[float, str], None]
@@ -60,6 +61,24 @@ def read_bytes(path: Path, called: str = "it") -> bytes:
     except (OSError, ValueError) as error:
         reason = getattr(error, "strerror", error)
         raise Unreachable(f"{called} cannot be read ({reason})", "check its name and permissions") from None
+
+
+def write_atomically(path: PathLike, data: bytes) -> None:
+    """Whatever goes wrong, the file holds either all of its old bytes or all of the new."""
+    target = Path(os.path.realpath(path))
+    draft = target.with_name(f".{secrets.token_hex(8)}.part")
+    try:
+        try:
+            with draft.open("xb") as file:
+                file.write(data)
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        cure = "check that its folder exists, can be written and has room"
+        raise GnomonError(one_line(f"{os.fspath(path)}: it cannot be written ({error.strerror}): {cure}")) from None
 
 
 class Source:

@@ -4,10 +4,13 @@ from __future__ import annotations
 
 from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import Any, ClassVar, Literal, TypeAlias, get_args
 
 import numpy as np
 
+from engine.assets.files import PathLike, read_bytes, reporting
+from engine.assets.images import decode_image
 from engine.core import checks
 from engine.core.errors import UsageError
 from engine.core.watched import Watched, check_frozen
@@ -54,6 +57,12 @@ class Texture:
         wrap = checks.one_of(*get_args(Wrap))
         check_frozen(self, pixels=_rgba_pixels, wrap_u=wrap, wrap_v=wrap, smooth=checks.flag, uv_set=checks.whole(0, 1))
         check_frozen(self, offset=_pair, rotation=checks.number(), scale=_pair)
+
+    @classmethod
+    def load(cls, path: PathLike, **fields: Any) -> Texture:
+        """A texture from a PNG, JPEG, WebP, BMP, GIF or TGA file, with any of the other fields."""
+        with reporting(path):
+            return cls(decode_image(read_bytes(Path(path)), "it"), **fields)
 
     def __repr__(self) -> str:
         return f"<Texture {self.pixels.shape[1]}x{self.pixels.shape[0]}>"

@@ -26,6 +26,7 @@ from engine.levels.extras import Warn, setting, settings, technique
 from engine.scene.world import World
 
 _NODES_A_REPORT = 2000
+_NO_ENTITY = 0
 
 
 class Spawner:
@@ -88,9 +89,14 @@ class Spawner:
         else:
             entity = self._world.spawn(*components, *shared)
             holders = [self._world.spawn(Transform(parent=entity), *shared, *look) for look in looks]
-        if node.skeleton and node.skeleton.joints:
-            self._skinned += [(holder, node.skeleton) for holder in holders if parts or node.proxy]
+        if node.skeleton:
+            self._skinned += [(holder, node.skeleton) for holder in holders if self._has_joints(holder)]
         return entity
+
+    def _has_joints(self, entity: int) -> bool:
+        held = self._world.components(entity)
+        meshes = (held[kind].mesh for kind in (Model, ProxyMesh) if kind in held)
+        return any(mesh and mesh.joints is not None for mesh in meshes)
 
     def _looks(self, index: int, node: Node, parts: tuple[Part, ...]) -> list[list[object]]:
         """The model, caster and proxy of each part."""
@@ -106,13 +112,14 @@ class Spawner:
                 return []
             looks = [[]]
         sizes = [len(part.mesh.triangles) for part in parts] or [1]
-        casters = looks
+        casters, enabled = looks, proxying.get("enabled", True)
         if by_hand:
             casters = [looks[int(np.argmax(sizes))]]  # One proxy casts for all of the parts.
-            casters[0].append(ProxyMesh(by_hand, enabled=proxying.get("enabled", True)))
+            casters[0].append(ProxyMesh(by_hand, enabled=enabled))
         elif "triangles" in proxying:
             for look, size in zip(looks, sizes, strict=True):
-                look.append(ProxyMesh(**proxying | {"triangles": max(proxying["triangles"] * size // sum(sizes), 4)}))
+                own_share = max(proxying["triangles"] * size // sum(sizes), 4)
+                look.append(ProxyMesh(triangles=own_share, enabled=enabled))
         if casts or (casts is None and parts):
             for look in casters:
                 look.append(ShadowCaster(**casting))
@@ -160,7 +167,10 @@ class Spawner:
         return self._morphs.get(index)
 
     def _animator(self, playback: Playback) -> Animator:
-        animator = Animator(playback.clips, {name: self._entities[node] for name, node in playback.targets.items()})
+        targets = {
+            name: _NO_ENTITY if node is None else self._entities[node] for name, node in playback.targets.items()
+        }
+        animator = Animator(playback.clips, targets)
         if playback.playing is not None:
             animator.play(playback.playing)
         for field, value in playback.state.items():

@@ -103,7 +103,7 @@ class _Rig:
         if numbers.shape != (lane.width,):
             fault = f"{lane.width} weights a key, but the Morph of {self._world.describe(target)} has {numbers.size}"
             raise UsageError(f"{clip} has {fault}")
-        if np.shape(self.animator.rest.get((target, lane.channel))) != numbers.shape:
+        if len(self.animator.rest.get((target, lane.channel), ())) != lane.width:
             self.animator.rest[target, lane.channel] = numbers.copy()
         return self._slots.setdefault((target, lane.channel, lane.first), len(self._slots))
 

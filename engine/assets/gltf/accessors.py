@@ -44,7 +44,7 @@ def accessor(document: Document, entry: Json) -> NDArray[Any]:
 def scaled(values: NDArray[Any], entry: Json) -> NDArray[Any]:
     """Integers as shares of their greatest value, if the accessor says that they are normalized."""
     if entry.get("normalized") and values.dtype.kind in "iu":
-        return np.maximum(values / np.float32(np.iinfo(values.dtype).max), -1)
+        values = np.maximum(values / np.float32(np.iinfo(values.dtype).max), -1)
     return values
 
 

@@ -1,17 +1,21 @@
 """glTF animations, as clips."""
 
 from collections import Counter
-from typing import Any
 
-from engine.assets.clips import Clip, Track
+from engine.assets.clips import Channel, Clip, Interpolation, Track
 from engine.assets.description import Node, Playback
 from engine.assets.gltf.accessors import accessor
 from engine.assets.gltf.document import MALFORMED, Document, Json, extras, malformed, natural
 from engine.core import checks
 from engine.core.errors import UsageError
 
-CHANNELS = {"translation": "position", "rotation": "rotation", "scale": "scale", "weights": "weights"}
-INTERPOLATIONS = {"STEP": "step", "LINEAR": "linear", "CUBICSPLINE": "cubic"}
+CHANNELS: dict[str, Channel] = {
+    "translation": "position",
+    "rotation": "rotation",
+    "scale": "scale",
+    "weights": "weights",
+}
+INTERPOLATIONS: dict[str, Interpolation] = {"STEP": "step", "LINEAR": "linear", "CUBICSPLINE": "cubic"}
 
 _interpolation = checks.one_of(*INTERPOLATIONS)
 
@@ -52,8 +56,9 @@ class Animations:
         rest = {}
         for node, channel, values in saved["rest"]:
             rest[self._places[node], channel] = Track(None, channel, [0], [values]).values[0]
-        targets = {name: self._places[node] for name, node in saved["targets"].items()}
-        state = {field: saved[field] for field in ("time", "speed", "loop", "paused")}
+        targets = {name: None if node is None else self._places[node] for name, node in saved["targets"].items()}
+        state = {field: checks.flag(field, saved[field]) for field in ("loop", "paused")}
+        state |= {field: checks.number()(field, saved[field]) for field in ("speed", "time")}
         return Playback([self._clips[index] for index in saved["clips"]], targets, saved["playing"], state, rest)
 
     def _track(self, samplers: list[Json], channel: Json) -> Track | None:
@@ -74,7 +79,7 @@ class Animations:
             width = len(node.weights)
         elif width != (4 if kind == "rotation" else 3):
             raise UsageError(f"its {kind} keys cannot have {width} numbers each")
-        how: Any = INTERPOLATIONS[_interpolation("its interpolation", sampler.get("interpolation", "LINEAR"))]
+        how = INTERPOLATIONS[_interpolation("its interpolation", sampler.get("interpolation", "LINEAR"))]
         per_key = 3 if how == "cubic" else 1
         if values.size != len(times) * per_key * width:
             raise UsageError(f"a sampler has {len(times)} times, but {values.size / per_key / width:g} values")
@@ -85,4 +90,4 @@ class Animations:
             name = checks.instance(str)("a channel's target", extras(channel)["target"])
         self._targets[name] = place
         tangents = keys[:, ::2] if how == "cubic" else None
-        return Track(name, kind, times, keys[:, per_key // 2], how, tangents=tangents)  # type: ignore[arg-type]
+        return Track(name, kind, times, keys[:, per_key // 2], how, tangents=tangents)

@@ -1,11 +1,9 @@
 """A glTF file's default scene, as a description."""
 
-from itertools import chain
-
 import numpy as np
 
 from engine.assets import limits
-from engine.assets.description import Description, Node, Skeleton
+from engine.assets.description import Description, Node, Skeleton, parents_first
 from engine.assets.files import Fault, Source
 from engine.assets.gltf.accessors import accessor
 from engine.assets.gltf.animations import Animations
@@ -39,7 +37,7 @@ class _Scene:
 
         parents = self._parents()
         shown = self._trees(self._roots(parents))
-        self._lay_out([*shown, *self._stray_bones(shown, parents)], parents)
+        self._lay_out([*shown, *self._joints(shown)], parents)
         for done, index in enumerate(shown):
             if not done % (len(shown) // 100 + 1):
                 document.source.progress(0.6 * done / len(shown), "reading meshes and images")
@@ -85,28 +83,22 @@ class _Scene:
             waiting += self._entries[index].get("children", [])[::-1]
         return list(order)
 
-    def _stray_bones(self, shown: list[int], parents: dict[int, int]) -> list[int]:
-        """Joints that the scene needs but leaves out, with their ancestors."""
+    def _joints(self, shown: list[int]) -> list[int]:
+        """The bones that the scene needs, which it does not always list."""
         skins = {self._entries[index]["skin"]: None for index in shown if "skin" in self._entries[index]}
-        known, strays = set(shown), []
-        for joint in chain.from_iterable(self._document.entry("skins", skin)["joints"] for skin in skins):
+        joints = [joint for skin in skins for joint in self._document.entry("skins", skin)["joints"]]
+        for joint in joints:
             self._document.entry("nodes", joint)
-            while joint is not None and joint not in known:
-                known.add(joint)
-                strays.append(joint)
-                joint = parents.get(joint)
-        return strays
+        return joints
 
     def _lay_out(self, used: list[int], parents: dict[int, int]) -> None:
         placements, shears = node_placements(self._entries)
-        wanted = set(used)
-        for index in self._trees([index for index in used if parents.get(index) not in wanted]):
-            if index in wanted:
-                parent = self._places.get(parents.get(index, -1))
-                if index in shears:
-                    parent = self._add(Node(parent=parent), shears[index])
-                name = self._entries[index].get("name")
-                self._places[index] = self._add(Node(None if name is None else str(name), parent), placements[index])
+        for index in parents_first(sorted(used), parents):
+            parent = self._places[parents[index]] if index in parents else None
+            if index in shears:
+                parent = self._add(Node(parent=parent), shears[index])
+            name = self._entries[index].get("name")
+            self._places[index] = self._add(Node(None if name is None else str(name), parent), placements[index])
 
     def _add(self, node: Node, placement: Floats) -> int:
         self._count(1)
@@ -171,6 +163,13 @@ class _Scene:
 
     def _restore(self, node: Node, saved: Json, animations: Animations) -> None:
         """What a saved world holds beyond glTF."""
+        if node.lens and "fov" in saved:  # Degrees do not come back exactly from radians.
+            node.lens = node.lens._replace(fov=checks.number()("its fov", saved["fov"]))
+        if node.light and "light" in saved:
+            shape, finite = saved["light"], checks.optional(checks.number())
+            node.light = node.light._replace(
+                **{one: finite(one, shape[one]) for one in ("range", "angle", "inner_angle")}
+            )
         if "proxy_mesh" in saved:
             node.proxy = mesh_parts(self._document, saved["proxy_mesh"])[0].mesh
         if "weights_of" in saved:

@@ -1,0 +1,125 @@
+"""Wavefront materials, read as Blender writes them."""
+
+import math
+import re
+from collections.abc import Iterator
+from pathlib import PurePosixPath
+from typing import Any
+
+import numpy as np
+
+from engine.assets.files import Fault, Source, Unreachable
+from engine.assets.images import decode_image
+from engine.assets.material import Material, Texture
+from engine.assets.polygons import PLAIN, text_of
+from engine.core import checks
+from engine.core.errors import UsageError
+from engine.geometry.arrays import Pixels
+
+_OPTION = re.compile(r"-(\w+)((?:\s+[-+]?[\d.]+(?=\s)){1,3}|\s+\S+)\s+")
+
+
+def statements(data: bytes) -> Iterator[tuple[int, str, str]]:
+    """Each line of an OBJ or MTL file as its number, its keyword in lower case, and the rest."""
+    carried = ""
+    for number, line in enumerate(text_of(data).splitlines(), 1):
+        if line.endswith("\\") and not line.startswith("#"):
+            carried += line[:-1] + " "
+        elif words := (carried + line).split(None, 1):
+            yield number, words[0].lower(), words[1].strip() if len(words) > 1 else ""
+            carried = ""
+
+
+class MaterialLibrary:
+    """Materials are made when they are first asked for, so that only images in use are read."""
+
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        self._entries: dict[str, tuple[PurePosixPath, dict[str, str]]] = {}
+        self._materials: dict[str | None, Material] = {None: PLAIN}
+        self._images: dict[str, Pixels | None] = {}
+        self._complete = True
+
+    def read(self, names: str) -> None:
+        """`mtllib` parts its names with spaces, and exporters leave spaces in them."""
+        for name in re.split(r"(?i)(?<=\.mtl)\s+", names.replace('"', "")):
+            try:
+                data = self._source.beside(name)
+            except Unreachable as fault:
+                self._source.warn(f"the material file {fault.cause}, so it is drawn plain: {fault.cure}")
+                self._complete = False
+                continue
+            folder = PurePosixPath(name.replace("\\", "/")).parent
+            entry: dict[str, str] = {}
+            for _, keyword, rest in statements(data):
+                if keyword == "newmtl":
+                    self._entries[rest] = folder, (entry := {})
+                else:
+                    entry[keyword] = rest
+
+    def __getitem__(self, name: str | None) -> Material:
+        if name is not None and name not in self._materials:
+            try:
+                self._materials[name] = self._material(*self._entries[name]) if name in self._entries else PLAIN
+            except UsageError as error:
+                raise Fault(f"in the material {name!r}, {error}") from None
+            if name not in self._entries and self._complete and name not in ("", "None", "(null)", "default"):
+                self._source.warn(f"no material file defines {name!r}, so it is drawn plain")
+        return self._materials[name]
+
+    def _material(self, folder: PurePosixPath, entry: dict[str, str]) -> Material:
+        def numbers(keyword: str, default: float, count: int = 1) -> Any:
+            words = entry.get(keyword, "").partition("#")[0].split()[:count] or [str(default)]
+            return np.maximum(checks.vector(keyword, words * count if len(words) == 1 else words, count), 0)
+
+        def share(keyword: str, default: float) -> float:
+            return min(float(numbers(keyword, default)[0]), 1.0)
+
+        def texture(*keywords: str) -> Texture | None:
+            return next((self._texture(folder, entry[keyword]) for keyword in keywords if keyword in entry), None)
+
+        image, mask, glow_image = texture("map_kd"), texture("map_d"), texture("map_ke")
+        if image and mask and not image.has_alpha and mask.pixels.shape == image.pixels.shape:
+            coverage = mask.pixels[..., 3 if mask.has_alpha else 0]
+            image = Texture(np.dstack([image.pixels[..., :3], coverage]), offset=image.offset, scale=image.scale)
+        normals = texture("norm", "map_bump", "bump")
+        if normals and np.array_equal(normals.pixels[..., 0], normals.pixels[..., 2]):
+            normals = None  # The same keywords name grey maps of height.
+        # An image takes the place of the colour, which some exporters then set to black.
+        color = np.ones(3) if image else np.minimum(numbers("kd", 0.8, 3), 1)
+        glow = np.ones(3) if glow_image else numbers("ke", 0, 3)
+        strength = max(float(glow.max()), 1.0)
+        return Material(
+            (*color, share("d", 1 - share("tr", 0))),
+            metallic=share("pm", 0),
+            roughness=share("pr", 1 - math.sqrt(min(numbers("ns", 160)[0] / 1000, 1))),
+            emission=glow / strength,
+            emission_strength=strength,
+            double_sided=True,
+            texture=image,
+            normal_texture=normals,
+            emission_texture=glow_image,
+        )
+
+    def _texture(self, folder: PurePosixPath, statement: str) -> Texture | None:
+        options = {}
+        while option := _OPTION.match(statement):
+            options[option[1]], statement = option[2].split(), statement[option.end() :]
+        name = str(folder / statement.strip('"').replace("\\", "/"))
+        if name not in self._images:
+            self._images[name] = image_beside(self._source, name)
+        if (pixels := self._images[name]) is None:
+            return None
+        across, down = checks.vector("-s", [*options.get("s", ()), 1, 1][:2], 2)
+        left, bottom = checks.vector("-o", [*options.get("o", ()), 0, 0][:2], 2)
+        wrap: Any = "clamp" if options.get("clamp") == ["on"] else "repeat"
+        # OBJ's v runs up the image, and ours down it.
+        return Texture(pixels, wrap_u=wrap, wrap_v=wrap, offset=(left, 1 - down - bottom), scale=(across, down))
+
+
+def image_beside(source: Source, name: str) -> Pixels | None:
+    try:
+        return decode_image(source.beside(name), f"the image {name!r}", source.spend)
+    except Unreachable as fault:
+        source.warn(f"the texture {fault.cause}, so it is left out: {fault.cure}")
+        return None
