@@ -1,0 +1,142 @@
+"""What physics moves, and what it reports."""
+
+from dataclasses import KW_ONLY, dataclass
+from typing import ClassVar, Literal, TypeAlias, get_args
+
+import numpy as np
+
+from engine.core import checks
+from engine.core.errors import UsageError
+from engine.core.watched import Checked, Watched
+from engine.geometry.arrays import Floats
+
+BodyKind: TypeAlias = Literal["dynamic", "kinematic", "static"]
+
+_positive = checks.number(above=0)
+
+
+@dataclass
+class Body(Watched):
+    """How the entity's `Collider` moves. With no collider, it gets a box that fits its model."""
+
+    kind: BodyKind = "dynamic"
+    """Physics moves a "dynamic" body. You move a "kinematic" one by its `Transform`, and it shoves and carries."""
+    _: KW_ONLY
+    mass: float = 1.0
+    """Kilograms."""
+    velocity: checks.Vector = (0.0, 0.0, 0.0)
+    """Of a dynamic body, in units a second. Read it, or assign it whole."""
+    spin: checks.Vector = (0.0, 0.0, 0.0)
+    """The same for turning: degrees a second about x, y and z."""
+    damping: float = 0.05
+    """How quickly it slows by itself."""
+    gravity_scale: float = 1.0
+    turns: bool = True
+    """False keeps its rotation, as for a crate that should slide and never tip."""
+    fast: bool = False
+    """Sweep its path, so that it cannot pass through thin things between steps."""
+
+    field_checks: ClassVar[dict[str, checks.Check]] = {
+        "kind": checks.one_of(*get_args(BodyKind)),
+        "mass": _positive,
+        "damping": checks.number(0),
+        "gravity_scale": checks.number(),
+        **dict.fromkeys(("velocity", "spin"), checks.vector),
+        **dict.fromkeys(("turns", "fast"), checks.flag),
+    }
+
+    def push(self, impulse: checks.Vector) -> None:
+        """Kick it, in kilogram units a second. For a steady force, push by `force * dt` in every fixed step."""
+        self.velocity = np.add(self.velocity, np.divide(checks.vector("the impulse", impulse), self.mass))
+
+
+@dataclass(kw_only=True)
+class Character(Checked):
+    """An upright capsule that walks, falls, climbs steps and slopes, rides platforms and pushes dynamic bodies.
+
+    Its entity's position is its feet. It needs no `Collider` or `Body`, and ignores the entity's rotation and scale.
+    """
+
+    radius: float = 0.35
+    height: float = 1.8
+    step: float = 0.35
+    """The highest ledge that it walks up."""
+    slope: float = 50.0
+    """The steepest ground that it walks up, in degrees. It slides down anything steeper."""
+    strength: float = 600.0
+    """The most force that it pushes with, in newtons: about 6 for each kilogram that it should be able to slide."""
+    walk: checks.Vector = (0.0, 0.0, 0.0)
+    """The velocity that it tries to keep, until you assign another. Its y is ignored."""
+    velocity: checks.Vector = (0.0, 0.0, 0.0)
+    """How it really moved in the last fixed step. Assign one with another y to launch or stop it."""
+    grounded: bool = False
+    """Whether it stood on something after the last fixed step."""
+
+    field_checks: ClassVar[dict[str, checks.Check]] = {
+        **dict.fromkeys(("radius", "height"), _positive),
+        **dict.fromkeys(("step", "strength"), checks.number(0)),
+        **dict.fromkeys(("walk", "velocity"), checks.vector),
+        "slope": checks.number(0, 89),
+        "grounded": checks.flag,
+    }
+
+    def __post_init__(self) -> None:
+        if self.height < 2 * self.radius:
+            raise UsageError(f"Character.height ({self.height:g}) must be at least twice its radius ({self.radius:g})")
+
+    def jump(self, speed: float = 5.0) -> bool:
+        """Leave the ground at that upward speed. Returns False, and does nothing, in the air."""
+        speed = _positive("speed", speed)
+        if not self.grounded:
+            return False
+        self.velocity, self.grounded = (self.velocity[0], speed, self.velocity[2]), False
+        return True
+
+
+@dataclass(frozen=True)
+class _Pair:
+    first: int
+    second: int
+
+    def other(self, entity: int) -> int | None:
+        """The entity that this one met, or None if it is neither of the two."""
+        return self.second if entity == self.first else self.first if entity == self.second else None
+
+
+@dataclass(frozen=True)
+class Collided(_Pair):
+    """An event: the solid entities `first` and `second` have begun to touch."""
+
+    speed: float
+    """How fast one was moving relative to the other."""
+
+
+@dataclass(frozen=True)
+class Separated(_Pair):
+    """An event: the solid entities `first` and `second` no longer touch."""
+
+
+@dataclass(frozen=True)
+class Entered:
+    """An event: a body or character has come into a trigger."""
+
+    trigger: int
+    entity: int
+
+
+@dataclass(frozen=True)
+class Exited:
+    """An event: a body or character has left a trigger."""
+
+    trigger: int
+    entity: int
+
+
+@dataclass(frozen=True, eq=False)
+class Hit:
+    """Where a ray met a collider."""
+
+    entity: int
+    point: Floats
+    normal: Floats
+    distance: float

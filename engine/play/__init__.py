@@ -1,0 +1,1 @@
+"""What a game needs besides a picture: a loop, a window, physics, sound and an interface."""

@@ -1,0 +1,35 @@
+"""The window, the gamepads and the speakers of a game that is not headless."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from engine.play.loop import Loop
+from engine.play.window import Window
+
+if TYPE_CHECKING:
+    from engine.play.speakers import Speakers
+
+
+class Devices:
+    """`window.poll` goes before a step, and `follow` after it."""
+
+    def __init__(self, window: Any, loop: Loop) -> None:
+        self.window, self._loop = Window(window, loop.input), loop
+        self._speakers: Speakers | None = None
+
+    def follow(self, fullscreen: bool, vsync: bool) -> None:
+        loop = self._loop
+        self.window.apply(loop.input.captured and not loop.interface.open_menu, fullscreen, vsync)
+        voices = loop.audio.voices
+        if voices and not self._speakers:  # Importing pyglet.media opens the audio device.
+            from engine.play.speakers import Speakers
+
+            self._speakers = Speakers()
+        if self._speakers:
+            self._speakers.play(voices)
+
+    def close(self) -> None:
+        self.window.close()
+        if self._speakers:
+            self._speakers.play([])

@@ -1,0 +1,124 @@
+"""Shadows as gameplay: `App.lighting`."""
+
+from collections.abc import Iterable
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from engine.components.light_source import LightSource
+from engine.components.transform import Transform
+from engine.core import checks
+from engine.core.errors import UsageError
+from engine.geometry.arrays import Floats, Ints, dot, length, normalized
+from engine.play.families import with_descendants
+from engine.scene.drawables import SKIP_CUTOUT
+from engine.scene.rays import Rays
+from engine.scene.world import World
+from engine.shadows.settings import ShadowVolumes
+
+_LUMINANCE = np.array([0.2126, 0.7152, 0.0722])
+
+
+def _points(value: ArrayLike) -> Floats:
+    try:
+        points = np.asarray(value, float)
+    except (TypeError, ValueError):
+        raise UsageError("points must be an (n, 3) array of numbers") from None
+    if points.size and points.shape[1:] != (3,):
+        raise UsageError(f"points must have the shape (n, 3), not {points.shape}: for one point, use lighting.at")
+    if not np.isfinite(points).all():
+        raise UsageError("points hold NaN or infinity")
+    return points.reshape(-1, 3)
+
+
+class Lighting:
+    """How much light reaches points, on screen or off, by rays on the CPU. Nothing needs to be drawn.
+
+    It follows the picture's casters, proxies, poses, cutouts and glass, with the hard edge of a light of no size. The
+    sky's light is left out. Lift points a little off the surfaces that they lie on.
+    """
+
+    def __init__(self, world: World) -> None:
+        self._world, self.rays = world, Rays(world)
+
+    def at(
+        self, point: checks.Vector, light: int | None = None, *, falloff: bool = True, ignore: int | Iterable[int] = ()
+    ) -> float:
+        """The brightness at a point, in the units of `LightSource.intensity`.
+
+        Args:
+            point: in the world.
+            light: the entity of one light; None adds up all.
+            falloff: with False, a light counts as 1 whatever its colour, intensity, distance, range and cone. For one
+                light the answer is then the share that no shadow takes.
+            ignore: entities that cast nothing here, with all that they carry, such as the player's own body.
+        """
+        return float(self.at_points([checks.vector("the point", point)], light, falloff=falloff, ignore=ignore)[0])
+
+    def at_points(
+        self, points: ArrayLike, light: int | None = None, *, falloff: bool = True, ignore: int | Iterable[int] = ()
+    ) -> Floats:
+        """`at` for (n, 3) points, as (n,). A hundred cost little more than one."""
+        brightness: Floats = self.colors(points, light, falloff=falloff, ignore=ignore) @ _LUMINANCE
+        return brightness
+
+    def colors(
+        self, points: ArrayLike, light: int | None = None, *, falloff: bool = True, ignore: int | Iterable[int] = ()
+    ) -> Floats:
+        """`at_points` as (n, 3) linear red, green and blue."""
+        places, ignored, lights = _points(points), self._prepare(ignore), self._world.lights
+        if light is not None:
+            self._world.get(light, LightSource)
+        chosen = np.array([number for number, one in enumerate(lights.entities) if light in (None, one)], np.intp)
+        directions, distances = self._toward(chosen, places)
+        strength = self._falloff(chosen, directions, distances) if falloff else np.ones_like(distances)
+        passed = np.ones((*strength.shape, 3))
+        techniques = [lights.sources[number].shadows for number in chosen]
+        casts = np.array([technique is not None for technique in techniques], bool)
+        any_skipped = bool(self._world.drawables.any_flags & SKIP_CUTOUT)
+        skips = np.array([any_skipped and isinstance(technique, ShadowVolumes) for technique in techniques], bool)
+        for skip in {*skips.tolist()}:
+            pair = ((casts & (skips == skip))[:, None] & (strength > 0)).nonzero()
+            passed[pair] = self.rays.transmittance(
+                places[pair[1]], directions[pair], distances[pair], skip_cutouts=skip, ignored_rows=ignored
+            )
+        left = lights.shadowed[chosen, None]
+        radiance = lights.radiance[chosen] if falloff else np.ones((len(chosen), 3))
+        total: Floats = np.einsum("lnc,ln,lc->nc", left + (1 - left) * passed, strength, radiance)
+        return total
+
+    def between(self, start: checks.Vector, end: checks.Vector, *, ignore: int | Iterable[int] = ()) -> float:
+        """The share of light that would get from one point to the other: a line of sight that leaves can block."""
+        origin = np.array([checks.vector("start", start)])
+        way, ignored = np.array([checks.vector("end", end)]) - origin, self._prepare(ignore)
+        if not way.any():
+            return 1.0
+        return float(
+            self.rays.transmittance(origin, normalized(way), length(way), ignored_rows=ignored)[0] @ _LUMINANCE
+        )
+
+    def _prepare(self, ignore: int | Iterable[int]) -> list[int]:
+        """Bring the world up to date, and return the ignored rows."""
+        self._world.sync()
+        transforms = self._world.all(Transform)
+        return [transforms[entity].row for entity in with_descendants(self._world, ignore) if entity in transforms]
+
+    def _toward(self, chosen: Ints, points: Floats) -> tuple[Floats, Floats]:
+        """(lights, points, 3) directions to the lights, and (lights, points) distances."""
+        lights = self._world.lights
+        is_sun, offsets = lights.is_sun[chosen], lights.position[chosen, None] - points
+        offsets[is_sun] = -lights.direction[chosen[is_sun], None]
+        distances = length(offsets)
+        directions = offsets / np.maximum(distances, 1e-30)[..., None]
+        distances[is_sun] = np.inf
+        return directions, distances
+
+    def _falloff(self, chosen: Ints, directions: Floats, distances: Floats) -> Floats:
+        lights = self._world.lights
+        is_sun = lights.is_sun[chosen, None]
+        squares = np.where(is_sun, 1, distances**2)
+        radii = np.array([lights.sources[number].source_radius for number in chosen])[:, None]
+        window = (1 - (squares / lights.range[chosen, None] ** 2) ** 2).clip(0, 1)
+        scale, offset = lights.cone[chosen].T[..., None]
+        cone = (offset - dot(directions, lights.direction[chosen, None]) * scale).clip(0, 1)
+        return np.where(is_sun, 1, (window * cone) ** 2 / np.maximum(squares, np.maximum(radii**2, 1e-8)))

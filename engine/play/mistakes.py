@@ -1,0 +1,31 @@
+"""Catches the things that are most often handed to `spawn` by mistake."""
+
+import numpy as np
+
+from engine.assets.material import Material, Texture
+from engine.core.errors import UsageError
+from engine.geometry.mesh import Mesh
+from engine.play.sound import Sound
+
+_CURES: dict[type, str] = {
+    Mesh: "write Model(mesh)",
+    Material: "write Model(mesh, material)",
+    Texture: "write Model(mesh, Material(texture=texture))",
+    Sound: "write app.audio.play(sound)",
+    str: "write Name(text) or Text(text)",
+    type(None): "leave it out",
+    **dict.fromkeys((tuple, list, np.ndarray), "write Transform(position), or put * before several components"),
+    **dict.fromkeys((int, float, bool, dict), "keep your own data in a class of your own"),
+}
+
+
+def check_components(components: tuple[object, ...]) -> None:
+    kinds = set(map(type, components))
+    if len(kinds) < len(components) or not kinds.isdisjoint(_CURES):
+        seen = set()
+        for kind in map(type, components):
+            if kind in _CURES:
+                raise UsageError(f"a {kind.__name__} is not a component: {_CURES[kind]}")
+            if kind in seen and kind is not type:
+                raise UsageError(f"an entity has only one {kind.__name__}: give the other to a child entity")
+            seen.add(kind)

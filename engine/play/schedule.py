@@ -1,0 +1,112 @@
+"""The game's own functions, and when each is called."""
+
+import inspect
+from collections.abc import Callable, Container, Iterator
+from typing import Any
+
+from engine.core.errors import UsageError
+
+_ROUNDING = 1e-9
+
+
+def check_function(function: Any, what: str, *parameters: object) -> None:
+    """Refuse now, at the user's line, a function that could not be called later with so many arguments."""
+    if not callable(function):
+        raise UsageError(f"{what} must be a function, not {function!r:.60}: leave out the () after its name")
+    try:
+        inspect.signature(function).bind(*parameters)
+    except TypeError:
+        name, wanted = getattr(function, "__name__", "it"), ", ".join(map(str, parameters))
+        raise UsageError(f"{what} is called as {name}({wanted}), so it must take just those arguments") from None
+    except ValueError:  # Some built-in functions do not tell their signatures.
+        pass
+
+
+class Task:
+    """A system, timer, tween or event handler that has been set going."""
+
+    def __init__(self, function: Callable[..., object], when_paused: bool = False, owner: int | None = None) -> None:
+        self.function, self.when_paused, self.owner = function, when_paused, owner
+        self.done = False
+        """Whether it has finished or been cancelled."""
+        self.lasting = False
+        """Whether it outlives the scene."""
+
+    def cancel(self) -> None:
+        """Stop it for good."""
+        self.done = True
+
+    def advance(self, argument: Any) -> None:
+        self.function(argument)
+
+
+class Timer(Task):
+    """What `App.after` and `App.every` return."""
+
+    def __init__(
+        self, function: Callable[[], object], seconds: float, repeats: bool, when_paused: bool, owner: int | None
+    ) -> None:
+        check_function(function, "a timer's function")
+        super().__init__(function, when_paused, owner)
+        self._period = seconds if repeats else None
+        self.left = seconds
+        """Seconds until it next calls."""
+
+    def advance(self, argument: float) -> None:
+        self.left -= argument
+        while self.left <= _ROUNDING and not self.done:
+            if self._period is None:
+                self.done = True
+            else:
+                self.left += self._period
+            self.function()
+
+
+class Schedule:
+    """Tasks run in the order that they were added. One that is added during its own phase waits for the next."""
+
+    def __init__(self, entities: Container[int]) -> None:
+        self._entities = entities
+        self.timed: list[Task] = []
+        self.updates: list[Task] = []
+        self.fixed: list[Task] = []
+        self.late: list[Task] = []
+        self._handlers: dict[type, list[Task]] = {}
+        self.lasting = True
+        """Whether what is added now outlives the scene."""
+
+    def __iter__(self) -> Iterator[Task]:
+        return (task for phase in self._phases() for task in phase)
+
+    def _phases(self) -> list[list[Task]]:
+        return [self.timed, self.updates, self.fixed, self.late, *self._handlers.values()]
+
+    def add(self, phase: list[Task], task: Task) -> None:
+        task.lasting = self.lasting
+        phase.append(task)
+
+    def handlers(self, kind: type) -> list[Task]:
+        return self._handlers.setdefault(kind, [])
+
+    def run(self, phase: list[Task], argument: Any, real: Any, paused: bool = False) -> None:
+        """Give each task `argument`, or `real` if it is one that ignores pauses."""
+        any_done = False
+        for task in phase.copy():
+            if task.owner is not None and task.owner not in self._entities:
+                task.done = True
+            if not task.done and (task.when_paused or not paused):
+                task.advance(real if task.when_paused else argument)
+            any_done |= task.done
+        if any_done:
+            phase[:] = [task for task in phase if not task.done]
+
+    def emit(self, event: object) -> None:
+        for kind in type(event).__mro__:
+            if handlers := self._handlers.get(kind):
+                self.run(handlers, event, event)
+
+    def clear(self, keep_lasting: bool) -> None:
+        for phase in self._phases():
+            for task in phase:
+                task.done |= not (keep_lasting and task.lasting)
+            phase[:] = [task for task in phase if not task.done]
