@@ -91,13 +91,14 @@ class Source:
         self.progress: Progress = progress or (lambda share, doing: None)
         self.stamps: dict[Path, Stamp] = {}
         self.warnings: list[str] = []
-        self.decoded_bytes = 0
+        self.file_bytes = self.image_bytes = self.array_bytes = 0
 
     def read(self) -> bytes:
         """The model's own file."""
         self.stamps[self.path.absolute()] = stamp(self.path)
         if not (data := read_bytes(self.path)):
             raise Fault("it is empty")
+        self.file_bytes += len(data)
         return data
 
     def beside(self, name: str) -> bytes:
@@ -111,7 +112,9 @@ class Source:
         except (OSError, ValueError, RuntimeError):
             raise Unreachable(f"{name!r:.100} is not a usable file name") from None
         if found:
-            return read_bytes(found, repr(name))
+            data = read_bytes(found, repr(name))
+            self.file_bytes += len(data)
+            return data
         if len(places) < 2:
             raise Unreachable(f"{name!r} is outside the model's folder", "pass a root that holds both, or move it in")
         raise Unreachable(f"{name!r} is missing", "put it beside the model")
@@ -128,9 +131,19 @@ class Source:
         return top if any(top.resolve().is_relative_to(root) for root in self._roots) else None
 
     def spend(self, size: int) -> None:
-        """Call before making `size` bytes of arrays."""
-        self.decoded_bytes += size
-        if self.decoded_bytes > limits.DECODED_BYTES:
+        """Call before making `size` bytes of meshes or keys."""
+        self.array_bytes += size
+        if self.array_bytes > limits.FREE_BYTES + limits.EXPANSION * self.file_bytes:
+            raise Fault(f"it unpacks to more than the limit of {limits.EXPANSION} times its own size")
+        self._check_total()
+
+    def spend_on_image(self, size: int) -> None:
+        """A blank image rightly unpacks to thousands of times its size."""
+        self.image_bytes += size
+        self._check_total()
+
+    def _check_total(self) -> None:
+        if self.array_bytes + self.image_bytes > limits.DECODED_BYTES:
             raise Fault(f"it unpacks to more than the limit of {limits.DECODED_BYTES >> 30} GiB", "split it up")
 
     def warn(self, message: str) -> None:

@@ -119,7 +119,7 @@ class MaterialLibrary:
 
 def image_beside(source: Source, name: str) -> Pixels | None:
     try:
-        return decode_image(source.beside(name), f"the image {name!r}", source.spend)
+        return decode_image(source.beside(name), f"the image {name!r}", source.spend_on_image)
     except Unreachable as fault:
         source.warn(f"the texture {fault.cause}, so it is left out: {fault.cure}")
         return None

@@ -4,7 +4,7 @@ import io
 import re
 import struct
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from trimesh.exchange.ply import load_ply
@@ -14,6 +14,7 @@ from engine.assets.files import Fault, Source
 from engine.assets.material import Texture
 from engine.assets.mtl import image_beside
 from engine.assets.polygons import PLAIN, filled, linear_colors, parsing, side_by_side, text_of
+from engine.core import checks
 from engine.geometry.arrays import Floats, groups
 from engine.geometry.mesh import Mesh
 
@@ -22,6 +23,10 @@ _CODES = {
     **dict(zip(("int8", "uint8", "int16", "uint16", "int32", "uint32", "float32", "float64"), "bBhHiIfd", strict=True)),
 }
 _UV_NAMES = (("s", "t"), ("u", "v"), ("texture_u", "texture_v"))
+
+Header: TypeAlias = list[list[str]]
+Layouts: TypeAlias = list[tuple[int, list[list[str]]]]
+"""Each element's count and properties. A property is one `struct` code, or two for a list: its length and its items."""
 
 
 def describe(source: Source) -> Description:
@@ -41,46 +46,58 @@ def describe(source: Source) -> Description:
     return side_by_side([Node(parts=(Part(mesh, material),))] if mesh else [])
 
 
-def _elements(header: list[list[str]], body: bytes) -> dict[str, Any]:
-    """trimesh's tables as they are in the file: its own mesh has the polygons fanned."""
-
-    def parse(lines: list[list[str]], rows: bytes) -> dict[str, Any]:
-        text = "\n".join(map(" ".join, lines)).replace("element edge", "element unused")  # Edges would need scipy.
-        found = load_ply(io.BytesIO(f"{text}\nend_header\n".encode() + rows), skip_materials=True, fix_texture=False)
-        tables: dict[str, Any] = found["metadata"]["_ply_raw"]
-        return tables
-
+def _elements(header: Header, body: bytes) -> dict[str, Any]:
+    layouts = _layouts(header)
     if header[1][1] == "ascii":
         rows = [row for row in body.splitlines() if row.strip()]
-        if len(rows) < (wanted := sum(int(words[2]) for words in header if words[0] == "element")):
-            raise Fault(f"it is cut short, at {len(rows):,} of its {wanted:,} rows", "copy or export it again")
-        return parse(header, b"\n".join(rows))
+        wanted = sum(count for count, _ in layouts)
+        if len(rows) < wanted or not _is_whole(rows[wanted - 1].split(), layouts):
+            raise Fault(f"it is cut short, at row {len(rows):,} of its {wanted:,}", "copy or export it again")
+        return _tables(header, b"\n".join(rows[:wanted]))
+    if sum(count * max(len(properties), 1) for count, properties in layouts) > len(body):
+        raise Fault("its counts are more than the file can hold", "copy or export it again")
     try:
-        return parse(header, body)
+        return _tables(header, body)
     except ValueError:  # In binary, trimesh needs every face to have as many corners as the first.
-        return parse([header[0], ["format", "ascii", "1.0"], *header[2:]], _as_text(header, body))
+        text = _as_text(layouts, ">" if "big" in header[1][1] else "<", body)
+        return _tables([header[0], ["format", "ascii", "1.0"], *header[2:]], text)
 
 
-def _as_text(header: list[list[str]], body: bytes) -> bytes:
-    order = ">" if "big" in header[1][1] else "<"
-    layouts: list[tuple[int, list[list[str]]]] = []
+def _tables(header: Header, body: bytes) -> dict[str, Any]:
+    """The elements as they are in the file. Under their own names, trimesh would go on to fan the faces."""
+    text = "\n".join(map(" ".join, header)).replace("\nelement ", "\nelement _")
+    found = load_ply(io.BytesIO(f"{text}\nend_header\n".encode() + body), skip_materials=True)
+    return {name[1:]: table for name, table in found["metadata"]["_ply_raw"].items()}
+
+
+def _layouts(header: Header) -> Layouts:
+    layouts: Layouts = []
     for words in header:
         if words[0] == "element":
-            layouts.append((int(words[2]), []))
+            layouts.append((checks.whole(0)("an element's count", int(words[2])), []))
         elif words[0] == "property":
             layouts[-1][1].append([_CODES[word] for word in words[1:-1] if word != "list"])
-    if sum(count * max(len(codes), 1) for count, codes in layouts) > len(body):
-        raise Fault("its counts are more than the file can hold", "copy or export it again")
+    return layouts
+
+
+def _is_whole(last_row: list[bytes], layouts: Layouts) -> bool:
+    end = 0
+    for _, *listed in next((properties for count, properties in reversed(layouts) if count), []):
+        end += 1 + (int(last_row[end]) if listed and end < len(last_row) else 0)
+    return end <= len(last_row)
+
+
+def _as_text(layouts: Layouts, order: str, body: bytes) -> bytes:
     stream, rows = io.BytesIO(body), []
 
     def take(code: str, count: int = 1) -> tuple[Any, ...]:
         layout = f"{order}{count}{code}"
         return struct.unpack(layout, stream.read(min(struct.calcsize(layout), len(body))))
 
-    for count, codes in layouts:
+    for count, properties in layouts:
         for _ in range(count):
             row: list[Any] = []
-            for first, *listed in codes:
+            for first, *listed in properties:
                 row += take(first)
                 row += take(listed[0], row[-1]) if listed else ()
             rows.append(" ".join(map(str, row)))

@@ -43,5 +43,5 @@ def _describe(source: Source) -> Description:
     if any(np.abs(mesh.positions).max() >= limits.MAGNITUDE for mesh in meshes):
         raise Fault(f"a mesh has positions beyond {limits.MAGNITUDE:g}")
     description.warnings, description.stamps = source.warnings, source.stamps
-    description.size = source.decoded_bytes + _BYTES_A_NODE * len(description.nodes)
+    description.size = source.array_bytes + source.image_bytes + _BYTES_A_NODE * len(description.nodes)
     return description

@@ -24,7 +24,7 @@ def accessor(document: Document, entry: Json) -> NDArray[Any]:
     width = WIDTHS[entry["type"]]
     if "bufferView" in entry:
         values = _elements(document, entry, count, width, dtype)
-    elif count * width > max(_ZEROS_A_BYTE * document.file_bytes, 1 << 16):
+    elif count * width > max(_ZEROS_A_BYTE * document.source.file_bytes, 1 << 16):
         raise UsageError(f"its count of {count:,} is more than the file can hold")
     else:
         values = np.zeros((count, width), dtype)

@@ -64,7 +64,6 @@ class Document:
         self.decoded: dict[Any, Any] = {}
         """Whatever has been made from the file so far, so that all who use a thing share it."""
         data = source.read()
-        self.file_bytes = len(data)
         text, self.binary = _chunks(memoryview(data)) if data[:4] == b"glTF" else (data, None)
         try:
             self.json: Json = json.loads(text, parse_constant=_refuse_constant)
@@ -133,11 +132,8 @@ def reads(kind: str) -> Callable[[Callable[[Document, Json], T]], Callable[[Docu
 
 @reads("buffers")
 def _buffer(document: Document, buffer: Json) -> memoryview:
-    if "uri" not in buffer and document.binary is not None:
-        data = document.binary
-    else:
-        data = memoryview(document.fetch(buffer["uri"]))
-        document.file_bytes += len(data)
+    embedded = None if "uri" in buffer else document.binary
+    data = memoryview(document.fetch(buffer["uri"])) if embedded is None else embedded
     if len(data) < natural(buffer, "byteLength"):
         raise UsageError(f"it is cut short, at {len(data):,} of its {buffer['byteLength']:,} bytes")
     return data

@@ -100,4 +100,4 @@ def _image(document: Document, entry: Json) -> Pixels | None:
         document.source.warn(f"the texture {fault.cause}, so it is left out: {fault.cure}")
         return None
     name = entry.get("name", "") if uri.startswith("data:") else uri
-    return decode_image(data, f"the image {name!r}" if name else "an embedded image", document.source.spend)
+    return decode_image(data, f"the image {name!r}" if name else "an embedded image", document.source.spend_on_image)
