@@ -1,0 +1,51 @@
+import numpy as np
+import pytest
+
+import engine
+from engine import UsageError
+
+MISTAKES = {
+    "app.input.pressed('jmup')": "did you mean 'jump'",
+    "app.input.bind(fire='spcae')": "did you mean 'space'",
+    "app.time.pause = True": "did you mean 'paused'",
+    "app.spawn(Mesh.box())": r"write Model\(mesh\)",
+    "app.spawn((1, 2, 3))": r"write Transform\(position\)",
+    "app.spawn(Camera)": r"write Camera\(\.\.\.\)",
+    "app.spawn(Text('a'), Text('b'))": "only one Text",
+    "app.get(dead, Transform)": "was destroyed",
+    "app.get(alive, Body)": "has no Body: it has Transform",
+    "app.lighting.at((0, 0, 0), alive)": "has no LightSource",
+    "app.lighting.at((0, 0, 0), ignore=dead)": "was destroyed",
+    "app.lighting.at_points((0, 0, 0))": "use lighting.at",
+    "app.lighting.at((0, nan, 0))": "3 finite numbers",
+    "app.physics.raycast((0, 0, 0), (0, 0, 0))": "cannot be",
+    "app.pick()": "no active Camera",
+    "app.on_update(lambda: None)": r"is called as <lambda>\(dt\)",
+    "app.on(lambda event: None)": "class of event",
+    "app.after(1, None)": "leave out the",
+    "app.switch_scene(lambda level: None)": "must take just those",
+    "app.tween(alive, 1, y=2)": "a component, not an entity",
+    "app.tween(Transform(), 1, postion=(0, 0, 0))": "did you mean 'position'",
+    "app.tween(Text(), 1, text='a')": "cannot be tweened",
+    "app.tween(Transform(), 1, y=1, ease='smoth')": "did you mean 'smooth'",
+    "app.transforms([alive]).positions = [(0, nan, 0)]": "NaN",
+    "app.transforms([alive]).positions[0, 1] = nan": "NaN",
+    "app.spawn_many([(0, 0)])": r"shape \(1, 3\)",
+    "app.audio.play('step.wav')": "must be a Sound",
+    "Body('dinamic')": "did you mean 'dynamic'",
+    "Character().walk = (1, nan, 0)": "Character.walk must be 3 finite numbers",
+    "Collider.box((1, 0, 1))": "above 0",
+    "Text(42)": "must be a str",
+    "Text(anchor='topleft')": "did you mean 'top_left'",
+    "Menu(['Play'])": "must be a Button",
+    "Sound([1, 2, 3])": "floats or int16",
+    "App(size=(0, 4))": "each side of size",
+}
+
+
+@pytest.mark.parametrize(("line", "message"), MISTAKES.items())
+def test_a_mistake_is_reported_at_its_own_line(app, line, message):
+    alive, dead = app.spawn(), app.spawn()
+    app.destroy(dead)
+    with pytest.raises(UsageError, match=message):
+        exec(line, {**vars(engine), "app": app, "alive": alive, "dead": dead, "nan": np.nan})

@@ -1,0 +1,96 @@
+import wave
+
+import numpy as np
+import pytest
+
+from engine import Camera, LoadError, Particles, Sound, Transform
+
+
+def write_wav(path, data, width, channels):
+    with wave.open(str(path), "wb") as file:
+        file.setparams((channels, width, 8000, 0, "NONE", ""))
+        file.writeframes(data)
+    return path
+
+
+@pytest.mark.parametrize("width", [1, 2, 3, 4])
+def test_wav_files_of_every_width_load(tmp_path, width):
+    values = [int(share * 256**width / 2) for share in (0, 0.5, -0.5, 0.25)]
+    data = b"".join((v + 128).to_bytes(1) if width == 1 else v.to_bytes(width, "little", signed=True) for v in values)
+    sound = Sound.load(write_wav(tmp_path / "a.wav", data, width, 2))
+    assert sound.rate == 8000
+    assert np.allclose(sound.samples / 32767, [(0, 0.5), (-0.5, 0.25)], atol=1e-3)
+
+
+@pytest.mark.parametrize("content", [None, b"", b"OggS and so on", b"RIFF\x20\0\0\0WAVEfmt "])
+def test_a_missing_or_broken_sound_is_named(tmp_path, content):
+    if content is not None:
+        (tmp_path / "bad.wav").write_bytes(content)
+    with pytest.raises(LoadError, match=r"bad\.wav"):
+        Sound.load(tmp_path / "bad.wav")
+
+
+def test_a_sound_is_placed_about_the_camera_and_ends(app):
+    app.spawn(Transform(rotation=(0, 90, 0)), Camera())
+    bell = app.spawn(place := Transform((0, 0, -5)))
+    voice = app.audio.play(Sound.tone(seconds=0.5), bell, reach=10)
+    app.step()
+    assert (voice.mix.gain, voice.mix.direction) == (0.25, pytest.approx((1, 0, 0)))
+    place.z = 11
+    app.step()
+    assert voice.mix.gain == 0
+    app.run(seconds=0.6)
+    assert not voice.playing and not app.audio.voices
+
+
+def test_a_pause_holds_sounds_but_not_music_or_the_menus_clicks(app):
+    hum = app.audio.play(Sound.tone(), loop=True)
+    app.audio.music(Sound.tone())
+    app.step()
+    app.time.paused = True
+    app.audio.play(Sound.tone(seconds=1))
+    app.run(frames=3)
+    assert [voice.mix.held for voice in app.audio.voices] == [True, False, False]
+    app.time.paused = False
+    app.step()
+    assert not hum.mix.held
+
+
+def test_music_crossfades_and_outlasts_scenes(app):
+    calm, tense = Sound.tone(200), Sound.tone(300)
+    app.audio.music(calm, fade=0)
+    app.switch_scene(lambda: app.audio.music(calm))
+    app.audio.music(tense)
+    app.run(seconds=0.25)
+    assert [voice.mix.gain for voice in app.audio.voices] == pytest.approx([0.75, 0.25])
+    app.run(seconds=1)
+    assert [voice.sound for voice in app.audio.voices] == [tense]
+
+
+def test_a_loop_ends_with_its_entity(app):
+    voice = app.audio.play(Sound.tone(), torch := app.spawn(), loop=True)
+    app.run(seconds=1)
+    assert voice.playing
+    app.destroy(torch)
+    app.step()
+    assert not voice.playing
+
+
+def test_particles_fly_within_their_cone_and_die(app):
+    fields = {"rate": 100, "life": 0.5, "speed": 2, "spread": 20, "variety": 0, "color": "red", "glow": 3}
+    source = app.spawn(Transform((5, 0, 0), (0, 0, -90)), Particles(**fields))
+    app.run(seconds=1)
+    drawn = app._loop.particles.billboards()
+    along, across = drawn[:, 0] - 5, np.hypot(drawn[:, 1], drawn[:, 2])
+    assert len(drawn) == pytest.approx(50, abs=2)
+    assert 0.85 < along.max() <= 1 and (across <= along * np.tan(np.radians(20)) + 1e-9).all()
+    assert (drawn[:, 3:7] == (0.15, 3, 0, 0)).all() and drawn[0, 7] < 0.1 and drawn[-1, 7] == 1
+    app.destroy(source)
+    app.run(seconds=0.6)
+    assert app._loop.particles.billboards() is None
+
+
+def test_a_puff_outlives_its_entity(app):
+    entity = app.spawn(Particles.puff(40))
+    app.run(frames=5)
+    assert (app.exists(entity), len(app._loop.particles)) == (False, 40)
