@@ -59,5 +59,7 @@ def _open_window(title: str, size: tuple[int, int], visible: bool) -> Any:
     import pyglet.window
 
     # The scene has its own depth, stencil and samples, so the plainest window will do.
-    config = pyglet.gl.Config(major_version=3, minor_version=3, forward_compatible=True, double_buffer=True, debug=DEBUG)
+    config = pyglet.gl.Config(
+        major_version=3, minor_version=3, forward_compatible=True, double_buffer=True, debug=DEBUG
+    )
     return pyglet.window.Window(*size, caption=title, resizable=True, visible=visible, config=config)

@@ -7,14 +7,14 @@ import numpy as np
 
 from engine.geometry.arrays import Floats, Ints
 from engine.gpu.api import get_integer, gl
-from engine.gpu.objects import Buffer, Framebuffer, Image, Names, Sampler, VertexArray
+from engine.gpu.objects import RGBA8, Buffer, Framebuffer, Image, Names, Sampler, VertexArray
 from engine.gpu.program import Program, Variant
 from engine.gpu.state import State, apply
 
 Rect: TypeAlias = tuple[int, int, int, int]
 """Left, bottom, right and top, in pixels."""
 
-_BLOCK_BINDINGS = {"Frame": 21, "Suns": 22, "Volume": 23}  # Clear of pyglet's, which count up from 0.
+_BLOCK_BINDINGS = {"Frame": 21, "Sun": 22, "Volume": 23}  # Clear of pyglet's, which count up from 0.
 _CLEARING = State(depth_write=True)
 
 
@@ -22,7 +22,8 @@ class Device:
     def __init__(self) -> None:
         self.names = Names()
         limits = gl.GL_MAX_SAMPLES, gl.GL_MAX_COLOR_TEXTURE_SAMPLES, gl.GL_MAX_DEPTH_TEXTURE_SAMPLES
-        self.most_samples = max(1, min(map(get_integer, limits)))
+        self._most_samples = max(1, min(map(get_integer, limits)))
+        self._samples = {1: 1}
         self.draws = 0
         self.instances = Buffer(self.names, np.zeros(64, np.float32))
         """Every vertex array reads its instances from here; it is refilled for each draw."""
@@ -37,6 +38,21 @@ class Device:
     def variants(self) -> Iterator[Variant]:
         """Those compiled so far."""
         return (program.variant for program in self._programs.values())
+
+    @property
+    def program(self) -> Program:
+        """The one in use."""
+        assert self._program is not None
+        return self._program
+
+    def samples_for(self, wanted: int) -> int:
+        """How many samples an image gets that asks for `wanted`: drivers round up, and shaders must know to what."""
+        wanted = min(wanted, self._most_samples)
+        if wanted not in self._samples:
+            probe, got = Image(self.names, (1, 1), RGBA8, wanted), gl.GLint()
+            gl.glGetTexLevelParameteriv(probe.target, 0, gl.GL_TEXTURE_SAMPLES, got)
+            self._samples[wanted] = max(got.value, wanted)
+        return self._samples[wanted]
 
     def forget_state(self) -> None:
         """Call this after other code has used the context."""

@@ -90,7 +90,13 @@ class Image(Object):
     """
 
     def __init__(
-        self, names: Names, size: tuple[int, int], format: Format, samples: int = 1, layers: int = 0, smooth: bool = False
+        self,
+        names: Names,
+        size: tuple[int, int],
+        format: Format,
+        samples: int = 1,
+        layers: int = 0,
+        smooth: bool = False,
     ) -> None:
         super().__init__(names, "Textures")
         if max(size) > names.largest_texture:
@@ -221,7 +227,9 @@ class VertexArray(Object):
         for index in range(instance_vectors):
             location = FIRST_INSTANCE_LOCATION + index
             gl.glEnableVertexAttribArray(location)
-            gl.glVertexAttribPointer(location, instance_width, gl.GL_FLOAT, False, step * instance_vectors, step * index)
+            gl.glVertexAttribPointer(
+                location, instance_width, gl.GL_FLOAT, False, step * instance_vectors, step * index
+            )
             gl.glVertexAttribDivisor(location, 1)
         if indices:
             gl.glBindBuffer(gl.GL_ELEMENT_ARRAY_BUFFER, indices.name)

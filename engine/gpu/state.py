@@ -39,6 +39,7 @@ class State(NamedTuple):
     blend: Blend | None = None
     srgb: bool = False
     alpha_to_coverage: bool = False
+    wireframe: bool = False
     clip_planes: bool = False
     """Whether the first four of `gl_ClipDistance` clip."""
 
@@ -71,6 +72,7 @@ _FIELDS: dict[str, tuple[tuple[str, ...], Callable[[Any], object] | None]] = {
     "blend": (("BLEND",), _set_blend),
     "srgb": (("FRAMEBUFFER_SRGB",), None),
     "alpha_to_coverage": (("SAMPLE_ALPHA_TO_COVERAGE",), None),
+    "wireframe": ((), lambda on: gl.glPolygonMode(gl.GL_FRONT_AND_BACK, gl.GL_LINE if on else gl.GL_FILL)),
     "clip_planes": (tuple(f"CLIP_DISTANCE{plane}" for plane in range(4)), None),
 }
 _IN_ORDER = [_FIELDS[name] for name in State._fields]

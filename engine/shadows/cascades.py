@@ -79,7 +79,9 @@ def fit_cascades(
         texels = 2 ** (np.round(np.log2(texels / _PIXELS_PER_TEXEL) * 2) / 2)  # In steps, for a zooming camera.
     views = tuple(
         None if nothing else _window(first, last, texel, penumbra, largest_side)
-        for nothing, first, last, texel in zip(empty.tolist(), low.tolist(), high.tolist(), texels.tolist(), strict=True)
+        for nothing, first, last, texel in zip(
+            empty.tolist(), low.tolist(), high.tolist(), texels.tolist(), strict=True
+        )
     )
     return Projection(None, direction, near, far, views, tuple(end for *_, end in slices))
 

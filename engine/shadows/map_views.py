@@ -49,6 +49,12 @@ class Projection:
         """Rows of the view's x, y and z in the world."""
         return axes_along(self.direction) if self.direction else _CUBE_AXES[view]
 
+    def only(self, index: int) -> "Projection":
+        """Without a sun's other cascades, which come and go without changing this one."""
+        if self.position:
+            return self
+        return Projection(None, self.direction, self.near, self.far, (None,) * index + (self.views[index],))
+
     def tile_from_world(self, index: int) -> Floats:
         """The matrix to the clip space of that view alone."""
         view, axes = self.views[index], self.axes(index)

@@ -5,7 +5,7 @@ A light is homogeneous: its position and 1, or the direction towards it and 0.
 
 import numpy as np
 
-from engine.geometry.arrays import Bools, Floats
+from engine.geometry.arrays import Bools, Floats, Ints
 from engine.geometry.bounds import Bounds
 from engine.geometry.viewpoint import Viewpoint
 
@@ -43,7 +43,9 @@ def end_plane(scene: Floats, light: Floats) -> Floats:
     return plane
 
 
-def shadows_in_view(bounds: Bounds, outside: Floats, planes: Floats, light: Floats, end: Floats, spread: float) -> Bools:
+def shadows_in_view(
+    bounds: Bounds, outside: Floats, planes: Floats, light: Floats, end: Floats, spread: float
+) -> Bools:
     """Which casters' shadows may enter the frustum, given how far each is `outside` each of its `planes`.
 
     `spread` widens the shadows: a lamp's radius, or the tangent of a sun's.
@@ -56,22 +58,35 @@ def shadows_in_view(bounds: Bounds, outside: Floats, planes: Floats, light: Floa
     return np.logical_not((outside > np.maximum(spread - towards_light, 0)[:, None] * travel).any(axis=0))
 
 
-def may_shade_eye(bounds: Bounds, view: Viewpoint, light: Floats) -> Bools:
-    """Which casters' volumes may cut the near plane, where z-pass would start with the wrong count."""
-    start = view.eye + view.forward * view.lens.near
-    radius = view.lens.near_radius * 1.01
+def may_shade_eye(bounds: Bounds, view: Viewpoint, near_box: Floats, light: Floats) -> Ints:
+    """The casters whose volumes may cut the near plane, in its (2, 3) box: z-pass would start with a wrong count."""
+    start, radius = view.eye + view.forward * view.lens.near, view.lens.near_radius * 1.01
     along = light[:3] - start * light[3]
     offset = bounds.center - start[:, None]
-    share = (along / max(float(along @ along), 1e-30) @ offset).clip(0, 1 if light[3] else None)
-    near: Bools = _squared(offset - along[:, None] * share) <= (bounds.radius + radius) ** 2
-    if len(suspects := near.nonzero()[0]):
-        # Spheres are loose around floors and walls, so ask the boxes too.
-        corners = view.corners(np.array(view.lens.near))
-        beyond = light[:3] if light[3] else start + along * 2 * float((share + bounds.radius)[suspects].max())
-        ends = np.vstack([corners, beyond if light[3] else corners + (beyond - start)])
-        margin = 0.01 * radius
-        near[suspects] = touching(bounds[suspects], np.array([ends.min(axis=0) - margin, ends.max(axis=0) + margin]))
-    return near
+    share = np.maximum(along / max(float(along @ along), 1e-30) @ offset, 0)
+    if light[3]:
+        np.minimum(share, 1, out=share)
+    suspects: Ints = (_squared(offset - along[:, None] * share) <= (bounds.radius + radius) ** 2).nonzero()[0]
+    if not len(suspects):
+        return suspects
+    # Spheres are loose around floors and walls, so ask the boxes too.
+    far_box = light[:3] if light[3] else near_box + along * (radius + float((share + bounds.radius)[suspects].max()))
+    swept = np.array([np.minimum(near_box, far_box)[0], np.maximum(near_box, far_box)[1]])
+    return suspects[touching(bounds[suspects], swept + [[-0.01 * radius], [0.01 * radius]])]
+
+
+def pixel_at_shadow(bounds: Bounds, view: Viewpoint, light: Floats, end: Floats, reach: float) -> Floats:
+    """How far each caster's surface can be off before its shadow, where that is nearest the eye, is off by a pixel."""
+    away = bounds.center * light[3] - light[:3, None]
+    distance = np.maximum(np.sqrt(_squared(away)), 1e-30)
+    away = away / distance
+    descent = np.maximum(-end[:3] @ away, 1e-3)
+    travel = np.maximum(np.minimum((end[:3] @ bounds.center + end[3]) / descent, reach - distance), 0)
+    depth = view.forward @ bounds.center - view.forward @ view.eye
+    nearest = depth + np.minimum(view.forward @ away * travel, 0) - bounds.radius
+    magnified = (distance + travel) / np.maximum(distance - bounds.radius, 1e-3 * distance) if light[3] else 1
+    sizes: Floats = view.pixel_size(nearest) / magnified
+    return sizes
 
 
 def deepest_overlap(bounds: Bounds, layers: Floats, light: Floats, across: Floats) -> float:

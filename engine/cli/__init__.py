@@ -1,0 +1,23 @@
+"""The `gnomon` command."""
+
+import sys
+import warnings
+from collections.abc import Sequence
+from importlib import import_module
+
+from engine.cli.arguments import parser
+from engine.core.errors import GnomonError
+
+
+def main(words: Sequence[str] | None = None) -> int:
+    """Run one command, and return its exit status. What goes wrong is told in one line."""
+    options = parser().parse_args(words)
+    with warnings.catch_warnings():
+        warnings.showwarning = lambda message, *_: print(f"gnomon: warning: {message}", file=sys.stderr)  # type: ignore[assignment]
+        try:
+            return int(import_module(f"engine.cli.{options.command}").run(options) or 0)
+        except GnomonError as error:
+            print(f"gnomon: {error}", file=sys.stderr)
+            return 1
+        except KeyboardInterrupt:
+            return 130

@@ -1,0 +1,66 @@
+"""Lays lights and their maps out as `light.glsl` reads them."""
+
+import math
+from typing import get_args
+
+import numpy as np
+
+from engine.geometry.arrays import Floats
+from engine.render.frame import FittedMap, Frame, Mask
+from engine.shadows.cascades import MOST_CASCADES
+from engine.shadows.settings import Filter
+
+LIGHT_TEXELS = 12
+
+_FILTERS = get_args(Filter)
+_NO_MASK = Mask(0, 0, 0)
+_NO_MAP = (-1.0,) + (0.0,) * 27
+_NO_VIEW = (0.0,) * 8
+_NEVER = 1e30
+
+
+def source_size(frame: Frame, number: int) -> float:
+    """A lamp's radius, or the tangent of a sun's."""
+    light = frame.lights.sources[number]
+    return math.tan(math.radians(min(light.source_radius, 45))) if light.kind == "sun" else light.source_radius
+
+
+def light_table(frame: Frame, maps: dict[int, FittedMap], masks: dict[int | None, Mask]) -> Floats:
+    """`LIGHT_TEXELS` vec4s for each light in view, and then two for each view of their maps."""
+    lights, eye = frame.lights, frame.view.eye
+    positions, directions, ranges = (lights.position - eye).tolist(), lights.direction.tolist(), lights.range.tolist()
+    radiances, shadowed, cones = lights.radiance.tolist(), lights.shadowed.tolist(), lights.cone.tolist()
+    numbers: list[float] = []
+    views: list[float] = []
+    for light in frame.lights_in_view:
+        i = light.number
+        numbers += (*positions[i], ranges[i] ** -2) if light.vector[3] else (*light.vector[:3].tolist(), -1)
+        numbers += (*radiances[i], source_size(frame, i), *shadowed[i], lights.sources[i].shadows is not None)
+        numbers += (*directions[i], cones[i][0], *masks.get(i, _NO_MASK), cones[i][1])
+        if fitted := maps.get(i):
+            numbers += _map_numbers(fitted, LIGHT_TEXELS * len(frame.lights_in_view) + len(views) // 4, eye, views)
+        else:
+            numbers += _NO_MAP
+    return np.array(numbers + views, np.float32).reshape(-1, 4)
+
+
+def _map_numbers(fitted: FittedMap, first_view: int, eye: Floats, views: list[float]) -> tuple[float, ...]:
+    """A light's last seven vec4s. Its views are added to `views`."""
+    projection, settings = fitted.projection, fitted.settings
+    x_axis, y_axis = projection.axes()[:2].tolist() if projection.direction else ((0, 0, 0),) * 2
+    # A sun's views are fixed to the world, and shading's positions are from the eye.
+    eye_x, eye_y, eye_z = (0, 0, 0) if projection.position else (projection.axes() @ eye).tolist()
+    for view, rect in zip(projection.views, fitted.rects, strict=True):
+        if view and rect:
+            x, y = (rect[0] + rect[2]) / 2 + view.center[0], (rect[1] + rect[3]) / 2 + view.center[1]
+            views += (view.scale, 1 / view.scale, x + eye_x * view.scale, y + eye_y * view.scale, *rect)
+        else:
+            views += _NO_VIEW
+    splits = projection.splits[:-1]
+    return (
+        *(first_view, _FILTERS.index(settings.filter), settings.kernel, projection.near - eye_z),
+        *(settings.constant_bias, settings.slope_bias, settings.normal_bias, projection.far - eye_z),
+        *(*x_axis, settings.min_variance, *y_axis, settings.exponential),
+        *(*splits, *(_NEVER,) * (MOST_CASCADES - len(splits))),
+        *(fitted.tinted, 0, 0, 0),
+    )

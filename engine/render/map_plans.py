@@ -1,0 +1,141 @@
+"""Decides which shadow maps a frame needs, fits their views, and gives each view a tile of the atlas."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.core.errors import GraphicsError
+from engine.geometry.arrays import Floats, Ints
+from engine.geometry.bounds import Bounds
+from engine.gpu.device import Rect
+from engine.render.frame import FittedMap, Frame, LightInView
+from engine.render.light_table import source_size
+from engine.scene.drawables import CUTOUT, SKIP_CUTOUT, TRANSLUCENT, TRANSPARENT
+from engine.shadows import reach
+from engine.shadows.atlas import pack
+from engine.shadows.cascades import fit_cascades
+from engine.shadows.map_views import WIDEST_SPOT, Projection, lamp_projection, power_of_two_above
+from engine.shadows.settings import ShadowMaps, ShadowVolumes
+
+ATLAS_WIDTH, TALLEST_ATLAS = 4096, 6144
+_SMALLEST_FACE, _LARGEST_FACE = 32, 1024
+_COMPANION = ShadowMaps()
+
+
+class Selection(NamedTuple):
+    """The casters that a map holds: those with any flag of `only`, if it has some, and with none of `never`."""
+
+    only: int = 0
+    never: int = 0
+
+    def of(self, flags: Ints) -> Ints:
+        chosen: Ints = (flags & self.never == 0) & ((flags & self.only != 0) if self.only else True)
+        return chosen
+
+
+class Request(NamedTuple):
+    light: LightInView
+    settings: ShadowMaps
+    solid: Selection
+    """What casts depth. Translucent casters tint, whatever this says of them, unless it says never."""
+    tinted: bool
+    caster_box: Floats
+    for_transparent: bool = False
+
+
+class Tile(NamedTuple):
+    """Two tiles that are equal get the same depths from the same casters."""
+
+    projection: Projection
+    view: int
+    rect: Rect
+    selection: Selection
+    faces: str
+
+
+def requests(frame: Frame) -> list[Request]:
+    """A map for each map light. Other lights need one for what their masks cannot show or cannot reach."""
+    drawables, found = frame.drawables, []
+    if not len(drawables.caster_rows):
+        return []
+    special = drawables.any_flags & (CUTOUT | TRANSLUCENT)
+    flags = drawables.flags[drawables.caster_rows] if special else np.zeros(0, np.uint8)
+    glass = (
+        drawables.bounds[frame.visible_rows[drawables.flags[frame.visible_rows] & TRANSPARENT != 0]]
+        if frame.transparent
+        else None
+    )
+    for light in frame.lights_in_view:
+        settings = frame.lights.sources[light.number].shadows
+        if settings is None:
+            continue
+        tinted = bool(special & TRANSLUCENT) and _reached(frame, light, (flags & TRANSLUCENT).nonzero()[0]) is not None
+        if isinstance(settings, ShadowMaps):
+            found.append(Request(light, settings, Selection(), tinted, frame.extents.caster_box))
+            continue
+        is_volume = isinstance(settings, ShadowVolumes)
+        never = SKIP_CUTOUT if is_volume else 0
+        unmasked = Selection(CUTOUT | TRANSLUCENT if is_volume else TRANSLUCENT, never)
+        if special and (casters := _reached(frame, light, unmasked.of(flags).nonzero()[0])):
+            # Rays see cutouts for themselves, and leave only tints to the map.
+            solid = unmasked if is_volume else Selection(TRANSLUCENT, CUTOUT)
+            found.append(Request(light, _COMPANION, solid, tinted, casters.enclosure()))
+        if glass and reach.touching(glass, light.box).any():
+            found.append(Request(light, _COMPANION, Selection(0, never), tinted, frame.extents.caster_box, True))
+    return found
+
+
+def _reached(frame: Frame, light: LightInView, places: Ints) -> Bounds | None:
+    """The bounds of those of these casters that are in the light's range, if any is."""
+    bounds = frame.extents.casters[places]
+    if light.vector[3]:
+        bounds = bounds[reach.in_range(bounds, light.vector[:3], frame.lights.range[light.number]).nonzero()[0]]
+    return bounds if len(bounds.radius) else None
+
+
+def fit(frame: Frame, wanted: list[Request], largest_texture: int) -> tuple[list[FittedMap], tuple[int, int]]:
+    """Each request's map, and the size of the atlas. While they do not fit, lamps and then suns get coarser."""
+    width, tallest = min(ATLAS_WIDTH, largest_texture), min(TALLEST_ATLAS, largest_texture)
+    tallest = min(int(tallest * max(frame.graphics.shadow_detail, 1)), largest_texture)
+    for squeeze in range(12):
+        projections = [_projection(frame, request, squeeze, width) for request in wanted]
+        sizes = tuple(view.size for projection in projections for view in projection.views if view)
+        if sum(across * up for across, up in sizes) > width * tallest:
+            continue
+        corners, height = pack(sizes, width)
+        if height <= tallest:
+            break
+    else:
+        raise GraphicsError(
+            f"{len(wanted)} shadow maps do not fit in the atlas: give some lights volumes or no shadows"
+        )
+    tiles = ((x, y, x + across, y + up) for (x, y), (across, up) in zip(corners, sizes, strict=True))
+    fitted = [
+        FittedMap(projection, request.settings, [view and next(tiles) for view in projection.views], request.tinted)
+        for request, projection in zip(wanted, projections, strict=True)
+    ]
+    return fitted, (width, height)
+
+
+def _projection(frame: Frame, request: Request, squeeze: int, largest_side: int) -> Projection:
+    light, settings, view = request.light, request.settings, frame.view
+    source = frame.lights.sources[light.number]
+    detail = settings.detail * frame.graphics.shadow_detail * (0.5 if request.for_transparent else 1)
+    size = source_size(frame, light.number) if settings.filter == "pcss" else 0.0
+    direction = tuple(frame.lights.direction[light.number].tolist())
+    if source.kind == "sun":
+        detail /= math.sqrt(2) ** squeeze if squeeze > 1 else 1
+        return fit_cascades(view, direction, frame.extents.receiver_box, request.caster_box, detail, size, largest_side)
+
+    position = tuple(light.vector[:3].tolist())
+    low, high = frame.extents.receiver_box.tolist()
+    furthest = math.hypot(*(max(p - a, b - p) for p, a, b in zip(position, low, high, strict=True)))
+    far = min(source.range or math.inf, power_of_two_above(furthest))
+    # Space goes by the lamp's size on the screen, with a middling screen's as the least.
+    depth = max(math.dist(position, view.eye.tolist()), far) if view.lens.perspective else 1.0
+    pixels = far / (depth * view.lens.half_size[1]) * min(max(view.lens.size[1], 720), 1080)
+    angle = source.angle if source.kind == "spot" else 180.0
+    side = min(power_of_two_above(0.7 * pixels), _LARGEST_FACE) * (2 if 30 < angle <= WIDEST_SPOT else 1)
+    side = min(max(int(power_of_two_above(side * detail)) >> squeeze, _SMALLEST_FACE), largest_side)
+    return lamp_projection(position, direction if angle <= WIDEST_SPOT else (), angle, far, side, size > 0)

@@ -1,0 +1,92 @@
+"""Meshes on the GPU, in each form that a pass reads. A form is uploaded when first asked for, and goes with its mesh."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from engine.geometry.arrays import Floats
+from engine.geometry.mesh import Mesh
+from engine.geometry.posing import unit_weights
+from engine.geometry.shading import facet_lean
+from engine.gpu.device import Device
+from engine.gpu.objects import Buffer, Image, Table, VertexArray
+
+T = TypeVar("T")
+
+INSTANCE_VECTORS = 7
+"""The vec4s that `model.vert` and `map.vert` read for each instance."""
+
+
+def _padded(vectors: Floats) -> Floats:
+    return np.pad(vectors, ((0, 0), (0, 1)))
+
+
+class Meshes:
+    def __init__(self, device: Device) -> None:
+        self._device = device
+        self._forms: WeakKeyDictionary[Mesh, dict[object, Any]] = WeakKeyDictionary()
+
+    def _form(self, mesh: Mesh, make: Callable[[Device, Mesh], T]) -> T:
+        forms = self._forms.get(mesh) or self._forms.setdefault(mesh, {})
+        if make not in forms:
+            forms[make] = make(self._device, mesh)
+        form: T = forms[make]
+        return form
+
+    def draw(self, mesh: Mesh, instances: Floats) -> None:
+        self._device.draw_indexed(self._form(mesh, _vertex_array), mesh.triangles.size, instances)
+
+    def positions(self, mesh: Mesh) -> Image:
+        return self._form(mesh, _positions)
+
+    def edges(self, mesh: Mesh) -> Image:
+        """`Topology.edges`, as a table."""
+        return self._form(mesh, _edges)
+
+    def sorted_triangles(self, mesh: Mesh) -> Image:
+        """Each welded triangle's vertices in rising order, and -1 if that reverses it."""
+        return self._form(mesh, _sorted_triangles)
+
+    def rest_pose(self, mesh: Mesh) -> Image:
+        """What `pose.frag` reads of each vertex."""
+        return self._form(mesh, _rest_pose)
+
+
+def _vertex_array(device: Device, mesh: Mesh) -> VertexArray:
+    normals = None if mesh.normals is None else np.column_stack([mesh.normals, facet_lean(mesh)]).astype(np.float32)
+    columns = mesh.positions, normals, mesh.uvs, mesh.uvs2, mesh.colors
+    attributes = [
+        (location, Buffer(device.names, column), column.shape[1])
+        for location, column in enumerate(columns)
+        if column is not None
+    ]
+    indices = Buffer(device.names, mesh.triangles)
+    return VertexArray(device.names, device.instances, INSTANCE_VECTORS, attributes, indices)
+
+
+def _positions(device: Device, mesh: Mesh) -> Image:
+    return Table(device.names, _padded(mesh.positions)).image
+
+
+def _edges(device: Device, mesh: Mesh) -> Image:
+    return Table(device.names, mesh.topology.edges).image
+
+
+def _sorted_triangles(device: Device, mesh: Mesh) -> Image:
+    triangles = mesh.topology.triangles
+    rises = (triangles < np.roll(triangles, -1, axis=1)).sum(axis=1)
+    return Table(device.names, np.column_stack([np.sort(triangles, axis=1), np.where(rises == 2, 1, -1)])).image
+
+
+def _rest_pose(device: Device, mesh: Mesh) -> Image:
+    nothing = np.zeros_like(mesh.positions)
+    columns = [_padded(mesh.positions), _padded(nothing if mesh.normals is None else mesh.normals)]
+    if mesh.joints is not None and mesh.weights is not None:
+        weights = unit_weights(mesh.weights)
+        for first in range(0, weights.shape[1], 4):
+            columns += [mesh.joints[:, first : first + 4], weights[:, first : first + 4]]
+    for target, offsets in enumerate(() if mesh.morph_positions is None else mesh.morph_positions):
+        columns += [_padded(offsets), _padded(nothing if mesh.morph_normals is None else mesh.morph_normals[target])]
+    return Table(device.names, np.hstack(columns)).image

@@ -1,0 +1,44 @@
+"""Draws batches of models with `model.vert`, for whichever pass gives the fragment shader."""
+
+from engine.gpu.program import Program
+from engine.gpu.state import State
+from engine.render.frame import Batch
+from engine.render.stage import Stage
+from engine.scene.looks import Look
+
+
+def texture_defines(look: Look) -> dict[str, int]:
+    """What a shader needs to find a look's base colour and alpha."""
+    mesh, textured = look.mesh, any(look.textures) or look.shader is not None
+    return {
+        "COLOR_MAP": look.textures[0] is not None,
+        "TEXTURED": textured,
+        "UVS": textured and mesh.uvs is not None,
+        "UVS2": textured and mesh.uvs2 is not None,
+        "COLORS": mesh.colors is not None,
+        "CUTOUT": look.alpha == "cutout",
+        "BLEND": look.alpha == "blend",
+    }
+
+
+def draw_batch(stage: Stage, batch: Batch, program: Program, state: State, cull: str | None = None) -> None:
+    """Draw with the program in use. Back faces are culled if the look is one-sided, unless `cull` says otherwise."""
+    look = batch.look
+    if batch.material:
+        color, emission, finish = batch.material
+        program.set(material_color=color, material_emission=emission, material_finish=finish)
+    if any(look.textures):
+        stage.textures.bind(look.textures, program)
+        program.set(map_strengths=look.strengths)
+    cull = cull or (None if look.double_sided else "BACK")
+    stage.device.set_state(state._replace(cull=cull, clockwise=batch.mirrored))
+    stage.meshes.draw(look.mesh, batch.instances)
+
+
+def draw_depth(stage: Stage, batch: Batch, state: State, record: bool) -> None:
+    """Draw a batch's depth, less its holes, and if `record` what `surface_buffer.glsl` describes."""
+    look = batch.look
+    defines: dict[str, int] = {"POSED": look.posed, "DEPTH_ONLY": not record, "OWNER": record}
+    if look.alpha != "opaque":
+        defines |= texture_defines(look) | {"OWN_MATERIAL": not batch.material, "SOFT_CUT": state.alpha_to_coverage}
+    draw_batch(stage, batch, stage.device.use("model.vert", "depth.frag", user_code=None, **defines), state)

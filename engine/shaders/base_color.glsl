@@ -1,0 +1,28 @@
+// A material's colour and alpha at a texel, and the light that gets through it.
+
+// Rows that take both sets of coordinates to a texture's own, with the offsets last.
+#define PLACED_TEXTURE(name) uniform sampler2D name; uniform vec4 name##_u; uniform vec4 name##_v; uniform vec2 name##_offset
+#define PLACE(name, uvs) (vec2(dot(name##_u, uvs), dot(name##_v, uvs)) + name##_offset)
+
+#ifdef COLOR_MAP
+PLACED_TEXTURE(color_map);
+vec4 base_color(vec4 color, vec4 uvs) { return color * texture(color_map, PLACE(color_map, uvs)); }
+#else
+vec4 base_color(vec4 color, vec4 uvs) { return color; }
+#endif
+
+// The one rule for glass and leaves: what is there tints, and what is there and does not transmit blocks.
+vec3 transmittance(vec4 color, float transmission) {
+    return mix(vec3(1.0), color.rgb, min(1.0, 2.0 * color.a)) * (1.0 - color.a * (1.0 - transmission));
+}
+
+// Alpha as the material's mode means it.
+float coverage(float alpha, float cutoff) {
+#if defined(BLEND)
+    return alpha;
+#elif defined(CUTOUT)
+    return step(cutoff, alpha);
+#else
+    return 1.0;
+#endif
+}

@@ -1,0 +1,37 @@
+// What is the same for a whole frame. "World" positions are less an origin near the eye, so that float32 is enough;
+// positions for shading are less the eye itself.
+layout(std140, row_major) uniform Frame {
+    mat4 clip_from_world;
+    vec3 eye;           float near_reach;   // From the eye to the near plane's corners.
+    vec3 forward;       float perspective;  // 1, or 0 if orthographic.
+    vec3 half_right;    float exposure;     // From the middle of the view to its side, at a depth of one.
+    vec3 half_up;       float unit_pixel;   // A pixel's size at a depth of one.
+    vec2 screen_size;   vec2 inverse_screen_size;
+    vec3 sky_zenith;    float sky_ambient;
+    vec3 sky_horizon;
+    vec3 sky_ground;
+    vec3 fog_color;     float fog_density;
+    vec3 casters_low;
+    vec3 casters_high;
+};
+
+const float PI = 3.14159265;
+
+// From the eye to the point at a depth behind a place on the screen.
+vec3 position_at(vec2 pixel, float depth) {
+    vec2 screen = pixel * inverse_screen_size * 2.0 - 1.0;
+    return forward * depth + (half_right * screen.x + half_up * screen.y) * mix(1.0, depth, perspective);
+}
+
+float pixel_size_at(float depth) {
+    return unit_pixel * mix(1.0, depth, perspective);
+}
+
+vec3 towards_eye(vec3 position) {
+    return normalize(perspective > 0.0 ? -position : -forward);
+}
+
+// From 0 to 1, and far from its neighbours' values: a rank-1 lattice on the plastic number.
+float pixel_noise(vec2 pixel) {
+    return fract(dot(floor(pixel), vec2(0.7548777, 0.5698403)));
+}

@@ -1,0 +1,122 @@
+// One function for each filter. Each returns the share of the light that reaches a footing.
+#include "map_footing.glsl"
+#include "moments.glsl"
+
+uniform sampler2DShadow atlas_compared;
+uniform sampler2D atlas_depths;
+uniform sampler2D atlas_owners;
+uniform sampler2D atlas_moments;  // This and the tints have half the resolution.
+uniform sampler2D atlas_tints;
+uniform vec2 atlas_texel;
+
+// A texel's depth. A model with a proxy sees through its own.
+float stored_depth(ivec2 texel) {
+    float depth = texelFetch(atlas_depths, texel, 0).r;
+#ifdef OWNER
+    if (abs(texelFetch(atlas_owners, texel, 0).r * 65535.0 - owner) < 0.5) return 1.0;
+#endif
+    return depth;
+}
+
+#define BILINEAR(READ, at, part) \
+    mix(mix(READ(at), READ(at + ivec2(1, 0)), part.x), mix(READ(at + ivec2(0, 1)), READ(at + 1), part.x), part.y)
+
+// Compares the four texels around a place, and blends the answers.
+float tap(Footing f, vec2 offset) {
+    vec2 texel = within_tile(f, f.texel + offset);
+    float depth = min(depth_at(f, offset), 1.0);
+#ifdef OWNER
+    #define LIT(at) step(depth, stored_depth(at))
+    return BILINEAR(LIT, ivec2(texel - 0.5), fract(texel - 0.5));
+#else
+    return textureLod(atlas_compared, vec3(texel * atlas_texel, depth), 0.0);
+#endif
+}
+
+float hard_filter(Footing f) {
+    return tap(f, 0.5 - fract(f.texel));
+}
+
+// A box `width` texels wide, slid smoothly over them: the first and last texels that it touches count in part. Each
+// tap is placed so as to weigh its two by two texels rightly.
+float pcf_filter(Footing f, int width) {
+    vec2 part = fract(f.texel - 0.5);
+    int last = width / 2;
+    float sum = 0.0;
+    for (int y = 0; y <= last; ++y) {
+        for (int x = 0; x <= last; ++x) {
+            vec2 first = 1.0 - part * vec2(x == 0, y == 0);
+            vec2 second = 1.0 - (1.0 - part) * vec2(x == last, y == last);
+            vec2 weight = first + second;
+            sum += weight.x * weight.y * tap(f, vec2(2 * x - last, 2 * y - last) - part + second / weight);
+        }
+    }
+    return sum / float(width * width);
+}
+
+// Chebyshev's bound on the share of blurred depths that lie behind the surface (Donnelly and Lauritzen).
+float variance_filter(Light light, Footing f) {
+    vec2 moments = textureLod(atlas_moments, clamp(f.texel, f.rect.xy + 2.0, f.rect.zw - 2.0) * atlas_texel, 0.0).xy;
+    float texel = linear_depth(light, f.texel_size);
+    float bias = light.bias.x + light.bias.y * (abs(f.slope.x) + abs(f.slope.y)) / f.texel_depth;
+    vec2 depth = warped(linear_depth(light, f.distance) - bias * texel, light.exponential);
+    float least = light.min_deviation * texel * depth.y;
+    float variance = max(moments.y - moments.x * moments.x, least * least + 1e-30);
+    float behind = max(depth.x - moments.x, 0.0);
+    // The bound's tail is where light bleeds, so it is cut off.
+    return clamp((variance / (variance + behind * behind) - 0.2) / 0.8, 0.0, 1.0);
+}
+
+// Turns by the golden angle, which spreads any number of points evenly.
+const mat2 GOLDEN_TURN = mat2(-0.7373689, 0.6754903, -0.6754903, -0.7373689);
+
+// Texels from a shadow's edge to the end of its penumbra, for a caster `gap` before the surface.
+float penumbra_texels(Light light, Footing f, float gap) {
+    return light.size * gap / (f.texel_size * (light.is_sun ? 1.0 : max(f.distance - gap, 0.1 * f.distance)));
+}
+
+// Finds how far away the casters are, and filters as widely as the light's size then asks (Fernando).
+float pcss_filter(Light light, Footing f, vec3 position, vec3 to_light) {
+    const int SEARCHES = 24;
+    const int TAPS = 32;
+    vec3 exits = mix(casters_low - position, casters_high - position, step(0.0, to_light));
+    exits /= mix(to_light, vec3(1e-9), lessThan(abs(to_light), vec3(1e-9)));
+    float furthest = clamp(min(exits.x, min(exits.y, exits.z)), 0.0, f.distance);
+    float widest = min(penumbra_texels(light, f, furthest), light.is_sun ? 128.0 : 0.12 * (f.rect.z - f.rect.x));
+    float angle = 2.0 * PI * pixel_noise(gl_FragCoord.xy);
+    vec2 arm = vec2(cos(angle), sin(angle));
+
+    vec2 found = vec2(0.0);
+    for (int i = 0; i < SEARCHES; ++i) {
+        float share = (float(i) + 0.25) / float(SEARCHES);
+        float radius = widest * share * sqrt(share);  // Crowded at the middle, where thin, near casters hide.
+        arm = GOLDEN_TURN * arm;
+        float depth = stored_depth(ivec2(within_tile(f, f.texel + arm * radius)));
+        float gap = f.distance - (light.is_sun ? depth * (light.far - light.near) : light.near / max(1.0 - depth, 1e-7));
+        float penumbra = penumbra_texels(light, f, gap);
+        // A caster counts only if its own penumbra reaches this far.
+        if (depth < min(depth_at(f, arm * radius), 1.0) && radius < 1.2 * penumbra + 1.5) found += vec2(penumbra, 1.0);
+    }
+    float radius = max(min(found.x / max(found.y, 1.0), widest), 1.0);
+    int taps = radius > 1.5 ? TAPS : 4;
+    float sum = 0.0;
+    for (int i = 0; i < taps; ++i) {
+        arm = GOLDEN_TURN * arm;
+        sum += tap(f, arm * (radius * sqrt((float(i) + 0.5) / float(taps))));
+    }
+    return sum / float(taps);
+}
+
+// What the glass between a footing and its light lets through. Alpha holds the depth of the nearest pane.
+vec3 tint_texel(ivec2 at, float depth) {
+    vec4 glass = texelFetch(atlas_tints, at, 0);
+    return glass.a < depth ? glass.rgb : vec3(1.0);
+}
+
+vec3 glass_tint(Light light, Footing f) {
+    float bias = 1.0 + 2.5 * (abs(f.slope.x) + abs(f.slope.y)) / f.texel_depth;
+    float depth = linear_depth(light, f.distance - bias * f.texel_size) - 2.0 / 65535.0;
+    vec2 texel = clamp(f.texel, f.rect.xy + 2.0, f.rect.zw - 2.0) * 0.5 - 0.5;
+    #define TINT(at) tint_texel(at, depth)
+    return BILINEAR(TINT, ivec2(texel), fract(texel));
+}

@@ -1,0 +1,31 @@
+// What model.vert hands on. Each is left out of the variants that can do without, as every one costs per triangle.
+#ifndef DEPTH_ONLY
+VARYING vec3 position;  // From the eye.
+#endif
+#ifdef NORMALS
+VARYING vec4 smooth_normal;
+#endif
+#ifdef TEXTURED
+VARYING vec4 uvs;
+#else
+const vec4 uvs = vec4(0.0);
+#endif
+#ifdef COLORS
+VARYING vec4 tint;
+#else
+const vec4 tint = vec4(1.0);
+#endif
+#ifdef OWN_MATERIAL
+flat VARYING vec4 material_color;
+flat VARYING vec4 material_emission;
+flat VARYING vec4 material_finish;
+#else
+uniform vec4 material_color;
+uniform vec4 material_emission;
+uniform vec4 material_finish;
+#endif
+#ifdef OWNER
+flat VARYING float owner;
+#else
+const float owner = 0.0;
+#endif

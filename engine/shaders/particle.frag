@@ -1,0 +1,15 @@
+#include "tone_map.glsl"
+
+in vec2 corner;
+flat in vec4 color;
+flat in vec4 position_and_additive;
+
+out vec4 picture;
+
+void main() {
+    float alpha = color.a * smoothstep(0.0, 0.8, 1.0 - dot(corner, corner)) * (1.0 - fog_at(position_and_additive.xyz));
+    picture = vec4(tone_mapped(color.rgb).rgb * alpha, alpha * (1.0 - position_and_additive.w));
+#ifdef GLOW
+    picture = vec4(tone_mapped(color.rgb).a * alpha);
+#endif
+}

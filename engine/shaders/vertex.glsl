@@ -1,0 +1,35 @@
+// A mesh's vertex, at rest or as pose.frag left it.
+#include "table.glsl"
+
+layout(location = 0) in vec3 rest_position;
+layout(location = 1) in vec4 rest_normal;  // w: the sine of how far the facets around it lean away.
+layout(location = 2) in vec2 vertex_uv;
+layout(location = 3) in vec2 vertex_uv2;
+layout(location = 4) in vec4 vertex_color;
+
+#ifdef POSED
+uniform sampler2D posed_positions;
+uniform sampler2D posed_normals;
+vec4 mesh_position(float pose) { return vec4(fetch(posed_positions, int(pose) + gl_VertexID).xyz, 1.0); }
+vec3 mesh_normal(float pose) { return fetch(posed_normals, int(pose) + gl_VertexID).xyz; }
+#else
+vec4 mesh_position(float pose) { return vec4(rest_position, 1.0); }
+vec3 mesh_normal(float pose) { return rest_normal.xyz; }
+#endif
+
+// What a material's textures are read with. A mesh with no such coordinates reads their corner.
+#if defined(UVS) && defined(UVS2)
+#define MESH_UVS vec4(vertex_uv, vertex_uv2)
+#elif defined(UVS)
+#define MESH_UVS vertex_uv.xyxy
+#elif defined(UVS2)
+#define MESH_UVS vertex_uv2.xyxy
+#else
+#define MESH_UVS vec4(0.0)
+#endif
+
+#ifdef COLORS
+#define MESH_COLOR vertex_color
+#else
+#define MESH_COLOR vec4(1.0)
+#endif

@@ -1,0 +1,34 @@
+// Extrudes silhouette edges, each as one strip.
+#include "volume_corner.glsl"
+
+layout(points) in;
+in vec4 from_and_multiplicity[];
+in vec4 to_and_row[];
+
+#ifdef WEDGES
+layout(triangle_strip, max_vertices = 48) out;
+#else
+layout(triangle_strip, max_vertices = 10) out;
+#endif
+
+void main() {
+    vec3 a = from_and_multiplicity[0].xyz, b = to_and_row[0].xyz;
+    for (int copy = 0; copy < int(from_and_multiplicity[0].w); ++copy) {
+        Caster caster = caster_at(to_and_row[0].w);
+        #define EMIT(corner) put_edge_corner(corner, a, b, caster); EmitVertex()
+#ifdef WEDGES
+        for (int corner = 0; corner < CORNERS_EACH; ++corner) {
+            EMIT(corner);
+            if (corner % 3 == 2) EndPrimitive();
+        }
+#else
+        // The diagonal runs from b to the far end of a, as in the other extrusions; a strip that does so is wound
+        // inwards, so these draws swap which faces count as the front.
+        EMIT(1); EMIT(0); EMIT(2); EMIT(5);
+#if CORNERS_EACH > 6
+        EMIT(8);
+#endif
+        EndPrimitive();
+#endif
+    }
+}

@@ -1,0 +1,95 @@
+"""Sorts what is in view into instanced draws, and gives the GPU what is the same for the whole frame."""
+
+import numpy as np
+
+from engine.geometry.arrays import Floats, Ints, groups, runs
+from engine.render.frame import Batch, Frame
+from engine.render.meshes import INSTANCE_VECTORS
+from engine.render.row_table import RowTable, owners
+from engine.render.stage import DrawingSystem, Stage
+from engine.scene.drawables import TRANSPARENT
+from engine.shadows.map_views import power_of_two_above
+
+_MATERIAL, _OWNER, _POSE, _HANDEDNESS = slice(12, 24), 24, 25, 26
+
+
+class BatchingSystem(DrawingSystem):
+    """Reads `visible_rows` and `posed`. Writes `origin`, `opaque`, `transparent` and the block of `frame.glsl`."""
+
+    def __init__(self, stage: Stage) -> None:
+        super().__init__(stage)
+        self._instances = RowTable(4 * INSTANCE_VECTORS)
+        self._structure = -1
+        self._shared_materials: dict[int, tuple[tuple[float, ...], ...]] = {}
+
+    def process(self, frame: Frame) -> None:
+        # The origin follows the eye in steps, so that still rows are seldom converted again.
+        step = power_of_two_above(64 * max(frame.view.lens.near, frame.view.lens.near_radius / 8))
+        frame.origin = np.round(frame.view.eye / step) * step
+        self.device.set_block("Frame", _frame_block(frame))
+        self._refresh(frame)
+
+        drawables, rows = frame.drawables, frame.visible_rows
+        depth = (frame.view.forward @ drawables.bounds.center).take(rows)
+        if drawables.any_flags & TRANSPARENT:
+            blended = drawables.flags[rows] & TRANSPARENT != 0
+            furthest_first = rows[blended][np.argsort(-depth[blended], kind="stable")]
+            frame.transparent = [batch for _, batch in self._batches(frame, furthest_first, depth[blended])]
+            rows, depth = rows[~blended], depth[~blended]
+        if len(rows):
+            # Nearest first and floors last, so that hidden pixels are not shaded.
+            depth = depth + drawables.bounds.radius.take(rows)
+            low, high = depth.min(), depth.max()
+            order = (self._keys(frame, rows) + (depth - low) / (1.01 * (high - low) + 1e-30)).argsort()
+            batches = self._batches(frame, rows.take(order), depth.take(order))
+            frame.opaque = [batch for _, batch in sorted(batches, key=lambda pair: pair[0])]
+
+    def _keys(self, frame: Frame, rows: Ints) -> Ints:
+        keys: Ints = frame.drawables.look.take(rows) * 2 + frame.drawables.mirrored.take(rows)
+        return keys
+
+    def _batches(self, frame: Frame, rows: Ints, depths: Floats) -> list[tuple[float, Batch]]:
+        """A batch for each run of rows that look alike, with the depth of its last."""
+        instances, looks = self._instances.numbers.take(rows, axis=0), frame.drawables.looks
+        if frame.posed:
+            instances[:, _POSE] = frame.posed.seen_start[rows]
+        return [
+            (
+                depths[run.stop - 1],
+                Batch(looks[key // 2], key % 2 == 1, instances[run], self._shared_materials.get(key // 2)),
+            )
+            for key, run in runs(self._keys(frame, rows))
+        ]
+
+    def _refresh(self, frame: Frame) -> None:
+        drawables = frame.drawables
+        rows, fresh = self._instances.refresh(frame)
+        if len(rows):
+            fresh[:, _MATERIAL] = drawables.material.take(rows, axis=0)
+            fresh[:, _OWNER], fresh[:, _HANDEDNESS] = owners(rows), 1 - 2 * drawables.mirrored.take(rows)
+            self._instances.numbers[rows] = fresh
+        if drawables.structure != self._structure:
+            self._structure, self._shared_materials = drawables.structure, {}
+            for look, own in groups(drawables.look[drawables.seen_rows], drawables.seen_rows):
+                materials = drawables.material.take(own, axis=0)
+                if materials[1:].tobytes() == materials[:-1].tobytes():
+                    self._shared_materials[look] = tuple(map(tuple, materials[0].reshape(3, 4).tolist()))
+
+
+def _frame_block(frame: Frame) -> Floats:
+    view, graphics, (width, height) = frame.view, frame.graphics, frame.targets.size
+    lens, sky, fog = view.lens, graphics.sky, graphics.fog
+    half_right, half_up = (view.axes[:2] * lens.half_size[:, None]).tolist()
+    casters_low, casters_high = (frame.extents.caster_box - view.eye).tolist()
+    numbers = (
+        *view.clip_from(frame.origin).ravel().tolist(),
+        *(*(view.eye - frame.origin).tolist(), lens.near + lens.near_radius),
+        *(*view.forward.tolist(), lens.perspective),
+        *(*half_right, graphics.exposure),
+        *(*half_up, 2 * lens.half_size[1] / height),
+        *(width, height, 1 / width, 1 / height),
+        *(*sky.zenith, sky.ambient, *sky.horizon, 0, *sky.ground, 0),
+        *((*(fog.color or sky.horizon), 1 / fog.distance) if fog else (0, 0, 0, 0)),
+        *(*casters_low, 0, *casters_high, 0),
+    )
+    return np.array(numbers, np.float32)

@@ -1,0 +1,157 @@
+"""Draws every shadow map into one atlas, and only the parts of it that have changed."""
+
+import numpy as np
+
+from engine.geometry.arrays import Ints
+from engine.gpu.device import Rect
+from engine.gpu.objects import Framebuffer, Sampler
+from engine.gpu.state import State
+from engine.render import map_plans
+from engine.render.atlas import Atlas, atlas_size
+from engine.render.frame import FittedMap, Frame
+from engine.render.map_draws import Layout, draw_casters
+from engine.render.map_plans import Request, Tile
+from engine.render.stage import DrawingSystem, Stage
+from engine.scene.drawables import TRANSLUCENT
+
+
+class ShadowMapSystem(DrawingSystem):
+    """Reads the lights in view, and casters with their proxies and poses. Writes `maps` and the atlas.
+
+    A tile that is new gets all its casters. One that outlasts a frame keeps its still casters in a second atlas: from
+    then on it is copied from there, with only the moving casters drawn over it, and only if any touch it.
+    """
+
+    def __init__(self, stage: Stage) -> None:
+        super().__init__(stage)
+        self._comparing = Sampler(
+            self.device.names, MIN_FILTER="LINEAR", MAG_FILTER="LINEAR", COMPARE_MODE="COMPARE_REF_TO_TEXTURE"
+        )
+        self._forget()
+
+    def _forget(self) -> None:
+        self._atlas: Atlas | None = None
+        self._plan: object = None
+        self._layout: Layout | None = None
+        self._revision = -1
+        self._still_key: object = None
+        # For each tile of the layout: whether the live atlas has it, the still one has, and movers are drawn in it.
+        self._is_live = self._is_kept = self._has_movers = np.zeros(0, bool)
+
+    def process(self, frame: Frame) -> None:
+        wanted = map_plans.requests(frame)
+        fitted, needed = map_plans.fit(frame, wanted, self.device.names.largest_texture) if wanted else ([], (0, 0))
+        if not needed[1]:
+            return self._forget() if not any(light.shadows for light in frame.lights.sources) else None
+        for request, one in zip(wanted, fitted, strict=True):
+            if one.rects:
+                (frame.maps_for_transparent if request.for_transparent else frame.maps)[request.light.number] = one
+        savings, size = frame.graphics.savings, atlas_size(needed, self.device.names.largest_texture)
+        if not self._atlas or (self._atlas.size, self._atlas.has_owners) != (size, frame.has_proxies):
+            self._forget()
+            self._atlas = Atlas(self.device.names, size, frame.has_proxies)
+        atlas, plan = self._atlas, (fitted, [request.solid for request in wanted])
+        is_new_plan = plan != self._plan
+        if is_new_plan or self._layout is None:
+            self._plan, self._layout = plan, self._lay_out(wanted, fitted, size)
+        if (still_key := (frame.stillness.version, savings.detail_levels)) != self._still_key:
+            self._still_key, self._revision = still_key, -1
+            self._is_kept[:] = False
+        if not savings.cached_maps:
+            self._is_live[:] = self._is_kept[:] = False
+
+        depths = atlas.live.depth
+        assert depths is not None
+        self.device.bind("atlas_depths", depths)
+        if is_new_plan or frame.drawables.revision != self._revision or not self._is_live.all():
+            self._revision = frame.drawables.revision
+            redrawn = self._draw_depths(frame, atlas, self._layout)
+            self._draw_tints(frame, atlas, self._layout, fitted)
+            self._blur_moments(atlas, fitted, None if is_new_plan else redrawn)
+        self.device.bind("atlas_compared", depths, self._comparing)
+        if atlas.has_owners:
+            self.device.bind("atlas_owners", atlas.live.colors[0])
+        frame.atlas = depths
+
+    def _lay_out(self, wanted: list[Request], fitted: list[FittedMap], size: tuple[int, int]) -> Layout:
+        tiles = [
+            Tile(one.projection.only(view), view, rect, request.solid, one.settings.faces)
+            for request, one in zip(wanted, fitted, strict=True)
+            for view, rect in enumerate(one.rects)
+            if rect
+        ]
+        old_places = {tile: place for place, tile in enumerate(self._layout.tiles)} if self._layout else {}
+        places = [old_places.get(tile, -1) for tile in tiles]
+        self._is_live, self._is_kept, self._has_movers = (
+            np.append(facts, False)[places] for facts in (self._is_live, self._is_kept, self._has_movers)
+        )
+        return Layout(tiles, size)
+
+    def _draw_depths(self, frame: Frame, atlas: Atlas, layout: Layout) -> set[Rect]:
+        """Bring the live atlas up to date, and return the tiles that changed."""
+        rows = frame.drawables.caster_rows
+        is_still = frame.stillness.still.take(rows)
+        new, lasting = (~self._is_live).nonzero()[0], self._is_live.nonzero()[0]
+        unkept = (self._is_live & ~self._is_kept).nonzero()[0]
+        movers = layout.pairs(frame, lasting, rows[~is_still])
+        has_movers = np.bincount(movers[0], minlength=len(layout.tiles)) > 0
+        stale = (self._is_live & (has_movers | self._has_movers | ~self._is_kept)).nonzero()[0]
+
+        still_rows = rows[is_still] if len(unkept) or len(stale) else rows[:0]
+        if len(still_rows):
+            if len(unkept):
+                self._clear(atlas.still, layout, unkept)
+                draw_casters(self.stage, frame, layout, layout.pairs(frame, unkept, still_rows))
+            self.device.copy(atlas.still, atlas.live, [layout.tiles[tile].rect for tile in stale.tolist()])
+        else:
+            self._clear(atlas.live, layout, stale)
+        if len(new):
+            self._clear(atlas.live, layout, new)
+            everything = layout.pairs(frame, new, rows)
+            movers = np.append(movers[0], everything[0]), np.append(movers[1], everything[1])
+        self.device.draw_to(atlas.live)
+        draw_casters(self.stage, frame, layout, movers)
+        self._is_kept[unkept], self._is_live[:], self._has_movers = True, True, has_movers
+        return {layout.tiles[tile].rect for tile in (*stale.tolist(), *new.tolist())}
+
+    def _clear(self, target: Framebuffer, layout: Layout, tiles: Ints) -> None:
+        rects = [None] if len(tiles) == len(layout.tiles) else [layout.tiles[tile].rect for tile in tiles.tolist()]
+        for rect in rects:
+            self.device.draw_to(target, rect)
+            self.device.clear((0, 0, 0, 0) if target.colors else None, depth=True)
+        self.device.draw_to(target)
+
+    def _draw_tints(self, frame: Frame, atlas: Atlas, layout: Layout, fitted: list[FittedMap]) -> None:
+        if tinted := {rect for one in fitted if one.tinted for rect in one.rects}:
+            tiles = np.array([place for place, tile in enumerate(layout.tiles) if tile.rect in tinted], np.intp)
+            self.device.draw_to(atlas.tints)
+            self.device.clear((1, 1, 1, 1))
+            glass = (frame.drawables.flags & TRANSLUCENT).nonzero()[0]
+            draw_casters(self.stage, frame, layout, layout.pairs(frame, tiles, glass), tints=True)
+            self.device.bind("atlas_tints", atlas.tints.colors[0])
+
+    def _blur_moments(self, atlas: Atlas, fitted: list[FittedMap], only: set[Rect] | None) -> None:
+        device = self.device
+        for projection, settings, rects, _ in fitted:
+            for rect in rects if settings.filter == "vsm" else ():
+                if rect is None or (only is not None and rect not in only):
+                    continue
+                half = rect[0] // 2, rect[1] // 2, rect[2] // 2, rect[3] // 2
+                device.set_state(State())
+                device.use("screen.vert", "map_moments.frag").set(
+                    near_over_far=projection.near / projection.far if projection.position else 0.0,
+                    exponential=settings.exponential,
+                )
+                device.draw_to(atlas.moments, half)
+                device.fill()
+                blur = device.use("screen.vert", "map_blur.frag")
+                passes = (
+                    (atlas.moments, atlas.half_blurred, (1.0, 0.0)),
+                    (atlas.half_blurred, atlas.moments, (0.0, 1.0)),
+                )
+                for source, target, along in passes:
+                    blur.set(along=along, rect=half, width=settings.kernel)
+                    device.bind("source", source.colors[0])
+                    device.draw_to(target, half)
+                    device.fill()
+                device.bind("atlas_moments", atlas.moments.colors[0])
