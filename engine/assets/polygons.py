@@ -26,7 +26,8 @@ def text_of(data: bytes) -> str:
 def parsing(kind: str) -> Iterator[None]:
     """trimesh has no errors of its own: a bad file raises whatever it trips over, and logs the rest."""
     log = logging.getLogger("trimesh")
-    was_disabled, log.disabled = log.disabled, True
+    level = log.level
+    log.setLevel(logging.CRITICAL)
     try:
         with warnings.catch_warnings(action="error", category=DeprecationWarning):  # How numpy 2.0 reports bad numbers.
             yield
@@ -37,7 +38,7 @@ def parsing(kind: str) -> Iterator[None]:
     except Exception as error:
         raise Fault(f"it is cut short, or is not {kind} ({error})") from None
     finally:
-        log.disabled = was_disabled
+        log.setLevel(level)
 
 
 def side_by_side(nodes: Sequence[Node]) -> Description:

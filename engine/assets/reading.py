@@ -36,6 +36,7 @@ def _describe(source: Source) -> Description:
     with np.errstate(all="ignore"):  # Whatever overflows is refused by name later.
         description: Description = importlib.import_module(f"engine.assets.{reader}").describe(source)
         fits = (np.abs(description.file_from_node) < limits.MAGNITUDE).all(axis=(1, 2))
+        fits &= (np.abs(description.placements) < limits.MAGNITUDE).all(axis=1)
     if not fits.all():
         name = description.nodes[fits.argmin()].name
         raise Fault(f"{f'node {name!r}' if name else 'a node'} is moved or scaled beyond {limits.MAGNITUDE:g}")

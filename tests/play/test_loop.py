@@ -9,7 +9,22 @@ import esper
 import numpy as np
 import pytest
 
-from engine import App, Camera, LightSource, Material, Mesh, Model, Name, Particles, Sound, Transform, UsageError
+from engine import (
+    Animator,
+    App,
+    Camera,
+    Clip,
+    LightSource,
+    Material,
+    Mesh,
+    Model,
+    Name,
+    Particles,
+    Sound,
+    Track,
+    Transform,
+    UsageError,
+)
 
 
 @dataclass
@@ -154,7 +169,7 @@ def test_a_switch_waits_for_the_end_of_the_step(app):
 def test_run_ends_on_quit_and_closes(app):
     app.after(1, app.quit)
     app.run()
-    assert app.time.frame == 60
+    assert (app.time.frame, app.running) == (60, False)
     with pytest.raises(UsageError, match="closed"):
         app.step()
 
@@ -217,3 +232,24 @@ def test_a_headless_game_loads_no_graphics_physics_or_audio():
     )
     environment = {name: value for name, value in os.environ.items() if name != "DISPLAY"}
     assert subprocess.check_output([sys.executable, "-c", program], env=environment, text=True).strip() == "[]"
+
+
+def test_a_saved_level_loads_and_its_clips_play_unless_paused(app, tmp_path):
+    slide = Clip("slide", [Track("door", "position", [0, 2], [(0, 0, 0), (4, 0, 0)])])
+    app.spawn(Transform(parent=app.spawn(Name("gate"), Animator([slide]))), Name("door"), Model(Mesh.box()))
+    app.save(tmp_path / "level.glb")
+    with App(headless=True) as other:
+        door = other.get(other.find("door", other.load(tmp_path / "level.glb")), Transform)
+        for _, animator in other.each(Animator):
+            animator.play("slide")
+        other.run(seconds=0.5)
+        other.time.paused = True
+        other.run(seconds=0.5)
+        assert door.x == pytest.approx(1)
+
+
+def test_the_drawing_systems_are_exported():
+    from engine import ShadowMapSystem, SilhouetteSystem, StencilPassSystem, VolumeExtrusionSystem
+
+    systems = (SilhouetteSystem, VolumeExtrusionSystem, StencilPassSystem, ShadowMapSystem)
+    assert all(issubclass(system, esper.Processor) for system in systems)

@@ -292,6 +292,9 @@ def test_rays_see_changes_at_once_and_can_ignore(app):
     assert app.physics.within((3, 0, 0), 1.1) == [first, second]
     app.get(first, Transform).y = 3
     assert app.physics.raycast(*along).entity == second
+    app.add(first, Transform((1, 0, 0)))
+    assert app.physics.raycast(*along).distance == near(0.5)
+    app.destroy(first)
     app.remove(second, Collider)
     assert app.physics.raycast(*along) is None
 

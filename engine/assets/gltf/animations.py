@@ -5,7 +5,7 @@ from collections import Counter
 from engine.assets.clips import Channel, Clip, Interpolation, Track
 from engine.assets.description import Node, Playback
 from engine.assets.gltf.accessors import accessor
-from engine.assets.gltf.document import MALFORMED, Document, Json, extras, malformed, natural
+from engine.assets.gltf.document import MALFORMED, Document, Json, extras, malformed, modest, natural
 from engine.core import checks
 from engine.core.errors import UsageError
 
@@ -55,10 +55,11 @@ class Animations:
             self._document.entry("animations", index)
         rest = {}
         for node, channel, values in saved["rest"]:
-            rest[self._places[node], channel] = Track(None, channel, [0], [values]).values[0]
+            pose = Track(None, channel, [0], [[modest("a rest pose", value) for value in values]])
+            rest[self._places[node], channel] = pose.values[0]
         targets = {name: None if node is None else self._places[node] for name, node in saved["targets"].items()}
         state = {field: checks.flag(field, saved[field]) for field in ("loop", "paused")}
-        state |= {field: checks.number()(field, saved[field]) for field in ("speed", "time")}
+        state |= {field: modest(field, saved[field]) for field in ("speed", "time")}
         return Playback([self._clips[index] for index in saved["clips"]], targets, saved["playing"], state, rest)
 
     def _track(self, samplers: list[Json], channel: Json) -> Track | None:

@@ -8,7 +8,9 @@ from functools import wraps
 from typing import Any, TypeAlias, TypeVar
 from urllib.parse import unquote, urlsplit
 
+from engine.assets import limits
 from engine.assets.files import Fault, Source, Unreachable
+from engine.core import checks
 from engine.core.errors import UsageError
 
 Json: TypeAlias = dict[str, Any]
@@ -32,6 +34,9 @@ _SUPPORTED = {
 }
 MALFORMED = (KeyError, IndexError, TypeError, ValueError, AttributeError, OverflowError)
 """What Python raises when JSON lacks a field or holds the wrong kind of value."""
+
+modest = checks.number(-limits.MAGNITUDE, limits.MAGNITUDE)
+"""JSON holds numbers far greater than a GPU's floats do."""
 
 
 def malformed(where: str, error: Exception) -> Fault:

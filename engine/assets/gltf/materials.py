@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 from engine.assets.files import Unreachable
-from engine.assets.gltf.document import Document, Json, buffer_view, extension, extras, natural, reads
+from engine.assets.gltf.document import Document, Json, buffer_view, extension, extras, modest, natural, reads
 from engine.assets.images import decode_image
 from engine.assets.material import Material, Texture
 from engine.core import checks
@@ -42,16 +42,16 @@ def material(document: Document, entry: Json) -> Material:
         metallic=share(pbr.get("metallicFactor", 1)),
         roughness=share(pbr.get("roughnessFactor", 1)),
         emission=[share(channel / excess) for channel in glow],
-        emission_strength=strength * excess,
+        emission_strength=modest("its emission", strength * excess),
         alpha_mode="auto" if extras(entry).get("gnomon") == {"alpha_mode": "auto"} else alpha_mode,
-        alpha_cutoff=entry.get("alphaCutoff", 0.5),
+        alpha_cutoff=modest("its alphaCutoff", entry.get("alphaCutoff", 0.5)),
         transmission=share((extension(entry, "KHR_materials_transmission") or {}).get("transmissionFactor", 0)),
         double_sided=bool(entry.get("doubleSided")),
         unlit=extension(entry, "KHR_materials_unlit") is not None,
         texture=image,
         metallic_roughness_texture=texture(pbr, "metallicRoughnessTexture"),
         normal_texture=texture(entry, "normalTexture"),
-        normal_scale=entry.get("normalTexture", {}).get("scale", 1),
+        normal_scale=modest("its normals' scale", entry.get("normalTexture", {}).get("scale", 1)),
         occlusion_texture=texture(entry, "occlusionTexture"),
         occlusion_strength=share(entry.get("occlusionTexture", {}).get("strength", 1)),
         emission_texture=texture(entry, "emissiveTexture"),
@@ -76,9 +76,9 @@ def _texture(document: Document, use: Json) -> Texture | None:
         "wrap_v": WRAPS.get(sampler.get("wrapT", 0), "repeat"),
         "smooth": sampler.get("magFilter") != NEAREST,
         "uv_set": uv_set,
-        "offset": tuple(placing.get("offset", (0, 0))),
+        "offset": tuple(modest("a texture's offset", part) for part in placing.get("offset", (0, 0))),
         "rotation": degrees(placing.get("rotation", 0)),
-        "scale": tuple(placing.get("scale", (1, 1))),
+        "scale": tuple(modest("a texture's scale", part) for part in placing.get("scale", (1, 1))),
     }
     texture: Texture = document.decoded.setdefault((Texture, image, *fields.values()), Texture(pixels, **fields))
     return texture

@@ -8,7 +8,7 @@ from engine.assets.files import Fault, Source
 from engine.assets.gltf.accessors import accessor
 from engine.assets.gltf.animations import Animations
 from engine.assets.gltf.attachments import lens, light
-from engine.assets.gltf.document import MALFORMED, Document, Json, extension, extras, malformed
+from engine.assets.gltf.document import MALFORMED, Document, Json, extension, extras, malformed, modest
 from engine.assets.gltf.meshes import mesh_parts
 from engine.assets.gltf.placements import instance_placements, node_placements
 from engine.core import checks
@@ -129,7 +129,9 @@ class _Scene:
                 if len(targets) > 1:
                     raise UsageError("the primitives of its mesh differ in their numbers of morph targets")
                 weights = entry.get("weights") or mesh.get("weights") or [0] * max(targets)
-                node.weights = np.array(checks.vector("its weights", weights, max(targets)))
+                node.weights = np.array(
+                    [modest("a weight", one) for one in checks.vector("its weights", weights, max(targets))]
+                )
         node.extras |= extras(entry)
         if "skin" in entry:
             node.skeleton = self._skeleton(entry["skin"])
@@ -174,5 +176,8 @@ class _Scene:
             node.proxy = mesh_parts(self._document, saved["proxy_mesh"])[0].mesh
         if "weights_of" in saved:
             node.weights_of = self._places[saved["weights_of"]]
+            shared = self._nodes[node.weights_of].weights
+            if shared is None or (node.weights is not None and len(node.weights) != len(shared)):
+                raise Fault(f"a node shares the morph weights of nodes[{saved['weights_of']}], which do not fit it")
         if "animator" in saved:
             node.playback = animations.of_animator(saved["animator"])
