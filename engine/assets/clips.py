@@ -75,6 +75,7 @@ class Track:
             if channel == "rotation":
                 self.values = _on_one_side(self.values)
             self.tangents = _smooth_tangents(self.times, self.values)
+        self.times.flags.writeable = self.values.flags.writeable = False  # They are packed once, when first played.
 
     def __repr__(self) -> str:
         return f"<Track of {len(self.times)} {self.interpolation} keys for the {self.channel} of {self.target!r}>"

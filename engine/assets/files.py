@@ -1,7 +1,6 @@
 """The one way that readers reach the disk, and the one way that they fail."""
 
 import os
-import secrets
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -66,7 +65,7 @@ def read_bytes(path: Path, called: str = "it") -> bytes:
 def write_atomically(path: PathLike, data: bytes) -> None:
     """Whatever goes wrong, the file holds either all of its old bytes or all of the new."""
     target = Path(os.path.realpath(path))
-    draft = target.with_name(f".{secrets.token_hex(8)}.part")
+    draft = target.with_name(f".{os.urandom(8).hex()}.part")
     try:
         try:
             with draft.open("xb") as file:

@@ -77,7 +77,7 @@ class Animator(Checked):
     def play(
         self, name: str, *, loop: bool = True, speed: float = 1.0, fade: float = 0.0, time: float | None = None
     ) -> Self:
-        """Play a clip, and return the animator. A clip that is already playing carries on, so call this every frame.
+        """Play a clip, and return the animator. One that is playing carries on; one that has finished starts again.
 
         Args:
             name: one of `clips`.

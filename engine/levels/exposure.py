@@ -13,7 +13,7 @@ DAYLIGHT = 3.0
 """The intensity of a sun that makes white look white."""
 
 _PROBES = 4096
-_BRIGHT_SHARE = 0.25
+_BRIGHT_SHARE = 0.2
 """The share of all the light that may land on surfaces lit more brightly than daylight."""
 _LAMP_DISTANCE = 3.0
 """How far a lamp with no range is taken to be from what it lights, if the file has nothing for it to light."""
@@ -22,7 +22,7 @@ _LAMP_DISTANCE = 3.0
 def light_scale(description: Description) -> float:
     lights = {index: node.light for index, node in enumerate(description.nodes) if node.light}
     lamps = {index: light for index, light in lights.items() if light.kind != "sun"}
-    # Lights from several sides do not all face one surface, so they are added as squares.
+    # Suns on several sides do not all face one surface, so they are added as squares.
     level = sunlight = float(np.hypot.reduce([0, *(_peak(one) for one in lights.values() if one.kind == "sun")]))
     if lamps:
         with np.errstate(all="ignore"):
@@ -42,7 +42,7 @@ def _unmetered(lamp: Light) -> float:
 def _metered(description: Description, lamps: dict[int, Light], sunlight: float) -> float:
     """The level that `_BRIGHT_SHARE` of the light arrives above, or 0 if none arrives."""
     points, normals, areas = _probes(description)
-    squares, flux = np.full(len(points), sunlight**2), sunlight * areas / 2
+    levels, flux = np.full(len(points), sunlight), sunlight * areas / 2
     for index, lamp in lamps.items():
         matrix = description.file_from_node[index]
         offsets = points - matrix[:3, 3]
@@ -50,12 +50,13 @@ def _metered(description: Description, lamps: dict[int, Light], sunlight: float)
         arriving = _peak(lamp) / distance**2 * np.clip(1 - (distance / (lamp.range or np.inf)) ** 4, 0, 1)
         if lamp.kind == "spot":
             arriving *= offsets @ normalized(-matrix[:3, 2]) > distance * np.cos(np.radians(lamp.angle))
-        squares += arriving**2
+        facing = np.abs(dot(offsets, normals)) / distance
+        levels += arriving * facing
         # However near a probe falls to a lamp, it stands for no more than a small part of the lamp's view.
-        flux += arriving * np.minimum(areas * np.abs(dot(offsets, normals)) / distance, 0.2 * distance**2)
+        flux += arriving * np.minimum(areas * facing, 0.2 * distance**2)
     if not flux.sum() > 0:
         return 0.0
-    return float(np.sqrt(np.quantile(squares, 1 - _BRIGHT_SHARE, weights=flux, method="inverted_cdf")))
+    return float(np.quantile(levels, 1 - _BRIGHT_SHARE, weights=flux, method="inverted_cdf"))
 
 
 def _probes(description: Description) -> tuple[Floats, Floats, Floats]:

@@ -27,6 +27,7 @@ from engine.scene.world import World
 
 _NODES_A_REPORT = 2000
 _NO_ENTITY = 0
+_PLAIN_CASTER = ShadowCaster().__getstate__()
 
 
 class Spawner:
@@ -38,6 +39,7 @@ class Spawner:
         self._root: int | None = None
         self._entities: list[int] = []
         self._materials: dict[int, Material] = {}
+        self._plain_models: dict[int, dict[str, Any]] = {}
         self._morphs: dict[int, Morph] = {}
         self._skinned: list[tuple[int, Skeleton]] = []
         self.warnings: dict[str, None] = {}
@@ -101,7 +103,7 @@ class Spawner:
     def _looks(self, index: int, node: Node, parts: tuple[Part, ...]) -> list[list[object]]:
         """The model, caster and proxy of each part."""
         if not node.extras:
-            return [[Model(mesh, self._material(material)), ShadowCaster()] for mesh, material in parts]
+            return [self._plain_look(part) for part in parts]
         warn = self._warner(node)
         seen, casting, proxying = (settings(kind, node.extras, warn) for kind in (Model, ShadowCaster, ProxyMesh))
         looks: list[list[object]] = [[Model(mesh, self._material(material), **seen)] for mesh, material in parts]
@@ -124,6 +126,15 @@ class Spawner:
             for look in casters:
                 look.append(ShadowCaster(**casting))
         return looks
+
+    def _plain_look(self, part: Part) -> list[object]:
+        """Most nodes are like this, and checking the same fields for each of them would take a fifth of the load."""
+        if (fields := self._plain_models.get(id(part))) is None:
+            fields = self._plain_models[id(part)] = Model(part.mesh, self._material(part.material)).__getstate__()
+        model, caster = Model.__new__(Model), ShadowCaster.__new__(ShadowCaster)
+        vars(model).update(fields)
+        vars(caster).update(_PLAIN_CASTER)
+        return [model, caster]
 
     def _find_proxies(self) -> dict[int, int]:
         """For each node whose extras name a proxy, that node. Its own child of that name comes before any other."""

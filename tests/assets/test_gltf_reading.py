@@ -8,6 +8,7 @@ import DracoPy
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from PIL import Image
 
 from engine import Camera, GnomonWarning, LightSource, LoadError, Model, Name, ShadowCaster, Texture, Transform
 from engine.levels.loading import load
@@ -302,5 +303,7 @@ def test_texture_load(tmp_path):
     (tmp_path / "grey.png").write_bytes(image_bytes([[10, 20]]))
     texture = Texture.load(tmp_path / "grey.png", smooth=False)
     assert texture.pixels.tolist() == [[[10, 10, 10, 255], [20, 20, 20, 255]]] and not texture.smooth
+    Image.fromarray(np.uint16([[0x8000]])).save(tmp_path / "deep.png")
+    assert Texture.load(tmp_path / "deep.png").pixels.tolist() == [[[128, 128, 128, 255]]]
     with pytest.raises(LoadError, match=r"gone\.png: it does not exist"):
         Texture.load(tmp_path / "gone.png")

@@ -27,13 +27,14 @@ def describe(source: Source) -> Description:
 class _Scene:
     def __init__(self, document: Document) -> None:
         self._document, self._saved = document, document.check_version()
-        self._entries = [document.entry("nodes", index) for index in range(len(document.table("nodes")))]
         self._nodes: list[Node] = []
         self._placements: list[Floats] = []
         self._places: dict[int, int] = {}
         """For each glTF node that is used, its place in `_nodes`."""
         self._entities = 0
         self._skeletons: dict[int, Skeleton] = {}
+        self._check_room(count := len(document.table("nodes")))
+        self._entries = [document.entry("nodes", index) for index in range(count)]
 
         parents = self._parents()
         shown = self._trees(self._roots(parents))
