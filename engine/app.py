@@ -175,7 +175,9 @@ class App:
     def each(self, a: type[A], b: type[B], c: type[C], /) -> Iterator[tuple[int, A, B, C]]: ...
     def each(self, *kinds: type) -> Iterator[tuple[Any, ...]]:
         """Each entity that has all these components, and them. The loop may spawn and destroy as it goes."""
-        tables: list[dict[int, Any]] = [self.world.all(checks.instance(type)("each kind of component", kind)) for kind in kinds]
+        tables: list[dict[int, Any]] = [
+            self.world.all(checks.instance(type)("each kind of component", kind)) for kind in kinds
+        ]
         fewest = min(tables, key=len)
         for entity in sorted(fewest):
             if all(entity in table for table in tables):
@@ -415,19 +417,23 @@ class App:
                 self._opened()
             elif not is_limited and self._trial_frames is not None:
                 frames_left = self._trial_frames
-            last = time.perf_counter()
-            while frames_left > 0 and seconds_left > 1e-9 and not self._quitting:
+            last = time.perf_counter() - self.time.fixed_dt
+            while frames_left > 0 and seconds_left > 1e-9 and self.running:
                 now = time.perf_counter()
                 dt, last = self.time.fixed_dt if self.headless else min(now - last, _LONGEST_FRAME), now
                 self.step(dt)
-                if not self.headless and not self._quitting:
+                if not self.headless and self.running:
                     self.draw()
                 frames_left, seconds_left = frames_left - 1, seconds_left - dt
-            self._quitting = False
             if is_limited:
                 closing.pop_all()
             elif self._trial_frames is not None:
                 self.screenshot(os.environ.get("GNOMON_SCREENSHOT") or None)
+
+    @property
+    def running(self) -> bool:
+        """False once `quit` or `close` has been called, or the player has closed the window."""
+        return not (self._quitting or self._closed)
 
     def quit(self) -> None:
         """Make `run` return when the present step has finished."""

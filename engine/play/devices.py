@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import atexit
 from typing import TYPE_CHECKING, Any
 
 from engine.play.loop import Loop
@@ -17,6 +18,7 @@ class Devices:
     def __init__(self, window: Any, loop: Loop) -> None:
         self.window, self._loop = Window(window, loop.input), loop
         self._speakers: Speakers | None = None
+        atexit.register(self.close)  # For a program that never closes its app.
 
     def follow(self, fullscreen: bool, vsync: bool) -> None:
         loop = self._loop
@@ -30,6 +32,7 @@ class Devices:
             self._speakers.play(voices)
 
     def close(self) -> None:
+        atexit.unregister(self.close)
         self.window.close()
         if self._speakers:
-            self._speakers.play([])
+            self._speakers.close()

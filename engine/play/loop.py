@@ -145,4 +145,5 @@ class Loop:
                 build()
         finally:
             self.busy = False
-        self._rigs.process(0.0)  # The scene is drawn before its first step.
+        for system in (self._animation, self._rigs):  # The scene is drawn before its first step.
+            system.process(0.0)

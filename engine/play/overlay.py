@@ -8,6 +8,7 @@ import engine.gpu  # noqa: F401 (it sets pyglet's options)
 # isort: split
 import pyglet
 from pyglet import gl
+from pyglet.graphics.vertexbuffer import BackedBufferObject
 from pyglet.math import Mat4
 
 from engine.assets.material import Texture
@@ -28,7 +29,7 @@ class Overlay:
 
     def draw(self, marks: dict[object, Mark], width: int, height: int) -> None:
         for key in self._drawn.keys() - marks.keys():
-            self._drawn.pop(key)[1].delete()
+            _delete(self._drawn.pop(key)[1])
         if not marks:
             return
         self._window.projection = Mat4.orthogonal_projection(0, width, -height, 0, -1, 1)
@@ -39,7 +40,7 @@ class Overlay:
                     _reword(thing, old, mark)
                 else:
                     if thing:
-                        thing.delete()
+                        _delete(thing)
                     thing = self._make(mark)
                 self._drawn[key] = mark, thing
             self._drawn[key][1].draw()
@@ -70,7 +71,9 @@ class Overlay:
             ):
                 gl.glTexParameteri(gl.GL_TEXTURE_2D, setting, value)
         left, top, width, height = mark.area
-        sprite = pyglet.sprite.Sprite(self._textures[mark.texture], left, -top - height, subpixel=True)
+        # In pyglet's default batch, which is never drawn and so never tidied, it would keep its texture for ever.
+        batch = pyglet.graphics.Batch()
+        sprite = pyglet.sprite.Sprite(self._textures[mark.texture], left, -top - height, batch=batch, subpixel=True)
         sprite.update(scale_x=width / columns, scale_y=height / rows)
         sprite.color = mark.color
         return sprite
@@ -79,6 +82,11 @@ class Overlay:
         """Free everything. Its context must be current."""
         self.draw({}, 0, 0)
         self._textures.clear()
+
+
+def _delete(thing: Any) -> None:
+    thing.delete()
+    BackedBufferObject.get_region.cache_clear()  # This unbounded cache keeps every buffer that was ever edited.
 
 
 def _label(words: Words) -> Any:

@@ -18,7 +18,7 @@ from engine.play.families import with_descendants
 from engine.scene.world import World
 
 if TYPE_CHECKING:
-    from engine.play.rapier import Simulation
+    from engine.play.rapier.simulation import Simulation
 
 _CAMERA_RADIUS = 0.2
 _positive = checks.number(above=0)
@@ -55,7 +55,7 @@ class Physics(Checked):
     def _simulation(self) -> Simulation:
         if self._started is None:
             try:
-                from engine.play.rapier import Simulation
+                from engine.play.rapier.simulation import Simulation
             except ModuleNotFoundError as error:
                 raise GnomonError("physics needs the rapier3d package: pip install rapier3d") from error
             self._started = Simulation(self._world, self._touched, self._emit)

@@ -28,6 +28,7 @@ class Screen:
     def draw(self, graphics: Graphics, camera: int | None, size: tuple[int, int] | None) -> None:
         loop = self._loop
         self._follow_stats()
+        self.renderer.time = loop.clock.now
 
         def overlay(width: int, height: int) -> None:
             self._draw_interface(camera, (width, height))

@@ -10,7 +10,7 @@ import engine.gpu  # noqa: F401 (it sets pyglet's options)
 from pyglet.media import Player, Source
 from pyglet.media.codecs.base import AudioData, AudioFormat
 
-from engine.play.audio import Voice
+from engine.play.audio import MOST_VOICES, Voice
 
 
 class _Samples(Source):  # type: ignore[misc]
@@ -47,9 +47,10 @@ class Speakers:
     def play(self, voices: list[Voice]) -> None:
         """Make the players match these voices."""
         for voice in self._players.keys() - voices:
-            player = self._players.pop(voice)
-            player.pause()
-            player.delete()
+            # The device runs a little behind the game, so a sound that has run its course is left to play out.
+            ran_out = not voice.loop and voice.mix.seconds >= voice.sound.seconds
+            if not (ran_out and self._players[voice].source and len(self._players) < 2 * MOST_VOICES):
+                self._delete(voice)
         for voice in voices:
             if (player := self._players.get(voice)) is None:
                 player = self._players[voice] = Player()
@@ -58,3 +59,12 @@ class Speakers:
             player.volume, player.pitch, player.position = voice.mix.gain, voice.pitch, voice.mix.direction
             if player.source and player.playing == voice.mix.held:
                 (player.pause if voice.mix.held else player.play)()
+
+    def _delete(self, voice: Voice) -> None:
+        player = self._players.pop(voice)
+        player.pause()
+        player.delete()
+
+    def close(self) -> None:
+        for voice in list(self._players):
+            self._delete(voice)

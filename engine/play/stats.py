@@ -23,7 +23,10 @@ class StatsTable:
         if seconds >= _PERIOD or not self.rows:
             self.rows = [
                 ("frames a second", f"{self._frames / seconds:.0f}" if self.rows else "..."),
-                *((name, f"{total / self._frames:.2f} ms") for name, total in self._sums.items()),
+                *(
+                    (name.removesuffix("System"), f"{total / self._frames:.2f} ms")
+                    for name, total in self._sums.items()
+                ),
                 *((name, f"{count:,}") for name, count in counts.items()),
             ]
             self._sums, self._frames, self._since = Counter(), 0, perf_counter()

@@ -22,13 +22,18 @@ from engine.scene.drawables import CUTOUT, NONE, POSED, PROXIED, SKIP_CUTOUT, TR
 from engine.scene.texels import let_through
 from engine.scene.world import World
 
-_AT_REST = 200
-"""Queries for which a caster must stay still to count as at rest."""
+_AT_REST = 5000
+"""Queries for which a caster must stay still to count as at rest: long, so that a guard's halt causes no merge."""
+_MANY_LOOSE, _SOON = 256, 50
+"""With more loose casters than this, so many queries are enough."""
 _HEAVY = 20_000
 """Meshes of more triangles are never merged, so that they are built once however many entities share them."""
 _PAIRS = 1 << 21
 """Rays times loose casters that are tested at once."""
+_FEW, _PASSES_UNREAD = 200, 8
+"""While hits on sheer casters are this few, their textures are read once in so many passes."""
 _DARK = 0.5 / 255
+_SUM = np.ones(3, np.float32)
 
 
 @cache
@@ -53,6 +58,8 @@ class _Tree:
 @dataclass
 class _Merged:
     tree: _Tree
+    members: Ints
+    is_solid: bool
     rows: Ints
     """Of each triangle."""
     triangles: Ints
@@ -69,7 +76,9 @@ class _Query:
     counts: Bools
     """By row: whether it casts for this query."""
     light: Floats
-    """The answer so far."""
+    """What sheer casters have left of each ray so far."""
+    lit: Bools
+    """Which rays have not been stopped."""
 
 
 class Rays:
@@ -119,13 +128,15 @@ class Rays:
         counts[list(ignored_rows)] = False
         if skip_cutouts:
             counts &= self._drawables.flags & SKIP_CUTOUT == 0
-        query = _Query(origins, directions, np.minimum(distances, 1e30), own_rows, glass, counts, light)
+        lit = np.ones(len(origins), bool)
+        query = _Query(origins, directions, np.minimum(distances, 1e30), own_rows, glass, counts, light, lit)
         for merged in self._merged:
             self._trace_merged(query, merged)
         if len(loose := loose[counts[loose]]):
-            lit, size = light.any(axis=1).nonzero()[0], max(_PAIRS // len(loose), 1)
-            for start in range(0, len(lit), size):
-                self._trace_loose(query, lit[start : start + size], loose)
+            rays, size = lit.nonzero()[0], max(_PAIRS // len(loose), 1)
+            for start in range(0, len(rays), size):
+                self._trace_loose(query, rays[start : start + size], loose)
+        light *= lit[:, None]
         return light
 
     def _follow(self, origins: Floats) -> Ints:
@@ -134,20 +145,20 @@ class Rays:
         if self._drawables.revision != self._revision or len(self._entity) != len(self._drawables):
             self._take_changes()
         casters = self._drawables.caster_rows
-        light = casters[self._triangle_counts[casters] <= _HEAVY]
-        is_loose, posed = ~self._is_merged[light], self._drawables.flags[light] & POSED != 0
-        resting = self._queries - self._moved_at[light] > _AT_REST
-        kept = len(light) - int(is_loose.sum())
+        small = casters[self._triangle_counts[casters] <= _HEAVY]
+        is_loose, posed = ~self._is_merged[small], self._drawables.flags[small] & POSED != 0
+        kept = len(small) - int(is_loose.sum())
+        resting = self._queries - self._moved_at[small] > (_SOON if len(small) - kept > _MANY_LOOSE else _AT_REST)
         sample = origins[:: max(len(origins) // 64, 1)]
         center = sample[length(sample - sample.mean(axis=0)).argmin()]
         # Testing a ray against a loose caster's bounds costs about a hundredth of merging a triangle.
-        if len(origins) * (len(light) - kept) > 100 * int(self._triangle_counts[light].sum()) + _PAIRS:
-            self._merge(light, center)
+        if len(origins) * (len(small) - kept) > 100 * int(self._triangle_counts[small].sum()) + _PAIRS:
+            self._merge(small, center)
         elif (
             self._ghosts + (is_loose & resting & ~posed).sum() > max(min(kept, 16), kept // 8)
             or length(center - self._center) > self._reach
         ):
-            self._merge(light[resting & ~posed], center)
+            self._merge(small[resting & ~posed], center)
         loose: Ints = casters[~self._is_merged[casters]]
         return loose
 
@@ -174,11 +185,12 @@ class Rays:
         self._center = center.copy()
         # Beyond this, float32 about the centre would blur a typical caster's edges.
         self._reach = 1000 * float(np.median(self._drawables.bounds.radius[rows]) or 1) if len(rows) else np.inf
-        self._merged = [self._merged_tree(part) for part in (rows[~is_sheer], rows[is_sheer]) if len(part)]
+        parts = (rows[~is_sheer], True), (rows[is_sheer], False)
+        self._merged = [self._merged_tree(part, is_solid) for part, is_solid in parts if len(part)]
         self._is_merged[:], self._ghosts = False, 0
         self._is_merged[rows] = True
 
-    def _merged_tree(self, rows: Ints) -> _Merged:
+    def _merged_tree(self, rows: Ints, is_solid: bool) -> _Merged:
         positions, triangles, owners, numbers, count = [], [], [], [], 0
         for mesh, pose, alike in self._by_shape(rows, rows):
             matrices = self._drawables.world_from_mesh[alike]
@@ -190,7 +202,7 @@ class Rays:
             numbers.append(np.tile(np.arange(len(mesh.triangles), dtype=np.int32), len(alike)))
             count += len(local) * len(alike)
         tree = _Tree(np.concatenate(positions), np.concatenate(triangles), self._center)
-        return _Merged(tree, np.concatenate(owners), np.concatenate(numbers))
+        return _Merged(tree, rows, is_solid, np.concatenate(owners), np.concatenate(numbers))
 
     def _by_shape(self, rows: Ints, items: Ints) -> Iterator[tuple[Mesh, Pose | None, Ints]]:
         """`items`, one for each of `rows`, split so that the rows of each part have the same triangles."""
@@ -217,9 +229,25 @@ class Rays:
         def identify(_: Ints, hits: Ints) -> tuple[Ints, Ints]:
             return merged.rows[hits], merged.triangles[hits]
 
-        rays, counts = query.light.any(axis=1).nonzero()[0], query.counts & self._is_merged
-        origins, directions = query.origins.take(rays, axis=0), query.directions.take(rays, axis=0)
-        self._trace(query, merged.tree, rays, origins, directions, query.distances[rays], identify, counts)
+        rays, counts = query.lit.nonzero()[0], query.counts & self._is_merged
+        if merged.is_solid and counts[merged.members].all():
+            rays = self._stop_at_any_hit(query, merged.tree, rays)
+        if len(rays):
+            origins, directions = query.origins.take(rays, axis=0), query.directions.take(rays, axis=0)
+            self._trace(query, merged.tree, rays, origins, directions, query.distances[rays], identify, counts)
+
+    def _stop_at_any_hit(self, query: _Query, tree: _Tree, rays: Ints) -> Ints:
+        """The quick way. It returns the rays that need a closer look, as a proxy of their own may be what they hit."""
+        origins = (query.origins.take(rays, axis=0) - tree.center).astype(np.float32)
+        directions, distances = query.directions.take(rays, axis=0), query.distances[rays]
+        found = tree.scene.run(origins, directions.astype(np.float32), distances.astype(np.float32), "OCCLUDED")
+        stopped: Ints = rays[found >= 0]
+        doubtful = np.zeros(len(stopped), bool)
+        if query.own_rows is not None:
+            own = query.own_rows[stopped]
+            doubtful = (own >= 0) & (self._drawables.flags[own] & PROXIED != 0)
+        query.lit[stopped[~doubtful]] = False
+        return stopped[doubtful]
 
     def _trace_loose(self, query: _Query, rays: Ints, rows: Ints) -> None:
         bounds, middle = self._drawables.bounds[rows], query.origins[rays[0]]
@@ -264,32 +292,38 @@ class Rays:
         counts: Bools,
     ) -> None:
         """Dim `rays` by each triangle that they cross, in turn. `identify` gives the rows and triangles of hits."""
-        drawables, places = self._drawables, np.arange(len(rays))
+        flags, places = self._drawables.flags, np.arange(len(rays))
         origins, directions = (origins - tree.center).astype(np.float32), directions.astype(np.float32)
         distances = distances.astype(np.float32)
+        crossed: list[tuple[Ints, Ints, Ints, Floats, Floats]] = []
         while len(places):
             found = tree.scene.run(origins, directions, dists=distances.copy(), output=1)
             hit = (found["primID"] >= 0).nonzero()[0]
+            if not len(hit):
+                break
             places = places[hit]
             rows, triangles = identify(places, found["primID"][hit])
-            ray, flags, casts = rays[places], drawables.flags[rows], counts[rows]
+            ray, casts = rays[places], counts[rows]
             if query.own_rows is not None:
-                casts &= (flags & PROXIED == 0) | (query.own_rows[ray] != rows)
-            is_sheer = flags & (CUTOUT | TRANSLUCENT) != 0
-            query.light[ray[casts & ~is_sheer]] = 0
+                casts &= (flags[rows] & PROXIED == 0) | (query.own_rows[ray] != rows)
+            is_sheer = flags[rows] & (CUTOUT | TRANSLUCENT) != 0
+            query.lit[ray[casts & ~is_sheer]] = False
             if len(sheer := (casts & is_sheer).nonzero()[0]):
-                at = hit[sheer]
-                self._filter(query, ray[sheer], rows[sheer], triangles[sheer], found["u"][at], found["v"][at])
-            onward = query.light[ray].any(axis=1)
-            if not onward.any():
-                return
+                crossed.append(
+                    (ray[sheer], rows[sheer], triangles[sheer], found["u"][hit[sheer]], found["v"][hit[sheer]])
+                )
+            # Reading textures ends rays early, but for a few rays it costs more than tracing them on.
+            if len(sheer) > _FEW or len(crossed) == _PASSES_UNREAD:
+                self._filter(query, *map(np.concatenate, zip(*crossed, strict=True)))
+                crossed.clear()
+            onward = query.lit[ray]
             hit, places = hit[onward], places[onward]
-            origins, directions, reached = origins[hit], directions[hit], found["tfar"][hit]
-            # Far enough past the hit that rounding cannot find it again, even at a grazing angle.
-            normals = found["Ng"][hit].astype(float)
-            slant = np.maximum(np.abs(dot(normals, directions)) / np.maximum(length(normals), 1e-300), 0.01)
-            reached = reached + ((length(origins) + reached + 1e-6) * 1e-6 / slant).astype(np.float32)
-            origins, distances = origins + directions * reached[:, None], np.maximum(distances[hit] - reached, 0)
+            if len(hit):
+                origins, directions = origins.take(hit, axis=0), directions.take(hit, axis=0)
+                reached = _just_past(origins, directions, found["tfar"][hit], found["Ng"].take(hit, axis=0))
+                origins, distances = origins + directions * reached[:, None], np.maximum(distances[hit] - reached, 0)
+        if crossed:
+            self._filter(query, *map(np.concatenate, zip(*crossed, strict=True)))
 
     def _filter(self, query: _Query, rays: Ints, rows: Ints, triangles: Ints, u: Floats, v: Floats) -> None:
         drawables = self._drawables
@@ -299,6 +333,14 @@ class Rays:
             if look.transparent and not query.glass:
                 shares = shares.max(axis=1, keepdims=True) > _DARK
             np.multiply.at(query.light, rays[own], shares.astype(np.float32))
+        query.lit[rays] &= query.light[rays].any(axis=1)
+
+
+def _just_past(origins: Floats, directions: Floats, distances: Floats, normals: Floats) -> Floats:
+    """Distances far enough past hits that float32 rounding cannot find them again, even at a grazing angle."""
+    slant = np.abs((normals * directions) @ _SUM) / (np.abs(normals) @ _SUM + 1e-37)
+    past: Floats = distances + (np.abs(origins) @ _SUM + distances + 1e-6) * 1e-6 / np.maximum(slant, 0.01)
+    return past
 
 
 def _inverses(matrices: Floats) -> Floats:

@@ -1,4 +1,4 @@
-"""The only module that knows rapier. It mirrors bodies, colliders and characters there, and brings back their moves."""
+"""Mirrors bodies, colliders and characters in rapier, and brings back their moves."""
 
 import math
 from collections.abc import Callable, Collection
@@ -15,14 +15,13 @@ from engine.components.transform import Transform
 from engine.core.errors import UsageError
 from engine.geometry.arrays import Floats, Ints
 from engine.geometry.rotations import compose
-from engine.play.solids import Solid, measure, split
+from engine.play.rapier.shapes import collider_of, isometry, shape_of
+from engine.play.rapier.walker import Walker, measures
+from engine.play.solids import measure, split
 from engine.scene.world import World
 
-_GAP = 0.03
-"""The share of its radius that a character keeps between itself and all else."""
 _FITTED_BOX = Collider()
 _SOLIDS = rp.QueryFilter(rp.QueryFilterFlags.EXCLUDE_SENSORS)
-_TRIGGER_PAIRS = rp.ActiveCollisionTypes.all() - rp.ActiveCollisionTypes.FIXED_FIXED
 _BUILDERS = {
     "dynamic": rp.RigidBody.dynamic,
     "kinematic": rp.RigidBody.kinematic_position_based,
@@ -54,11 +53,11 @@ class Simulation:
         self._characters = world.all(Character)
         self._rapier = rp.PhysicsWorld()
         self._rapier.set_num_threads(1)
-        self._collector: Any = rp.ChannelEventCollector()
-        self._rapier.event_handler = self._collector
+        self._collector = rp.ChannelEventCollector()
+        self._rapier.event_handler = self._collector  # type: ignore[assignment]  # Its own stubs disagree.
         self._mirrors: dict[int, _Mirror] = {}
         self._entity_of: dict[rp.ColliderHandle, int] = {}
-        self._walkers: dict[int, _Walker] = {}
+        self._walkers: dict[int, Walker] = {}
         self._slots: dict[int, int] = {}
         self._order: list[int] = []
         self._rows: Ints = np.zeros(0, np.intp)
@@ -70,7 +69,11 @@ class Simulation:
     def refresh(self) -> None:
         """Tell rapier of all that the game has changed."""
         self._world.sync()
-        self._touched.update(e for e, walker in self._walkers.items() if walker.is_outgrown(self._characters.get(e)))
+        for entity, walker in self._walkers.items():
+            if entity in self._characters and measures(self._characters[entity]) != walker.measures:
+                self._touched.add(entity)
+        if (owners := self._world.hierarchy.entity[self._rows].tolist()) != self._order:  # A Transform was replaced.
+            self._touched.update(entity for entity, owner in zip(self._order, owners, strict=True) if entity != owner)
         if self._touched:
             self._restyle()
         matrices = self._world.hierarchy.world_from_local.take(self._rows, axis=0)
@@ -125,11 +128,11 @@ class Simulation:
         kind = "kinematic" if character else body.kind if body else "static"
         rigid = _BUILDERS[kind]().user_data(entity)
         if character:
-            walker = self._walkers[entity] = _Walker(character)
+            walker = self._walkers[entity] = Walker(character)
             rigid, part = rigid.translation(pose[POSITION].tolist()), rp.Collider.new(walker.shape)
         else:
             solid = measure(self._world, entity, collider, pose[SCALE], collider.trigger or kind == "dynamic")
-            rigid, part = rigid.position(_isometry(pose)), _collider(solid, collider)
+            rigid, part = rigid.position(isometry(pose)), collider_of(solid, collider)
         if body:
             rigid = rigid.linear_damping(body.damping).angular_damping(body.damping).ccd_enabled(body.fast)
             rigid = rigid.gravity_scale(body.gravity_scale).enabled_rotations((body.turns,) * 3)
@@ -146,17 +149,18 @@ class Simulation:
         if entity in self._walkers:
             if math.dist(mirror.rigid.translation, pose[POSITION]) > 1e-4:
                 mirror.rigid.translation = pose[POSITION].tolist()
+                self._walkers[entity].lose_footing()
         elif np.abs(pose[SCALE] / mirror.scale - 1).max() > 1e-4:
             # The contacts are kept, or a trigger that pulses would be entered again in every step.
             collider = self._world.components(entity).get(Collider, _FITTED_BOX)
             solid = measure(self._world, entity, collider, pose[SCALE], mirror.trigger or mirror.kind == "dynamic")
-            part, (shape, center) = self._rapier.colliders[mirror.rigid.colliders[0]], _shape(solid)
+            part, (shape, center) = self._rapier.colliders[mirror.rigid.colliders[0]], shape_of(solid)
             part.shape, part.translation_wrt_parent = shape, center
-            mirror.scale, mirror.rigid.position = pose[SCALE], _isometry(pose)
+            mirror.scale, mirror.rigid.position = pose[SCALE], isometry(pose)
         elif mirror.kind == "kinematic":
-            mirror.rigid.set_next_kinematic_position(_isometry(pose))
+            mirror.rigid.set_next_kinematic_position(isometry(pose))
         else:
-            mirror.rigid.position = _isometry(pose)
+            mirror.rigid.position = isometry(pose)
 
     def step(self, dt: float, gravity: tuple[float, ...]) -> None:
         self.refresh()
@@ -165,51 +169,19 @@ class Simulation:
             rapier.gravity = rp.Vec3(*gravity)
             rapier.wake_up_all()
         rapier.integration_parameters.dt = dt
-        for entity, walker in self._walkers.items():
-            self._walk(self._mirrors[entity], walker, self._characters[entity], dt, gravity[1])
         rapier.step()
-        self._queries_are_stale = False
+        for entity, walker in self._walkers.items():
+            mirror = self._mirrors[entity]
+            feet, solids = np.array(tuple(mirror.rigid.translation)), _SOLIDS.exclude_rigid_body(mirror.handle)
+            mirror.rigid.translation = walker.walk(
+                rapier, self._characters[entity], feet, solids, dt, gravity[1]
+            ).tolist()
+        self._queries_are_stale = bool(self._walkers)
         events = self._contacts()  # First, while the bodies still show the velocities that they met with.
         self._read_back()
         for entities, event in events:
             if all(entity in self._world.entities for entity in entities):  # A handler may have destroyed one.
                 self._emit(event)
-
-    def _walk(self, mirror: _Mirror, walker: "_Walker", character: Character, dt: float, gravity: float) -> None:
-        queries, start = self._current_queries(), np.array(tuple(mirror.rigid.translation))
-        solids = _SOLIDS.exclude_rigid_body(mirror.handle)
-        (x, _, z), rise = character.walk, character.velocity[1]
-        # On the ground it has no downward motion, which would only catch on seams; snapping keeps it there.
-        rise = 0.0 if character.grounded and rise <= 0 else rise + gravity * dt
-        walker.controller.snap_to_ground = None if rise > 0 else walker.snap
-        bumps: list[rp.CharacterCollision] = []
-        moved = walker.controller.move_shape(
-            dt, None, None, queries, walker.shape, rp.Isometry3(start.tolist()), (x * dt, rise * dt, z * dt), solids,
-            bumps.append,
-        )  # fmt: skip
-        normals = {self._entity_of[bump.handle]: bump.hit.normal1 for bump in bumps}
-        for entity, normal in normals.items():
-            if self._mirrors[entity].kind == "dynamic":
-                _shove(self._mirrors[entity].rigid, normal, character, dt)
-        step = np.array(tuple(moved.translation))
-        slips = moved.grounded and not self._has_footing(start + step, walker, solids)
-        character.grounded = moved.grounded and rise <= 0 and not slips
-        if character.grounded or (rise > 0 and any(normal.y < -0.5 for normal in normals.values())):
-            rise = 0.0
-        elif rise < 0:  # Wedged in a steep gully it would otherwise gather speed for ever.
-            rise = max(rise, min(step[1] / dt, 0.0) - 1)
-        character.velocity = step[0] / dt, rise, step[2] / dt
-        mirror.rigid.set_next_kinematic_translation((start + step).tolist())
-
-    def _has_footing(self, feet: Floats, walker: "_Walker", solids: rp.QueryFilter) -> bool:
-        """Rapier calls any slope ground. This asks for a gentle one, or a ledge, somewhere under the character."""
-        radius = walker.radius
-        for x, z in ((0, 0), (1, 0), (-1, 0), (0, 1), (0, -1), (0.7, 0.7), (-0.7, 0.7), (0.7, -0.7), (-0.7, -0.7)):
-            ray = rp.Ray((feet + np.array([x, 1, z]) * radius).tolist(), (0, -1, 0))
-            found = self._rapier.query_pipeline.cast_ray_and_get_normal(ray, 2 * radius, True, solids)
-            if found and found[1].normal.y >= walker.least_upness:
-                return True
-        return False
 
     def _read_back(self) -> None:
         """Only what is awake, or has just gone to sleep, can have moved."""
@@ -246,7 +218,6 @@ class Simulation:
             first, second = self._entity_of.get(event.collider1), self._entity_of.get(event.collider2)
             if first and second and first not in self._walkers and second not in self._walkers:
                 changes.append((first, second, event.started))
-        # A character never quite touches anything, so it feels about with a slightly larger shape.
         feeling = {
             entity: self._inside(walker.feeler, self._mirrors[entity].rigid.translation, rp.QueryFilter())
             for entity, walker in self._walkers.items()
@@ -277,6 +248,8 @@ class Simulation:
 
     def _velocity(self, entity: int) -> Any:
         mirror = self._mirrors[entity]
+        if entity in self._walkers:
+            return self._walkers[entity].approach
         return mirror.body.velocity if mirror.body and mirror.kind == "dynamic" else mirror.rigid.linvel
 
     def _current_queries(self) -> rp.QueryPipeline:
@@ -322,35 +295,6 @@ class Simulation:
         return found[1].time_of_impact if found else reach
 
 
-class _Walker:
-    """A character's shapes, whose origin is its feet, and its controller."""
-
-    def __init__(self, character: Character) -> None:
-        self._measures = _measures(character)
-        radius = self.radius = character.radius
-        gap, ends = _GAP * radius, ((0, radius, 0), (0, max(character.height - radius, radius), 0))
-        self.shape = rp.SharedShape.capsule(*ends, radius - gap)
-        self.feeler = rp.SharedShape.capsule(*ends, radius + 2 * gap)
-        self.snap = rp.CharacterLength.absolute(max(character.step, radius))
-        self.least_upness = math.cos(math.radians(character.slope)) - 1e-3
-        ledge = rp.CharacterAutostep(
-            rp.CharacterLength.absolute(character.step), rp.CharacterLength.absolute(radius / 2), False
-        )
-        self.controller = rp.KinematicCharacterController(
-            offset=rp.CharacterLength.absolute(gap),
-            autostep=ledge if character.step else None,
-            max_slope_climb_angle=math.radians(character.slope),
-            min_slope_slide_angle=math.radians(character.slope),
-        )
-
-    def is_outgrown(self, character: Character | None) -> bool:
-        return character is not None and _measures(character) != self._measures
-
-
-def _measures(character: Character) -> tuple[float, ...]:
-    return character.radius, character.height, character.step, character.slope
-
-
 def _recipe(held: dict[type, Any]) -> tuple[Any, ...]:
     """Empty for an entity that physics has no part in."""
     body, collider, character = held.get(Body), held.get(Collider), held.get(Character)
@@ -360,42 +304,8 @@ def _recipe(held: dict[type, Any]) -> tuple[Any, ...]:
         held[Transform],
         body and (body.kind, body.mass, body.damping, body.gravity_scale, body.turns, body.fast),
         collider and collider.__getstate__(),
-        character and _measures(character),
+        character and measures(character),
     )
-
-
-def _isometry(pose: Floats) -> rp.Isometry3:
-    x, y, z, w = pose[ROTATION].tolist()
-    return rp.Isometry3(pose[POSITION].tolist(), rp.Rotation3.from_quaternion(w, x, y, z))
-
-
-def _shape(solid: Solid) -> tuple[rp.SharedShape, list[float]]:
-    """And its place on its body."""
-    x, y, z = solid.half.tolist()
-    points, radius = np.ascontiguousarray(solid.points, np.float32), max(x, z)
-    match solid.shape:
-        case "box":
-            shape = rp.SharedShape.cuboid(x, y, z)
-        case "sphere":
-            shape = rp.SharedShape.ball(max(x, y, z))
-        case "capsule":
-            shape = rp.SharedShape.capsule_y(max(y - radius, 0), radius)
-        case "cylinder":
-            shape = rp.SharedShape.cylinder(y, radius)
-        case "hull":
-            return rp.SharedShape.convex_hull(points), [0.0] * 3
-        case "mesh":
-            # Welding lets things slide over the seams between triangles.
-            flags = rp.TriMeshFlags.FIX_INTERNAL_EDGES_TWO_SIDED | rp.TriMeshFlags.MERGE_DUPLICATE_VERTICES
-            return rp.SharedShape.trimesh(points, solid.triangles.astype(np.uint32), flags), [0.0] * 3
-    return shape, solid.center.tolist()
-
-
-def _collider(solid: Solid, collider: Collider) -> rp.ColliderBuilder:
-    shape, center = _shape(solid)
-    part = rp.Collider.new(shape).translation(center).friction(collider.friction).restitution(collider.bounce)
-    part = part.restitution_combine_rule(rp.CoefficientCombineRule.MAX).active_events(rp.ActiveEvents.COLLISION_EVENTS)
-    return part.sensor(True).active_collision_types(_TRIGGER_PAIRS) if collider.trigger else part
 
 
 def _launch(mirror: _Mirror) -> None:
@@ -408,15 +318,6 @@ def _launch(mirror: _Mirror) -> None:
 def _read(mirror: _Mirror) -> tuple[float, ...]:
     """A dynamic body's pose. Its velocities go to its `Body` unwatched, since they are not the game's own change."""
     rigid = mirror.rigid
-    turn, spin = rigid.rotation, tuple(map(math.degrees, rigid.angvel))
-    vars(mirror.body).update(velocity=tuple(rigid.linvel), spin=spin)
-    return (*rigid.translation, turn.i, turn.j, turn.k, turn.w, *mirror.scale)
-
-
-def _shove(rigid: rp.RigidBody, normal: rp.Vec3, character: Character, dt: float) -> None:
-    """Push level and through the centre of mass, up to the character's own speed, so that crates slide straight."""
-    if (level := math.hypot(normal.x, normal.z)) > 0.5:
-        x, z, velocity = -normal.x / level, -normal.z / level, rigid.linvel
-        lacking = (character.walk[0] - velocity.x) * x + (character.walk[2] - velocity.z) * z
-        if (impulse := min(lacking * rigid.mass, character.strength * dt)) > 0:
-            rigid.apply_impulse((x * impulse, 0, z * impulse))
+    turn, spin = rigid.rotation, tuple(map(math.degrees, rigid.angvel.to_tuple()))
+    vars(mirror.body).update(velocity=rigid.linvel.to_tuple(), spin=spin)
+    return (*rigid.translation.to_tuple(), turn.i, turn.j, turn.k, turn.w, *mirror.scale.tolist())
