@@ -1,0 +1,1 @@
+"""Meshes, textures, characters and sounds, all made by code."""

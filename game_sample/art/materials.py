@@ -1,0 +1,55 @@
+"""The surfaces that everything shares. Vertex colours tint them, so few are needed."""
+
+from functools import cache
+
+from engine import Material
+from game_sample.art import textures
+
+PAINT = Material("white", roughness=0.85)
+THIEF = Material("white", roughness=0.7, emission="#1c4650")
+"""It glows faintly, so that the player is never lost in the dark."""
+IRON = Material("#34323a", metallic=0.6, roughness=0.5)
+BRASS = Material("#f0c070", metallic=0.9, roughness=0.36)
+GOLD = Material("#ffcf5a", metallic=0.7, roughness=0.3, emission="#ffa51f", emission_strength=0.55)
+GEM = Material("#30e0d0", roughness=0.15, emission="#20ffd0", emission_strength=1.3)
+
+
+def flame() -> Material:
+    """A new one each time, so that one lamp can go out alone."""
+    return Material("#302820", emission="#ffae52", emission_strength=7)
+
+
+@cache
+def masonry() -> Material:
+    colors, normals = textures.stones(10, 5, seed=1)
+    return Material("white", roughness=0.9, texture=colors, normal_texture=normals)
+
+
+@cache
+def paving() -> Material:
+    colors, normals = textures.stones(8, 6, seed=4)
+    return Material("white", roughness=0.8, texture=colors, normal_texture=normals, normal_scale=0.6)
+
+
+@cache
+def grass() -> Material:
+    return Material("white", roughness=1, texture=textures.turf())
+
+
+@cache
+def foliage() -> Material:
+    return Material("white", roughness=0.8, texture=textures.leaves(), double_sided=True)
+
+
+@cache
+def glass() -> Material:
+    panes = textures.stained_glass()
+    return Material(
+        "white",
+        texture=panes,
+        transmission=1,
+        double_sided=True,
+        emission="white",
+        emission_texture=panes,
+        emission_strength=0.7,
+    )

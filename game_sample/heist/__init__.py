@@ -1,0 +1,1 @@
+"""The game: its levels, its rules and its screens."""

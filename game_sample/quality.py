@@ -1,0 +1,81 @@
+"""How much the picture may cost. The rules do not depend on it: light queries are the same at every quality."""
+
+import statistics
+from dataclasses import dataclass
+
+from engine import PRESETS, AmbientOcclusion, App, LightSource
+
+
+@dataclass
+class SoftAtBest:
+    """A component for a light whose shadows are soft when that can be afforded."""
+
+
+@dataclass(frozen=True)
+class _Preset:
+    samples: int
+    resolution: float
+    shadow_detail: float
+    bloom: float
+    occlusion: bool
+    soft_technique: str
+
+
+_PRESETS = {
+    "low": _Preset(1, 0.5, 0.5, 0.0, False, "map"),
+    "medium": _Preset(1, 1.0, 1.0, 0.5, False, "map"),
+    "high": _Preset(4, 1.0, 1.0, 0.5, True, "pcss"),
+}
+CHOICES = ("auto", *_PRESETS)
+_SOFTWARE_RENDERERS = ("llvmpipe", "softpipe", "swiftshader", "software", "basic render")
+_SLOW_FRAME = 1 / 26
+_FRAMES_JUDGED = 45
+
+
+class Quality:
+    """The player's choice. "auto" starts high, or low on a software renderer, and steps down while frames are slow."""
+
+    def __init__(self, app: App, choice: str) -> None:
+        self._app, self.choice = app, choice
+        self._affordable = "low" if not app.headless and _draws_in_software(app) else "high"
+        self._frame_times: list[float] = []
+        with app.lasting():
+            app.on_update(self._watch_frames, when_paused=True)
+
+    @property
+    def level(self) -> str:
+        return self._affordable if self.choice == "auto" else self.choice
+
+    @property
+    def label(self) -> str:
+        return f"Quality: auto ({self.level})" if self.choice == "auto" else f"Quality: {self.choice}"
+
+    def choose_next(self) -> None:
+        self.choice = CHOICES[(CHOICES.index(self.choice) + 1) % len(CHOICES)]
+        self.apply()
+
+    def apply(self) -> None:
+        """Call this once a scene's lights are there."""
+        preset, graphics = _PRESETS[self.level], self._app.graphics
+        graphics.samples, graphics.resolution = preset.samples, preset.resolution
+        graphics.shadow_detail, graphics.bloom = preset.shadow_detail, preset.bloom
+        graphics.ambient_occlusion = AmbientOcclusion(radius=0.9) if preset.occlusion else None
+        for _, light, _ in self._app.each(LightSource, SoftAtBest):
+            light.shadows = PRESETS[preset.soft_technique]
+        self._frame_times.clear()
+
+    def _watch_frames(self, dt: float) -> None:
+        if self.choice != "auto" or self._affordable == "low":
+            return
+        self._frame_times.append(dt)
+        if len(self._frame_times) == _FRAMES_JUDGED:
+            # The median forgives the few frames in which a scene loads.
+            if statistics.median(self._frame_times) > _SLOW_FRAME:
+                self._affordable = CHOICES[CHOICES.index(self._affordable) - 1]
+                self.apply()
+            self._frame_times.clear()
+
+
+def _draws_in_software(app: App) -> bool:
+    renderer = app.renderer.context.describe()["renderer"].lower()
+    return any(name in renderer for name in _SOFTWARE_RENDERERS)
