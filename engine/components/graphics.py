@@ -16,10 +16,10 @@ VIEWS: tuple[View, ...] = get_args(View)
 class Sky(Checked):
     """The background, which also lights everything softly and shows in reflections."""
 
-    zenith: checks.Color = (0.16, 0.3, 0.6)
-    horizon: checks.Color = (0.5, 0.58, 0.68)
-    ground: checks.Color = (0.17, 0.16, 0.15)
-    ambient: float = 0.6
+    zenith: checks.Color = (0.24, 0.36, 0.58)
+    horizon: checks.Color = (0.6, 0.63, 0.66)
+    ground: checks.Color = (0.24, 0.23, 0.22)
+    ambient: float = 0.5
     """Multiplies the light that it sheds, but not its own look."""
 
     field_checks: ClassVar[dict[str, checks.Check]] = {

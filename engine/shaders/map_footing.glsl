@@ -39,7 +39,8 @@ Footing footing_in(Light light, int view, vec3 local, vec3 normal) {
         f.texel_depth = light.near * per_z * placement.y;
         facing = dot(normal, local) * per_z;
     }
-    f.slope = normal.xy * (f.texel_depth / max(-facing, 1.0 / STEEPEST));
+    // A surface that is turned away cannot get acne, so it needs no slope.
+    f.slope = facing > 0.0 ? vec2(0.0) : normal.xy * (f.texel_depth / max(-facing, 1.0 / STEEPEST));
     // A filtered tap compares texels up to one away on each axis, which the plane may be nearer at.
     f.depth -= light.bias.x * f.texel_depth + light.bias.y * (abs(f.slope.x) + abs(f.slope.y)) + DEPTH_STEP;
     return f;

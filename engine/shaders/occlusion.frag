@@ -14,7 +14,9 @@ float horizon(Seen here, vec3 to_eye, vec2 reach, float jitter, float lowest) {
     float highest = lowest;
     for (int i = 0; i < STEPS; ++i) {
         float share = (float(i) + jitter) / float(STEPS);
-        Seen there = seen_at(ivec2(gl_FragCoord.xy + reach * share * sqrt(share) + normalize(reach)));
+        vec2 pixel = gl_FragCoord.xy + reach * share * sqrt(share) + normalize(reach);
+        Seen there = seen_at(ivec2(pixel));
+        if (pixel != clamp(pixel, vec2(0.0), screen_size)) break;
         vec3 between = there.position - here.position;
         float distance = length(between);
         if (there.depth >= 0.0 && distance < radius && dot(between, here.normal) > 0.03 * distance) {
@@ -33,7 +35,10 @@ void main() {
     Seen here = seen_at(ivec2(gl_FragCoord.xy));
     vec3 to_eye = towards_eye(here.position);
     float pixels = min(radius / pixel_size_at(abs(here.depth)), 0.5 * screen_size.y);
-    float turn = pixel_noise(gl_FragCoord.xy), jitter = pixel_noise(gl_FragCoord.yx * vec2(2.0, 1.0));
+    // Any five by five pixels hold every turn once, so the blur that follows leaves no pattern.
+    ivec2 cell = ivec2(gl_FragCoord.xy) % 5;
+    int index = 5 * ((cell.x + 2 * cell.y) % 5) + cell.y;
+    float turn = (float(index) + 0.5) / 25.0, jitter = (float(index * 11 % 25) + 0.5) / 25.0;
     vec2 sum = vec2(0.0);
     for (int slice = 0; slice < SLICES; ++slice) {
         float angle = PI * (float(slice) + turn) / float(SLICES);
@@ -42,8 +47,9 @@ void main() {
         sideways = normalize(sideways - to_eye * dot(sideways, to_eye));
         vec2 normal = vec2(dot(here.normal, to_eye), dot(here.normal, sideways));
         float lean = atan(normal.y, max(normal.x, 1e-4));
-        float ahead = acos(clamp(horizon(here, to_eye, heading * pixels, jitter, -sin(lean)), -1.0, 1.0));
-        float behind = acos(clamp(horizon(here, to_eye, -heading * pixels, jitter, sin(lean)), -1.0, 1.0));
+        vec2 jitters = fract(jitter + (float(slice) + vec2(0.0, 0.5)) / float(SLICES));
+        float ahead = acos(clamp(horizon(here, to_eye, heading * pixels, jitters.x, -sin(lean)), -1.0, 1.0));
+        float behind = acos(clamp(horizon(here, to_eye, -heading * pixels, jitters.y, sin(lean)), -1.0, 1.0));
         float whole = arc(lean + 0.5 * PI, lean) + arc(lean - 0.5 * PI, lean);
         sum += length(normal) * vec2(arc(ahead, lean) + arc(-behind, lean), whole);
     }

@@ -19,8 +19,8 @@ void main() {
         Seen there = seen_at(at);
         vec3 between = there.position - here.position;
         float distance = length(between);
-        // A radius in the world is foreshortened with its surface; one in pixels is not.
-        float share = min(distance / max(world_radius, 1e-30), abs(offset) / max(least_pixels, 1e-30));
+        // A radius in the world is a bell, foreshortened with its surface. One in pixels is a box.
+        float share = world_radius > 0.0 ? distance / world_radius : 0.0;
         bool same_surface = abs(dot(between, here.normal)) < 0.2 * distance && dot(here.normal, there.normal) > 0.8;
         float weight = there.depth >= 0.0 && same_surface && abs(offset) <= radius + 0.5 ? exp2(-2.0 * share * share) : 0.0;
         sum += weight * vec2(texelFetch(source, at, 0).r, 1.0);

@@ -42,5 +42,5 @@ void main() {
     vec2 span = clamp(vec2(dot(a.xy, heading) / a.z, dot(b.xy, heading) / b.z) / size, -half_chord, half_chord);
     vec2 angles = atan(span, vec2(abs(miss) + 1e-9));
     float beyond = (angles.y - angles.x) - abs(miss) * (span.y - span.x);
-    counted = sign(miss) * beyond / (2.0 * PI);
+    counted = -sign(miss) * beyond / (2.0 * PI);
 }

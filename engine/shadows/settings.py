@@ -30,11 +30,11 @@ class ShadowMaps:
     """For "vsm": warp depths exponentially, which stops light bleeding where shadows overlap."""
     min_variance: float = 0.5
     """For "vsm": the least deviation of depth, in texels. Less gives acne; more lets light in at contacts."""
-    constant_bias: float = 0.25
+    constant_bias: float = 1.0
     """Texels by which a surface is moved towards the light. Less gives acne; more detaches shadows."""
     slope_bias: float = 1.0
     """The same, times the surface's slope as the light sees it."""
-    normal_bias: float = 0.25
+    normal_bias: float = 0.1
     """Texels by which a surface is moved along its normal. More shrinks shadows."""
     faces: Faces = "both"
     """Which faces cast, as the light sees them. With "front" or "back", single sheets cast from one side only."""

@@ -18,4 +18,4 @@ class AmbientOcclusionSystem(DrawingSystem):
         self.device.draw_to(frame.targets.single.scratch)
         self.device.set_state(State())
         self.device.fill()
-        blur_into_mask(self.device, frame, frame.soft_masks[None], pixels=3.0)
+        blur_into_mask(self.device, frame, frame.soft_masks[None], pixels=2.0)

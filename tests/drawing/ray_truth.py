@@ -1,0 +1,116 @@
+"""The true shadows of an app's world, from Embree. It reads only components, and shares no code with the renderer."""
+
+from typing import NamedTuple
+
+import numpy as np
+from embreex.mesh_construction import TriangleMesh
+from embreex.rtcore_scene import EmbreeScene
+
+from engine import Camera, LightSource, Model, Morph, ShadowCaster, Skin, Transform
+
+
+class Truth(NamedTuple):
+    lit: np.ndarray
+    judged: np.ndarray
+    """Pixels that show a surface which faces the light, within its range and cone."""
+    entity: np.ndarray
+    points: np.ndarray
+
+
+def world_triangles(app, entity):
+    mesh = app.get(entity, Model).mesh
+    points = np.column_stack([mesh.positions, np.ones(len(mesh.positions))])
+    if app.has(entity, Morph):
+        points[:, :3] += np.tensordot(app.get(entity, Morph).weights, mesh.morph_positions, 1)
+    if app.has(entity, Skin):
+        skin = app.get(entity, Skin)
+        bones = np.array([app.get(joint, Transform).world_matrix for joint in skin.joints]) @ skin.inverse_binds
+        points = np.einsum("nk,nkij,nj->ni", mesh.weights, bones[mesh.joints], points)
+    else:
+        points = points @ app.get(entity, Transform).world_matrix.T
+    return points[mesh.triangles, :3]
+
+
+def _scene(triangles):
+    scene = EmbreeScene()
+    TriangleMesh(scene, np.ascontiguousarray(triangles, np.float32))
+    return scene
+
+
+def _first_hits(scene, origins, directions):
+    return scene.run(np.ascontiguousarray(origins, np.float32), np.ascontiguousarray(directions, np.float32), output=1)
+
+
+def _unit(vectors):
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-300)
+
+
+def _eye_rays(app):
+    """The eye, and rays through pixel centres that start on the near plane, relative to the eye."""
+    entity, camera = next(app.each(Camera))
+    matrix, (width, height) = app.get(entity, Transform).world_matrix, app.size
+    x, y = np.meshgrid((np.arange(width) + 0.5 - width / 2) / height, (height / 2 - np.arange(height) - 0.5) / height)
+    across, forward = np.stack([x, y], -1).reshape(-1, 2) @ matrix[:3, :2].T, -matrix[:3, 2]
+    if camera.height:
+        return matrix[:3, 3], across * camera.height + forward * camera.near, np.tile(forward, (len(across), 1))
+    directions = forward + across * 2 * np.tan(np.radians(camera.fov / 2))
+    return matrix[:3, 3], directions * camera.near, directions
+
+
+def _nearest_seen(app, eye, origins, directions):
+    """Each ray's entity (0 for none), point and normal. It passes through the backs of one-sided triangles."""
+    parts = [(entity, model, world_triangles(app, entity) - eye) for entity, model in app.each(Model) if model.visible]
+    camera, kept, owners = next(app.each(Camera))[1], [], []
+    for entity, model, corners in parts:
+        normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
+        towards = (normals * (directions[0] if camera.height else corners[:, 0])).sum(axis=1)
+        mirror = np.sign(np.linalg.det(app.get(entity, Transform).world_matrix))
+        kept.append(corners if model.material.double_sided else corners[towards * mirror < 0])
+        owners += [entity] * len(kept[-1])
+    corners = np.concatenate(kept)
+    hits = _first_hits(_scene(corners), origins, directions)
+    a, b, c = corners[hits["primID"]].transpose(1, 0, 2)
+    normals = _unit(np.cross(b - a, c - a))
+    slant = (normals * directions).sum(axis=1, keepdims=True)
+    travel = ((a - origins) * normals).sum(axis=1, keepdims=True) / np.where(slant == 0, 1, slant)
+    depth = travel[:, 0] + camera.near
+    entity = np.where((hits["primID"] >= 0) & (depth < (camera.far or np.inf)), np.array(owners)[hits["primID"]], 0)
+    return entity, origins + directions * travel, normals * -np.sign(slant)
+
+
+def trace(app, light=None, least_cosine=0.15):
+    light = light or app.graphics.view_light or next(app.each(LightSource))[0]
+    source, pose = app.get(light, LightSource), app.get(light, Transform).world_matrix
+    eye, origins, directions = _eye_rays(app)
+    entity, points, normals = _nearest_seen(app, eye, origins, directions)
+
+    to_light = np.tile(pose[:3, 2], (len(points), 1)) if source.kind == "sun" else pose[:3, 3] - eye - points
+    distance = np.full(len(points), np.inf) if source.kind == "sun" else np.linalg.norm(to_light, axis=1)
+    to_light = _unit(to_light)
+    judged = (entity > 0) & ((normals * to_light).sum(axis=1) > least_cosine)
+    if source.kind != "sun" and source.range:
+        judged &= distance < 0.95 * source.range
+    if source.kind == "spot":
+        judged &= to_light @ pose[:3, 2] > np.cos(np.radians(0.95 * source.angle))
+
+    casters = [
+        world_triangles(app, caster) - eye
+        for caster, model, casts in app.each(Model, ShadowCaster)
+        if casts.enabled and (model.visible or casts.when_hidden)
+    ]
+    lit = np.ones(len(points), bool)
+    if casters:
+        lift = 2e-5 * np.linalg.norm(points, axis=1, keepdims=True)
+        hits = _first_hits(_scene(np.concatenate(casters)), points + normals * lift, to_light)
+        lit = (hits["primID"] < 0) | (hits["tfar"] > distance)
+    shape = app.size[::-1]
+    return Truth(lit.reshape(shape), judged.reshape(shape), entity.reshape(shape), points.reshape(*shape, 3) + eye)
+
+
+def near_edges(margin, *images):
+    """Pixels within `margin` of a change in any of the images."""
+    near = np.zeros(images[0].shape[:2], bool)
+    for image in images:
+        windows = np.lib.stride_tricks.sliding_window_view(np.pad(image, margin, "edge"), (2 * margin + 1,) * 2)
+        near |= windows.min(axis=(2, 3)) != windows.max(axis=(2, 3))
+    return near

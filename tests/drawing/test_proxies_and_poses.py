@@ -1,0 +1,136 @@
+"""Proxies, and the shadows of skinned and morphed meshes."""
+
+import numpy as np
+import pytest
+from ray_truth import near_edges, trace
+from scenery import BASIC, EVERY, assert_true_shadows, at, caster, eye, floor, light, over, visibility
+
+from engine import Animator, Clip, Mesh, Model, Morph, ProxyMesh, ShadowCaster, Skin, Track, Transform
+from engine.geometry.simplify import simplified
+
+
+@over(EVERY)
+@pytest.mark.parametrize("samples", [1, 4])
+def test_a_proxy_casts_in_its_model_s_place_but_not_on_it(new_app, shadows, samples):
+    eye(app := new_app(samples=samples))
+    floor(app)
+    ball = caster(app, Mesh.sphere(0.8), (0, 1.5, 0))
+    app.add(ball, ProxyMesh(Mesh.box(2.4)))
+    light(app, shadows, at=(0, 1, 0))
+    seen, truth = visibility(app), trace(app)
+    assert seen[(truth.entity == ball) & ~near_edges(1, truth.entity)].min() > 0.95
+    assert at(app, seen, (1, 0, 1)) < 0.05
+    assert at(app, seen, (1.6, 0, 1)) > 0.95
+
+
+@over(EVERY)
+def test_a_model_with_a_proxy_is_shadowed_by_other_things(app, shadows):
+    eye(app)
+    floor(app)
+    ball = caster(app, Mesh.sphere(0.8), (0, 1.5, 0))
+    app.add(ball, ProxyMesh(Mesh.box(2.4)))
+    app.add(caster(app, Mesh.sphere(), (0, 9, 0)), ProxyMesh(Mesh.box(2)))
+    light(app, shadows, at=(0, 1, 0))
+    assert at(app, visibility(app), (0, 2.2, 0.35)) < 0.05
+
+
+@over(BASIC)
+def test_a_simplified_proxy_casts_nearly_the_same_shadow_and_can_be_switched_off(app, shadows):
+    eye(app)
+    floor(app)
+    ring = caster(app, Mesh.torus(1.5, 0.5), (0, 2, 0), (15, 0, 0))
+    app.add(ring, proxy := ProxyMesh.simplified(300))
+    light(app, shadows, at=(0, 5, -2))
+    assert len(simplified(Mesh.torus(1.5, 0.5), 300).triangles) == pytest.approx(300, abs=10)
+    assert_true_shadows_roughly(app)
+    rough = visibility(app)
+    proxy.enabled = False
+    assert_true_shadows(app)
+    assert not np.array_equal(rough, visibility(app))
+
+
+def assert_true_shadows_roughly(app):
+    truth = trace(app)
+    on_floor = truth.judged & (np.abs(truth.points[..., 1]) < 1e-6) & ~near_edges(3, truth.lit, truth.entity)
+    assert (on_floor & ~truth.lit).sum() > 50
+    assert np.abs(visibility(app) - truth.lit)[on_floor].max() < 0.1
+
+
+@over(BASIC)
+def test_a_proxy_needs_no_model(app, shadows):
+    eye(app)
+    floor(app)
+    app.spawn(Transform((0, 2, 0)), ProxyMesh(Mesh.box(2)), ShadowCaster())
+    light(app, shadows, at=(0, 1, 0))
+    assert at(app, visibility(app), (0, 0, 0)) == 0
+
+
+def limb():
+    """An upright capsule, 4 high, whose upper half follows a second bone and whose waist can swell."""
+    rings = [Mesh.torus(0.4, 0.3, 16).transformed(Transform((0, y, 0)).matrix) for y in np.linspace(0.3, 3.7, 9)]
+    shape = Mesh.merged(rings)
+    upper = np.clip(shape.positions[:, 1] - 1.5, 0, 1)
+    return Mesh(
+        **shape.arrays(),
+        joints=np.tile([0, 1, 0, 0], (len(upper), 1)),
+        weights=np.column_stack([1 - upper, upper, 0 * upper, 0 * upper]),
+        morph_positions=[shape.positions * (1, 0, 1) * np.exp(-((shape.positions[:, 1:2] - 1) ** 2))],
+    )
+
+
+def character(app, mesh, place, bend=50, swell=0.8):
+    hip = app.spawn(Transform(place))
+    knee = app.spawn(Transform((0, 2, 0), (0, 0, bend), parent=hip))
+    binds = np.array([np.eye(4), Transform((0, -2, 0)).matrix])
+    return app.spawn(Model(mesh), ShadowCaster(), Skin([hip, knee], binds), Morph([swell])), hip, knee
+
+
+@over(EVERY)
+def test_shadows_follow_each_entity_s_own_pose(app, shadows):
+    eye(app, (0, 6, 9), (0, 1, 0))
+    floor(app)
+    mesh = limb()
+    body, _, knee = character(app, mesh, (-2, 0, -1))
+    character(app, mesh, (2, 0, -1), bend=-70, swell=0)
+    light(app, shadows, "point", (1, 9, -6))
+    assert_true_shadows(app, least_cosine=0.3)
+    app.get(knee, Transform).rotate_x(60)
+    app.get(body, Morph).weights[0] = 0.1
+    assert_true_shadows(app, least_cosine=0.3)
+
+
+@over(EVERY)
+def test_a_clip_can_carry_a_skinned_mesh_far_from_its_origin(app, shadows):
+    eye(app, (10, 6, 9), (10, 1, 0))
+    floor(app, 60)
+    body, hip, _ = character(app, limb(), (0, 0, 0))
+    app.add(body, Animator([Clip("walk", [Track(hip, "position", [0, 1], [(0, 0, 0), (10, 0, 0)])])]).play("walk", loop=False))
+    light(app, shadows, at=(0, 6, -4))
+    assert_true_shadows(app, expect="lit")
+    app.step(1)
+    assert_true_shadows(app, least_cosine=0.3)
+    assert (trace(app).entity == body).sum() > 300
+    with_body = app.screenshot()
+    app.get(body, Model).visible, app.get(body, ShadowCaster).when_hidden = False, True
+    assert (with_body != app.screenshot()).any(axis=2).sum() > 300
+
+
+@over(BASIC)
+def test_a_simplified_proxy_bends_with_its_model(app, shadows):
+    eye(app, (0, 6, 9), (0, 1, 0))
+    floor(app)
+    body, _, _ = character(app, limb(), (1, 0, -2), bend=80)
+    app.add(body, ProxyMesh.simplified(900))
+    light(app, shadows, at=(0, 6, -6))
+    assert_true_shadows_roughly(app)
+
+
+def test_posing_takes_one_draw_however_many_share_a_mesh(app):
+    eye(app)
+    mesh, draws = limb(), []
+    for count in (1, 20):
+        for index in range(count):
+            character(app, mesh, (0.1 * index, 0, 0), bend=index)
+        app.screenshot()
+        draws.append(app.renderer.stats.draws)
+    assert draws[0] == draws[1]

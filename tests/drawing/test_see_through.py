@@ -1,0 +1,98 @@
+"""Cutouts, glass, and the shadows that they cast and receive."""
+
+import numpy as np
+import pytest
+from scenery import BASIC, EVERY, KINDS, at, caster, eye, floor, light, linear, over, ring_texture, visibility
+
+from engine import PRESETS, Camera, Material, Mesh, Model, ShadowCaster, Transform
+
+
+def from_below(app):
+    """The eye looks down on the floor from under everything else."""
+    eye(app, (0, 1, 0), camera=Camera.orthographic(5))
+    floor(app)
+
+
+@over(EVERY)
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("mode", ["cutout", "blend"])
+def test_a_shadow_has_its_texture_s_hole(app, shadows, kind, mode):
+    from_below(app)
+    caster(app, Mesh.plane(3), (0, 2, 0), material=Material("white", texture=ring_texture(), alpha_mode=mode))
+    light(app, shadows, kind, (0, 8, 0))
+    radius = np.hypot(*np.meshgrid(np.arange(240) - 119.5, np.arange(160) - 79.5)) / 32 / (1.5 if kind == "sun" else 2)
+    seen = visibility(app)
+    assert seen[(radius < 0.35) | (radius > 1)].min() > 0.95
+    assert seen[(radius > 0.55) & (radius < 0.8)].max() < 0.05
+
+
+@over(BASIC)
+def test_volume_lights_can_skip_cutouts(app, shadows):
+    from_below(app)
+    leaves = Model(Mesh.plane(3), Material(texture=ring_texture()))
+    app.spawn(Transform((0, 2, 0)), leaves, ShadowCaster(cutouts="skip"))
+    light(app, shadows, at=(0, 1, 0))
+    assert at(app, visibility(app), (1, 0, 0)) == (shadows == PRESETS["volume"])
+
+
+@pytest.mark.parametrize("samples", [1, 4])
+@over(BASIC)
+def test_a_cutout_is_seen_through(new_app, shadows, samples):
+    eye(app := new_app(samples=samples), (0, 5, 0), camera=Camera.orthographic(4))
+    app.spawn(Model(Mesh.plane(20), Material((0, 1, 0), unlit=True)))
+    caster(app, Mesh.plane(3), material=Material((1, 0, 0), texture=ring_texture(), unlit=True))
+    light(app, shadows)
+    picture = app.screenshot()
+    assert [at(app, picture, (x, 1, 0)).argmax() for x in (0, 1, 1.45)] == [1, 0, 1]
+
+
+@over(EVERY)
+@pytest.mark.parametrize("kind", KINDS)
+def test_red_glass_throws_red_light_inside_its_frame_s_dark_shadow(app, shadows, kind):
+    app.graphics.sky.ambient = 0
+    from_below(app)
+    caster(app, Mesh.plane(2), (0, 2, 0), material=Material((1, 0.1, 0), transmission=1))
+    caster(app, Mesh.torus(1.1, 0.35, 16), (0, 2, 0))
+    lamp = light(app, shadows, kind, (0, 20, 0), intensity=1.5 if kind == "sun" else 600)
+    picture = linear(app.screenshot())
+    full = at(app, picture, (2.2, 0, 0))
+    assert at(app, picture, (0, 0, 0)) / full == pytest.approx((1, 0.1, 0), abs=0.05)
+    assert at(app, picture, (1.2, 0, 0)).max() < 0.01
+    assert at(app, visibility(app, lamp), (0, 0, 0)) == pytest.approx(1.1 / 3, abs=0.02)
+
+
+@over(BASIC)
+def test_glass_tints_only_what_is_behind_it(app, shadows):
+    app.graphics.sky.ambient = 0
+    eye(app, (0, 3, 0), camera=Camera.orthographic(5))
+    floor(app)
+    caster(app, Mesh.plane(6), (0, 5, 0), material=Material((1, 1, 0), transmission=1))
+    caster(app, Mesh.plane(6), (0, 1, 0), (180, 0, 0), material=Material((0, 1, 1), transmission=1))
+    caster(app, Mesh.box((1, 0.1, 1)), (0, 2, 0))
+    light(app, shadows, at=(0, 1, 0), intensity=1.5)
+    picture = app.screenshot()
+    assert (at(app, picture, (0, 2, 0)) > 100).tolist() == [True, True, False]
+    assert (at(app, picture, (2, 0, 0)) > 100).tolist() == [False, True, False]
+
+
+@over(EVERY)
+def test_a_transparent_surface_receives_shadows(app, shadows):
+    app.graphics.sky.ambient = 0
+    eye(app, (0, 3, 0), camera=Camera.orthographic(5))
+    app.spawn(Model(Mesh.plane(20), Material("black", unlit=True)))
+    app.spawn(Transform((0, 2, 0)), Model(Mesh.plane(6), Material((1, 1, 1, 0.5))))
+    caster(app, Mesh.box(), (3, 5, 0))
+    light(app, shadows, at=(1, 1, 0))
+    picture = app.screenshot()
+    assert at(app, picture, (0, 2, 0)).max() < 5
+    assert at(app, picture, (-2, 2, 0)).min() > 100
+
+
+@pytest.mark.parametrize("order", [(0, 1, 2), (2, 0, 1)])
+def test_transparent_surfaces_blend_from_far_to_near_in_linear_light(app, order):
+    eye(app, (0, 5, 0), camera=Camera.orthographic(4))
+    app.spawn(Model(Mesh.plane(20), Material("black", unlit=True)))
+    for layer in order:
+        color = (*np.eye(3)[layer] * 0.5, 0.5)
+        app.spawn(Transform((0, 1 + layer, 0)), Model(Mesh.plane(2 + layer), Material(color, unlit=True)))
+    assert at(app, linear(app.screenshot()), (0, 0, 0)) == pytest.approx((1 / 16, 1 / 8, 1 / 4), abs=0.01)
