@@ -12,7 +12,7 @@ from engine.components.camera import Camera
 from engine.components.camera_rigs import FirstPersonCamera, FlyCamera, FollowCamera, OrbitCamera
 from engine.components.collider import Collider
 from engine.components.deformers import Morph, Skin
-from engine.components.graphics import AmbientOcclusion, Fog, Graphics, Savings, Sky
+from engine.components.graphics import VIEWS, AmbientOcclusion, Fog, Graphics, Savings, Sky, View
 from engine.components.input import CONTROLS, Input
 from engine.components.light_source import LightSource
 from engine.components.model import Model
@@ -32,7 +32,7 @@ from engine.play.physics import Physics
 from engine.play.schedule import Timer
 from engine.play.sound import Sound
 from engine.play.tweens import Tween
-from engine.shadows.settings import PRESETS, ShadowMaps, ShadowVolumes, TracedShadows, preset_name
+from engine.shadows.settings import PRESETS, ShadowMaps, ShadowVolumes, Technique, TracedShadows, preset_name
 
 # These import OpenGL, so they wait until they are asked for, and `import *` leaves them out.
 _DRAWING_SYSTEMS = {
@@ -58,6 +58,7 @@ else:
 __all__ = [
     "CONTROLS",
     "PRESETS",
+    "VIEWS",
     "AmbientOcclusion",
     "Animator",
     "App",
@@ -107,6 +108,7 @@ __all__ = [
     "Skin",
     "Sky",
     "Sound",
+    "Technique",
     "Text",
     "Texture",
     "Timer",
@@ -116,6 +118,7 @@ __all__ = [
     "Transforms",
     "Tween",
     "UsageError",
+    "View",
     "Voice",
     "Widget",
     "preset_name",

@@ -2,6 +2,8 @@ import pytest
 
 from engine import App
 
+pytest.register_assert_rewrite("scenery")
+
 
 @pytest.fixture
 def new_app():

@@ -15,6 +15,7 @@ class Truth(NamedTuple):
     """Pixels that show a surface which faces the light, within its range and cone."""
     entity: np.ndarray
     points: np.ndarray
+    normals: np.ndarray
 
 
 def world_triangles(app, entity):
@@ -104,7 +105,13 @@ def trace(app, light=None, least_cosine=0.15):
         hits = _first_hits(_scene(np.concatenate(casters)), points + normals * lift, to_light)
         lit = (hits["primID"] < 0) | (hits["tfar"] > distance)
     shape = app.size[::-1]
-    return Truth(lit.reshape(shape), judged.reshape(shape), entity.reshape(shape), points.reshape(*shape, 3) + eye)
+    return Truth(
+        lit.reshape(shape),
+        judged.reshape(shape),
+        entity.reshape(shape),
+        points.reshape(*shape, 3) + eye,
+        normals.reshape(*shape, 3),
+    )
 
 
 def near_edges(margin, *images):

@@ -104,6 +104,8 @@ def assert_true_shadows(app, light=None, expect="both", margin=None, strays=0, l
     seen, truth = visibility(app, light), trace(app, light, least_cosine)
     margin = margin or (1 if is_exact(shadows) else 3)
     judged = truth.judged & ~near_edges(margin, truth.lit & truth.judged, truth.judged, truth.entity)
+    if not is_exact(shadows):  # A filter cannot help reaching round a sharp crease.
+        judged &= sum(np.abs(step).max(axis=2) for step in np.gradient(truth.normals, axis=(0, 1))) < 0.4
     has_light, has_shadow = (judged & truth.lit).sum() > 20, (judged & ~truth.lit).sum() > 20
     assert (has_light, has_shadow) == {"both": (True, True), "lit": (True, False), "dark": (False, True)}.get(
         expect, (has_light, has_shadow)

@@ -101,7 +101,11 @@ def play_at_random(app, dice):
     def place():
         return dice.uniform(-3, 3), dice.uniform(0.5, 3), dice.uniform(-3, 3)
 
-    action = dice.choice(["spawn"] * 3 + ["move"] * 3 + ["destroy", "parent", "hide", "proxy", "look", "resize", "light", "technique", "eye"])
+    action = dice.choice(
+        ["spawn"] * 3
+        + ["move"] * 3
+        + ["destroy", "parent", "hide", "proxy", "look", "resize", "light", "technique", "eye"]
+    )
     thing = dice.choice(things) if things else None
     if action == "spawn" or thing is None:
         caster(app, dice.choice(meshes), place(), place(), (dice.choice((1, -1)), 1, 1))
@@ -117,7 +121,9 @@ def play_at_random(app, dice):
     elif action == "proxy":
         app.add(thing, ProxyMesh(dice.choice(meshes), enabled=dice.random() < 0.7))
     elif action == "look":
-        app.get(thing, Model).material = dice.choice([Material("teal"), Material(texture=RING), Material((1, 0, 0, 0.5))])
+        app.get(thing, Model).material = dice.choice(
+            [Material("teal"), Material(texture=RING), Material((1, 0, 0, 0.5))]
+        )
     elif action == "resize":
         app.size, app.graphics.samples = (dice.randint(60, 120), dice.randint(40, 90)), dice.choice((1, 4))
     elif action == "light":

@@ -19,7 +19,6 @@ from scenery import (
     light,
     linear,
     over,
-    props,
     two_sided,
     visibility,
     yard,
@@ -193,6 +192,7 @@ def test_a_mirrored_node_looks_like_a_mirrored_mesh(new_app, shadows, on_parent)
 @pytest.mark.parametrize("kind", ["sun", "spot"])
 def test_a_vertical_light_is_right_and_the_same_in_each_frame(app, shadows, kind):
     yard(app, shadows, kind, at=(0, 8, 0))
+    caster(app, Mesh.box((2, 0.2, 2)), (0, 4, 2))
     first, *later = (app.screenshot() for _ in range(4))
     assert all(np.array_equal(first, frame) for frame in later)
     assert_true_shadows(app)
@@ -204,7 +204,7 @@ def test_what_is_added_or_aimed_just_before_a_frame_is_in_it(app, shadows):
     floor(app)
     sun = light(app, shadows)
     app.screenshot()
-    props(app)
+    caster(app, Mesh.box(2), (0, 3, 2))
     app.get(sun, Transform).look_at((5, 0, 0))
     assert_true_shadows(app)
 
@@ -269,7 +269,13 @@ def test_shadows_that_cross_each_remove_only_their_own_light(app, shadows):
     light(app, shadows, at=(-1, 3, 0), color=(0, 1, 0), intensity=1.5)
     picture = linear(app.screenshot())
     red, green, _ = at(app, picture, (-2, 0, 2))
-    expected = {(0, 0, 2): (0.5, 1), (-2.5, 0, 0): (0.5, 1), (2, 0, 2): (1, 0), (0, 0, 0): (0.5, 0), (2, 0, 0): (0.5, 0)}
+    expected = {
+        (0, 0, 2): (0.5, 1),
+        (-2.5, 0, 0): (0.5, 1),
+        (2, 0, 2): (1, 0),
+        (0, 0, 0): (0.5, 0),
+        (2, 0, 0): (0.5, 0),
+    }
     for point, shares in expected.items():
         assert at(app, picture, point)[:2] / (red, green) == pytest.approx(shares, abs=0.03)
 

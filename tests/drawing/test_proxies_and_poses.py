@@ -104,7 +104,10 @@ def test_a_clip_can_carry_a_skinned_mesh_far_from_its_origin(app, shadows):
     eye(app, (10, 6, 9), (10, 1, 0))
     floor(app, 60)
     body, hip, _ = character(app, limb(), (0, 0, 0))
-    app.add(body, Animator([Clip("walk", [Track(hip, "position", [0, 1], [(0, 0, 0), (10, 0, 0)])])]).play("walk", loop=False))
+    app.add(
+        body,
+        Animator([Clip("walk", [Track(hip, "position", [0, 1], [(0, 0, 0), (10, 0, 0)])])]).play("walk", loop=False),
+    )
     light(app, shadows, at=(0, 6, -4))
     assert_true_shadows(app, expect="lit")
     app.step(1)

@@ -96,3 +96,16 @@ def test_transparent_surfaces_blend_from_far_to_near_in_linear_light(app, order)
         color = (*np.eye(3)[layer] * 0.5, 0.5)
         app.spawn(Transform((0, 1 + layer, 0)), Model(Mesh.plane(2 + layer), Material(color, unlit=True)))
     assert at(app, linear(app.screenshot()), (0, 0, 0)) == pytest.approx((1 / 16, 1 / 8, 1 / 4), abs=0.01)
+
+
+@over({name: PRESETS[name] for name in ("map", "vsm", "pcss", "wedge", "blurred", "traced", "volume")})
+def test_a_pane_that_fills_its_frame_leaves_no_white_rim(app, shadows):
+    app.graphics.sky.ambient = 0
+    from_below(app)
+    caster(app, Mesh.plane(2), (0, 3, 0), material=Material((1, 0, 0), transmission=1))
+    for x, z in ((4, 0), (-4, 0), (0, 4), (0, -4)):
+        caster(app, Mesh.box((6, 0.1, 2) if x else (14, 0.1, 6)), (x, 3, z))
+    light(app, shadows, at=(0, 1, 0), intensity=1.5, source_radius=4)
+    red, green = linear(app.screenshot()).max(axis=(0, 1))[:2]
+    assert red > 0.3
+    assert green < 0.05 * red

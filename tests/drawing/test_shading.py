@@ -16,6 +16,7 @@ from engine import (
     Model,
     ProxyMesh,
     Sky,
+    Text,
     Texture,
     Transform,
     UsageError,
@@ -197,3 +198,14 @@ def test_the_visibility_view_is_the_factor_that_lights_the_picture(app, shadows)
     app.get(sun, LightSource).shadows = None
     on_floor = np.abs(trace(app).points[..., 1]) < 1e-6
     assert np.abs(shadowed - seen * linear(app.screenshot())[..., 0])[on_floor & ~near_edges(1, on_floor)].max() < 0.01
+
+
+def test_new_text_leaves_the_engine_s_own_textures_alone(app):
+    yard(app, PRESETS["map"])
+    app.graphics.bloom = 1
+    plain = app.screenshot()
+    for words in ("first", "OTHER GLYPHS"):
+        label = app.spawn(Text(words))
+        assert not np.array_equal(app.screenshot(), plain)
+        app.destroy(label)
+    assert np.array_equal(app.screenshot(), plain)

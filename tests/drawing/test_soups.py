@@ -25,7 +25,9 @@ def check_soup(app, seed):
     for _ in range(3):
         scale = dice.choice([-1, 1, 1.5], 3)
         material = Material(double_sided=bool(dice.random() < 0.5))
-        caster(app, soup(dice), dice.uniform((-2, 1, -2), (2, 3, 2)), dice.choice([0, 90, 37], 3), scale, material=material)
+        caster(
+            app, soup(dice), dice.uniform((-2, 1, -2), (2, 3, 2)), dice.choice([0, 90, 37], 3), scale, material=material
+        )
     lamp = light(app, None, KINDS[seed % 3], dice.uniform((-2, 2, -2), (2, 7, 2)), range=dice.choice([None, 7]))
     if seed % 6 == 0:
         app.get(lamp, Transform).rotation = (-90, 0, 0)

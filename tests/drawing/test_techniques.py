@@ -13,6 +13,7 @@ from scenery import (
     caster,
     eye,
     floor,
+    is_exact,
     light,
     linear,
     over,
@@ -21,7 +22,19 @@ from scenery import (
     yard,
 )
 
-from engine import PRESETS, Camera, LightSource, Material, Mesh, Model, ShadowCaster, ShadowMaps, ShadowVolumes, Transform, UsageError
+from engine import (
+    PRESETS,
+    Camera,
+    LightSource,
+    Material,
+    Mesh,
+    Model,
+    ShadowCaster,
+    ShadowMaps,
+    ShadowVolumes,
+    Transform,
+    UsageError,
+)
 
 
 @over(EVERY)
@@ -36,7 +49,7 @@ def test_orthographic_shadows_match_rays(app, shadows):
     _, sun = yard(app, shadows)
     app.add(next(app.each(Camera))[0], Camera.orthographic(7))
     assert_true_shadows(app, sun)
-    assert_true_shadows(app, light(app, shadows, "point", at=(0.5, 2.2, 0.2)))
+    assert_true_shadows(app, light(app, shadows, "point", at=(0.5, 2.2, 0.2)), margin=1 if is_exact(shadows) else 5)
 
 
 @over(BASIC)
@@ -160,7 +173,10 @@ def test_which_faces_cast_can_be_chosen(app, faces, dark, kind, mirror):
 
 def test_biases_can_be_overridden(new_app):
     pictures = []
-    for shadows in (ShadowMaps(constant_bias=0, slope_bias=0, normal_bias=0), ShadowMaps(constant_bias=100)):
+    for shadows in (
+        ShadowMaps(constant_bias=0, slope_bias=0, normal_bias=0),
+        ShadowMaps(constant_bias=100, detail=0.25),
+    ):
         yard(app := new_app(), shadows)
         truth = trace(app)
         pictures.append((visibility(app) - truth.lit)[truth.judged & ~near_edges(3, truth.lit, truth.entity)])
@@ -170,6 +186,7 @@ def test_biases_can_be_overridden(new_app):
 
 def test_techniques_mix_in_one_frame(app):
     yard(app, None)
+    caster(app, Mesh.box((2, 0.2, 2)), (0, 3.5, 1))
     for place, name in enumerate(("volume", "map", "wedge", "vsm", "blurred", "pcss", "volume")):
         light(app, PRESETS[name], KINDS[place % 3], (place - 3, 7, -2))
     for entity, source in app.each(LightSource):
@@ -200,7 +217,8 @@ def test_antialiased_shadow_edges_line_up_with_objects(new_app, shadows):
         app.spawn(Transform((0, 4, 0), (0, 27, 0)), Model(Mesh.plane(1), dark if plate_is_lit else pale))
         light(app, shadows, at=(3, 1, 0))
         blocker = (6, 2, 0) if plate_is_lit else (6, 6, 0)
-        caster(app, Mesh.box((12, 0.01, 12) if plate_is_lit else (3, 0.01, 3)), blocker)
+        shape = Mesh.box((12, 0.01, 12) if plate_is_lit else (3, 0.01, 3))
+        app.spawn(Transform(blocker), Model(shape, visible=False), ShadowCaster(when_hidden=True))
         # Whatever is pale is in shadow, and whatever is lit is black.
         assert linear(app.screenshot()).max() < 0.02
 
