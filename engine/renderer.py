@@ -11,7 +11,6 @@ from engine.geometry.arrays import Floats, Pixels
 from engine.gpu.api import gl
 from engine.gpu.context import Context
 from engine.gpu.objects import Framebuffer
-from engine.gpu.state import State
 from engine.render.frame import Frame
 from engine.render.stage import DrawingSystem, Stage
 from engine.render.targets import Targets
@@ -102,8 +101,7 @@ class Renderer:
         self._output = frame.output
         self.stats = Stats(times, device.draws, frame.casters_drawn, gl.calls - calls)
         if overlay:
-            device.draw_to(frame.output)
-            device.set_state(State())
+            device.hand_over(frame.output)
             overlay(*size)
             device.forget_state()
 

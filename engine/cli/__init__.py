@@ -1,5 +1,6 @@
 """The `gnomon` command."""
 
+import io
 import sys
 import warnings
 from collections.abc import Sequence
@@ -11,6 +12,8 @@ from engine.core.errors import GnomonError
 
 def main(words: Sequence[str] | None = None) -> int:
     """Run one command, and return its exit status. What goes wrong is told in one line."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # Names in files may be beyond the terminal's alphabet.
     options = parser().parse_args(words)
     with warnings.catch_warnings():
         warnings.showwarning = lambda message, *_: print(f"gnomon: warning: {message}", file=sys.stderr)  # type: ignore[assignment]

@@ -13,9 +13,8 @@ from engine.cli.bench import WARM_UP, time_frames
 from engine.cli.output import Progress, check_picture_path, save_picture
 from engine.cli.staging import stage
 from engine.geometry.arrays import Bools, Pixels
+from engine.shadows.settings import SIZED_PRESETS
 
-_SIZED = ("wedge", "pcss")
-"""Techniques that follow a light's size. The others are held to lights of no size."""
 _LEAST_SEEN = 12
 _CAPTION, _GAP = 28, 6
 
@@ -63,7 +62,7 @@ def _measure(app: App) -> tuple[list[_Row], dict[bool, float]]:
     names = [name for name in PRESETS if name not in ("off", "traced")]
     for place, name in enumerate(names):
         progress(place / len(names), f"drawing {name}")
-        picture, truth = draw(name, name in _SIZED), truths[name in _SIZED]
+        picture, truth = draw(name, name in SIZED_PRESETS), truths[name in SIZED_PRESETS]
         wrong = judged & (_difference(picture, truth) > np.maximum(at_stake / 4, _LEAST_SEEN))
         app.graphics.savings.cached_maps = app.graphics.savings.cached_silhouettes = False  # As if everything moved.
         ms = statistics.median(time_frames(app, 3, lambda frame: None)[WARM_UP:])
@@ -81,7 +80,7 @@ def _sheet(rows: list[_Row], traced_ms: dict[bool, float]) -> Image.Image:
     sheet = Image.new("RGB", (3 * (width + _GAP) + _GAP, len(rows) * (height + _CAPTION) + _GAP), "#16181d")
     pen, font = ImageDraw.Draw(sheet), ImageFont.load_default(15)
     for line, row in enumerate(rows):
-        sized = row.name in _SIZED
+        sized = row.name in SIZED_PRESETS
         marked = np.where(row.wrong[..., None], (255, 30, 30), row.picture.mean(axis=2, keepdims=True) * 0.6)
         panels = (
             (f"{row.name}: {row.ms:.1f} ms", row.picture),

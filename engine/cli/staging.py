@@ -49,7 +49,7 @@ def load_files(app: App, options: Namespace) -> list[int]:
         for path in options.files:
             lit = options.physical_lights
             roots.append(load(app.world, path, root=options.root, physical_lights=lit, progress=Progress(path)))
-        _pose(app, roots, options.clip, options.time)
+        _pose(app, options.clip, options.time)
     except (LoadError, UsageError):
         for root in roots:
             app.destroy(root)
@@ -57,10 +57,10 @@ def load_files(app: App, options: Namespace) -> list[int]:
     return roots
 
 
-def _pose(app: App, roots: list[int], clip: str | None, time: float | None) -> None:
+def _pose(app: App, clip: str | None, time: float | None) -> None:
     if clip is None and time is None:
         return
-    animators = [app.get(root, Animator) for root in roots if app.has(root, Animator)]
+    animators = list(app.world.all(Animator).values())
     names = [name for animator in animators for name in animator.clips]
     if not names:
         raise UsageError("these files have no animation: leave out --clip and --time")

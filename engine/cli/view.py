@@ -3,6 +3,7 @@
 import sys
 from argparse import Namespace
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import TypeVar, get_args
 
 from engine import (
@@ -23,6 +24,8 @@ from engine import (
     Transform,
     preset_name,
 )
+from engine.assets.files import Stamp, stamp
+from engine.assets.reading import read
 from engine.cli.staging import add_what_is_missing, apply_options, load_files, model_box, with_fields
 from engine.components.graphics import VIEWS
 from engine.geometry.arrays import length
@@ -45,8 +48,8 @@ def run(options: Namespace) -> None:
 class Viewer:
     def __init__(self, app: App, options: Namespace) -> None:
         self._app, self._options, self._news = app, options, ""
-        self._stamps = self._file_stamps()
         self._loaded = load_files(app, options)
+        self._stamps = self._stamps_as_loaded()
         self._box = model_box(app)
         self._loaded += add_what_is_missing(app)
         apply_options(app, options)
@@ -172,15 +175,14 @@ class Viewer:
             else:
                 animator.stop(0.2)
 
-    def _file_stamps(self) -> list[tuple[int, int] | None]:
-        return [
-            (found.st_mtime_ns, found.st_size) if (found := path.exists() and path.stat()) else None
-            for path in self._options.files
-        ]
+    def _stamps_as_loaded(self) -> dict[Path, Stamp]:
+        """Of the files, and of the textures and buffers that they name."""
+        descriptions = (read(path, self._options.root) for path in self._options.files)
+        return {path: then for description in descriptions for path, then in description.stamps.items()}
 
     def _reload_if_changed(self) -> None:
         """A file that is broken, or still being written, leaves the old one on show."""
-        if (stamps := self._file_stamps()) == self._stamps:
+        if (stamps := {path: stamp(path) for path in self._stamps}) == self._stamps:
             return
         app, self._stamps, technique = self._app, stamps, self._lights[0].shadows
         try:
@@ -198,4 +200,4 @@ class Viewer:
         for _, light in app.each(LightSource) if self._options.shadows else ():
             light.shadows = technique
         self._play(self._clip)
-        self._news = "Reloaded"
+        self._stamps, self._news = self._stamps_as_loaded(), "Reloaded"

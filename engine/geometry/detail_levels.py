@@ -34,7 +34,7 @@ def detail_levels(mesh: Mesh) -> list[DetailLevel]:
         points, home, coarser = mesh.positions[vertices].astype(float), vertices, mesh
         while (target := len(coarser.triangles) // _REDUCTION) >= _FEWEST:
             positions, faces, old, new = collapse(coarser, target)
-            if not 0 < len(faces) < 2 * target or new.min() < 0:
+            if not 0 < len(faces) < 3 * target or new.min() < 0:
                 break
             renumbered = np.zeros(len(coarser.positions), int)
             renumbered[old] = new
@@ -74,11 +74,14 @@ def _nearest_faces(positions: Floats, faces: Ints, points: Floats, home: Ints) -
 
     best, shares = np.zeros(len(points), int), np.full((len(points), 3), 1 / 3)
     distance, aside = np.full(len(points), np.inf), np.full(len(points), np.inf)
-    waiting, around = np.arange(len(points)), home
-    for _ in range(3):  # A point that stands over none of its home's faces tries those of a neighbour.
-        counts = starts[around + 1] - starts[around]
-        point = waiting.repeat(counts)
-        face = order[(starts[around] - counts.cumsum() + counts).repeat(counts) + np.arange(len(point))] // 3
+
+    def faces_at(vertices: Ints, askers: Ints) -> tuple[Ints, Ints]:
+        counts = starts[vertices + 1] - starts[vertices]
+        places = (starts[vertices] - counts.cumsum() + counts).repeat(counts) + np.arange(counts.sum())
+        return askers.repeat(counts), order[places] // 3
+
+    point, face = faces_at(home, np.arange(len(points)))
+    for _ in range(4):  # A point that stands over none of these tries all that touch the best so far.
         offset = points[point] - a[face]
         weights = np.einsum("nij,nj->ni", gradients[face], offset)
         weights = np.maximum(np.column_stack([1 - weights.sum(axis=1), weights]), 0)
@@ -88,8 +91,7 @@ def _nearest_faces(positions: Floats, faces: Ints, points: Floats, home: Ints) -
         np.minimum.at(distance, point, gap)
         won = (gap == distance[point]).nonzero()[0]
         best[point[won]], shares[point[won]] = face[won], weights[won]
-        aside[point[won]] = length(np.cross(miss[won], normalized(area)[face[won]]))
+        aside[point[won]] = length(np.cross(miss[won], normalized(area[face[won]])))
         waiting = (aside > 0.2 * distance).nonzero()[0]
-        others = np.where(faces[best[waiting]] == home[waiting, None], -1, shares[waiting])
-        around = faces[best[waiting], others.argmax(axis=1)]
+        point, face = faces_at(faces[best[waiting]].ravel(), waiting.repeat(3))
     return best, shares, aside

@@ -4,8 +4,9 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from engine.geometry.arrays import Floats, Ints, dot
+from engine.geometry.arrays import Floats, Ints, dot, length
 from engine.geometry.mesh import Mesh
+from engine.geometry.topology import connected_parts
 
 _simplified: WeakKeyDictionary[Mesh, dict[int, Mesh]] = WeakKeyDictionary()
 
@@ -19,12 +20,34 @@ def collapse(mesh: Mesh, triangles: int) -> tuple[Floats, Ints, Ints, Ints]:
     import fast_simplification
 
     vertices, faces = np.unique(mesh.topology.triangles, return_inverse=True)
-    faces = faces.reshape(-1, 3).astype(np.int32)
     middle = mesh.bounds.mean(axis=0)
-    points = ((mesh.positions[vertices] - middle) / mesh.radius).astype(np.float32)  # Its thresholds are absolute.
-    *_, collapses = fast_simplification.simplify(points, faces, target_count=triangles, return_collapses=True)
-    points, faces, went_into = fast_simplification.replay_simplification(points, faces, collapses)
-    return points * mesh.radius + middle, faces, vertices, went_into
+    points = (mesh.positions[vertices] - middle) / mesh.radius  # The library's thresholds are absolute.
+    faces, merged_into = _without_slivers(points, faces.reshape(-1, 3), triangles)
+    while True:
+        _, left, collapses = fast_simplification.simplify(
+            points, faces, target_count=min(triangles, len(faces)), agg=6, return_collapses=True
+        )
+        if len(left) <= 1.1 * triangles + 2:
+            break
+        triangles = len(left) * 3 // 2  # It got stuck somewhere, and ruined the rest in trying to reach the number.
+    if len(collapses):
+        points, faces, went_into = fast_simplification.replay_simplification(points, faces, collapses)
+        merged_into = went_into[merged_into]
+    return points * mesh.radius + middle, faces, vertices, merged_into
+
+
+def _without_slivers(points: Floats, faces: Ints, triangles: int) -> tuple[Ints, Ints]:
+    """Merge the ends of edges far shorter than the result's will be: edge collapse cannot get past a fan of slivers.
+
+    Returns the faces that are left, and the point that each was merged into.
+    """
+    a, b, c = points[faces.T]
+    cell = np.sqrt(length(np.cross(b - a, c - a)).sum() / triangles) / 8
+    cells = np.floor(points / max(cell, 1e-9))
+    ends = np.stack([faces, np.roll(faces, 1, axis=1)], axis=-1).reshape(-1, 2)
+    merged_into = connected_parts(len(points), ends[(cells[ends[:, 0]] == cells[ends[:, 1]]).all(axis=1)])
+    faces = merged_into[faces]
+    return faces[(faces != np.roll(faces, 1, axis=1)).all(axis=1)].astype(np.int32), merged_into
 
 
 def simplified(mesh: Mesh, triangles: int) -> Mesh:

@@ -67,6 +67,12 @@ class Device:
         self.draws = 0
         self.names.delete_dropped()
 
+    def hand_over(self, target: Framebuffer) -> None:
+        """Let pyglet draw there. It expects default state, and changes textures on whichever unit is active."""
+        self.draw_to(target)
+        self.set_state(State())
+        gl.glActiveTexture(gl.GL_TEXTURE0)
+
     def _slot_of(self, name: str) -> int:
         """Each sampler's name has a texture unit of its own, from 1 up, in every program."""
         return self._slots.setdefault(name, len(self._slots) - len(_BLOCK_BINDINGS) + 1)

@@ -178,7 +178,9 @@ class Frame:
     # Written by StencilPassSystem and ShadowMapSystem, by light.
     hard_masks: dict[int, Mask] = field(default_factory=dict)
     maps: dict[int, FittedMap] = field(default_factory=dict)
-    maps_for_transparent: dict[int, FittedMap] = field(default_factory=dict)
+    """What opaque surfaces read: all of a map light's casters, or those that another light's mask cannot show."""
+    whole_maps: dict[int, FittedMap] = field(default_factory=dict)
+    """Maps of all casters, for transparent surfaces and for tints. A map light's is the one above."""
     atlas: Image | None = None
     casters_drawn: int = 0
     # Written by FinishSystem.

@@ -8,13 +8,14 @@ import numpy as np
 from engine.geometry.arrays import Floats
 from engine.render.frame import FittedMap, Frame, Mask
 from engine.shadows.cascades import MOST_CASCADES
-from engine.shadows.settings import Filter
+from engine.shadows.settings import SIZED_PRESETS, Filter, ShadowVolumes, Technique, preset_name
 
 LIGHT_TEXELS = 12
 
 _FILTERS = get_args(Filter)
 _NO_MASK = Mask(0, 0, 0)
-_NO_MAP = (-1.0,) + (0.0,) * 27
+_NO_MAP = (-1.0,) + (0.0,) * 23
+_NO_GLASS = (-1.0, 0.0, 0.0, 0.0)
 _NO_VIEW = (0.0,) * 8
 _NEVER = 1e30
 
@@ -26,26 +27,40 @@ def source_size(frame: Frame, number: int) -> float:
 
 
 def light_table(frame: Frame, maps: dict[int, FittedMap], masks: dict[int | None, Mask]) -> Floats:
-    """`LIGHT_TEXELS` vec4s for each light in view, and then two for each view of their maps."""
+    """A record for each light in view, another for each whose tints are in a second map, and then all their views."""
     lights, eye = frame.lights, frame.view.eye
+    records = [(light, maps.get(light.number)) for light in frame.lights_in_view]
+    glass_records = {}
+    for place, (light, own) in enumerate(records.copy()):
+        if (whole := frame.whole_maps.get(light.number)) and whole.tinted:
+            glass_records[place] = place if whole is own else len(records)
+            records += [(light, whole)] * (whole is not own)
+
     positions, directions, ranges = (lights.position - eye).tolist(), lights.direction.tolist(), lights.range.tolist()
     radiances, shadowed, cones = lights.radiance.tolist(), lights.shadowed.tolist(), lights.cone.tolist()
     numbers: list[float] = []
     views: list[float] = []
-    for light in frame.lights_in_view:
-        i = light.number
+    for place, (light, fitted) in enumerate(records):
+        i, shadows = light.number, lights.sources[light.number].shadows
         numbers += (*positions[i], ranges[i] ** -2) if light.vector[3] else (*light.vector[:3].tolist(), -1)
-        numbers += (*radiances[i], source_size(frame, i), *shadowed[i], lights.sources[i].shadows is not None)
+        numbers += (*radiances[i], source_size(frame, i), *shadowed[i], shadows is not None)
         numbers += (*directions[i], cones[i][0], *masks.get(i, _NO_MASK), cones[i][1])
-        if fitted := maps.get(i):
-            numbers += _map_numbers(fitted, LIGHT_TEXELS * len(frame.lights_in_view) + len(views) // 4, eye, views)
-        else:
-            numbers += _NO_MAP
+        numbers += (
+            _map_numbers(fitted, LIGHT_TEXELS * len(records) + len(views) // 4, eye, views) if fitted else _NO_MAP
+        )
+        numbers += (
+            (LIGHT_TEXELS * glass_records[place], *_glass_blur(shadows), 0) if place in glass_records else _NO_GLASS
+        )
     return np.array(numbers + views, np.float32).reshape(-1, 4)
 
 
+def _glass_blur(shadows: Technique | None) -> tuple[float, bool]:
+    radius = shadows.blur if isinstance(shadows, ShadowVolumes) and shadows.softening == "blur" else 0
+    return radius, preset_name(shadows) in SIZED_PRESETS
+
+
 def _map_numbers(fitted: FittedMap, first_view: int, eye: Floats, views: list[float]) -> tuple[float, ...]:
-    """A light's last seven vec4s. Its views are added to `views`."""
+    """The six vec4s about a light's map. Its views are added to `views`."""
     projection, settings = fitted.projection, fitted.settings
     x_axis, y_axis = projection.axes()[:2].tolist() if projection.direction else ((0, 0, 0),) * 2
     # A sun's views are fixed to the world, and shading's positions are from the eye.
@@ -62,5 +77,4 @@ def _map_numbers(fitted: FittedMap, first_view: int, eye: Floats, views: list[fl
         *(settings.constant_bias, settings.slope_bias, settings.normal_bias, projection.far - eye_z),
         *(*x_axis, settings.min_variance, *y_axis, settings.exponential),
         *(*splits, *(_NEVER,) * (MOST_CASCADES - len(splits))),
-        *(fitted.tinted, 0, 0, 0),
     )

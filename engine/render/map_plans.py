@@ -16,7 +16,7 @@ from engine.shadows import reach
 from engine.shadows.atlas import pack
 from engine.shadows.cascades import fit_cascades
 from engine.shadows.map_views import WIDEST_SPOT, Projection, lamp_projection, power_of_two_above
-from engine.shadows.settings import ShadowMaps, ShadowVolumes
+from engine.shadows.settings import SIZED_PRESETS, ShadowMaps, ShadowVolumes, preset_name
 
 ATLAS_WIDTH, TALLEST_ATLAS = 4096, 6144
 _SMALLEST_FACE, _LARGEST_FACE = 32, 1024
@@ -34,14 +34,17 @@ class Selection(NamedTuple):
         return chosen
 
 
+_UNMASKED = Selection(CUTOUT, SKIP_CUTOUT)
+
+
 class Request(NamedTuple):
     light: LightInView
     settings: ShadowMaps
-    solid: Selection
-    """What casts depth. Translucent casters tint, whatever this says of them, unless it says never."""
-    tinted: bool
+    selection: Selection
     caster_box: Floats
-    for_transparent: bool = False
+    for_opaque: bool
+    """Whether it goes in `Frame.maps`. It goes in `Frame.whole_maps` if it selects every kind of caster."""
+    tinted: bool = False
 
 
 class Tile(NamedTuple):
@@ -59,35 +62,30 @@ def requests(frame: Frame) -> list[Request]:
     drawables, found = frame.drawables, []
     if not len(drawables.caster_rows):
         return []
-    special = drawables.any_flags & (CUTOUT | TRANSLUCENT)
-    flags = drawables.flags[drawables.caster_rows] if special else np.zeros(0, np.uint8)
-    glass = (
-        drawables.bounds[frame.visible_rows[drawables.flags[frame.visible_rows] & TRANSPARENT != 0]]
-        if frame.transparent
-        else None
-    )
+    flags = drawables.flags[drawables.caster_rows] if drawables.any_flags & (CUTOUT | TRANSLUCENT) else np.zeros(0, int)
+    glass, cutouts = (flags & TRANSLUCENT).nonzero()[0], _UNMASKED.of(flags).nonzero()[0]
+    seen, every_caster = frame.visible_rows, frame.extents.caster_box
+    transparent = drawables.bounds[seen[drawables.flags[seen] & TRANSPARENT != 0]] if frame.transparent else None
     for light in frame.lights_in_view:
         settings = frame.lights.sources[light.number].shadows
         if settings is None:
             continue
-        tinted = bool(special & TRANSLUCENT) and _reached(frame, light, (flags & TRANSLUCENT).nonzero()[0]) is not None
+        tinted = _reached(frame, light, glass) is not None
         if isinstance(settings, ShadowMaps):
-            found.append(Request(light, settings, Selection(), tinted, frame.extents.caster_box))
+            found.append(Request(light, settings, Selection(), every_caster, True, tinted))
             continue
-        is_volume = isinstance(settings, ShadowVolumes)
-        never = SKIP_CUTOUT if is_volume else 0
-        unmasked = Selection(CUTOUT | TRANSLUCENT if is_volume else TRANSLUCENT, never)
-        if special and (casters := _reached(frame, light, unmasked.of(flags).nonzero()[0])):
-            # Rays see cutouts for themselves, and leave only tints to the map.
-            solid = unmasked if is_volume else Selection(TRANSLUCENT, CUTOUT)
-            found.append(Request(light, _COMPANION, solid, tinted, casters.enclosure()))
-        if glass and reach.touching(glass, light.box).any():
-            found.append(Request(light, _COMPANION, Selection(0, never), tinted, frame.extents.caster_box, True))
+        is_volume = isinstance(settings, ShadowVolumes)  # Rays see cutouts for themselves.
+        if is_volume and (bounds := _reached(frame, light, cutouts)):
+            found.append(Request(light, _COMPANION, _UNMASKED, bounds.enclosure(), True))
+        if tinted or (transparent and reach.touching(transparent, light.box).any()):
+            found.append(Request(light, _COMPANION, Selection(0, SKIP_CUTOUT * is_volume), every_caster, False, tinted))
     return found
 
 
 def _reached(frame: Frame, light: LightInView, places: Ints) -> Bounds | None:
     """The bounds of those of these casters that are in the light's range, if any is."""
+    if not len(places):
+        return None
     bounds = frame.extents.casters[places]
     if light.vector[3]:
         bounds = bounds[reach.in_range(bounds, light.vector[:3], frame.lights.range[light.number]).nonzero()[0]]
@@ -121,8 +119,9 @@ def fit(frame: Frame, wanted: list[Request], largest_texture: int) -> tuple[list
 def _projection(frame: Frame, request: Request, squeeze: int, largest_side: int) -> Projection:
     light, settings, view = request.light, request.settings, frame.view
     source = frame.lights.sources[light.number]
-    detail = settings.detail * frame.graphics.shadow_detail * (0.5 if request.for_transparent else 1)
-    size = source_size(frame, light.number) if settings.filter == "pcss" else 0.0
+    detail = settings.detail * frame.graphics.shadow_detail * (1 if request.for_opaque or request.tinted else 0.5)
+    is_soft = settings.filter == "pcss" or (request.tinted and preset_name(source.shadows) in SIZED_PRESETS)
+    size = source_size(frame, light.number) if is_soft else 0.0
     direction = tuple(frame.lights.direction[light.number].tolist())
     if source.kind == "sun":
         detail /= math.sqrt(2) ** squeeze if squeeze > 1 else 1

@@ -30,13 +30,14 @@ struct Light {
     float min_deviation;
     bool exponential;
     vec4 splits[2];
-    bool tinted;
+    int glass_record;     // The first texel of a light whose map holds its tints; negative for none.
+    vec2 glass_blur;      // How much softer than a texel they are: in the world, and 1 if by the light's size too.
 };
 
 Light unpacked(vec4 t[LIGHT_TEXELS], bool is_sun) {
     return Light(is_sun, t[0].xyz, t[0].w, t[1].rgb, t[1].w, t[2].rgb, t[2].w > 0.0, t[3].xyz, vec2(t[3].w, t[4].w),
                  t[4].xyz, int(t[5].x), int(t[5].y), int(t[5].z), t[6].xyz, t[5].w, t[6].w, t[7].xyz, t[8].xyz,
-                 t[7].w, t[8].w > 0.0, vec4[2](t[9], t[10]), t[11].x > 0.0);
+                 t[7].w, t[8].w > 0.0, vec4[2](t[9], t[10]), int(t[11].x), t[11].yz);
 }
 
 Light first_sun() {

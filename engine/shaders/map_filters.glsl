@@ -5,8 +5,7 @@
 uniform sampler2DShadow atlas_compared;
 uniform sampler2D atlas_depths;
 uniform sampler2D atlas_owners;
-uniform sampler2D atlas_moments;  // This and the tints have half the resolution.
-uniform sampler2D atlas_tints;
+uniform sampler2D atlas_moments;  // At half the resolution.
 uniform vec2 atlas_texel;
 
 // A texel's depth. A model with a proxy sees through its own.
@@ -70,21 +69,30 @@ float variance_filter(Light light, Footing f) {
 // Turns by the golden angle, which spreads any number of points evenly.
 const mat2 GOLDEN_TURN = mat2(-0.7373689, 0.6754903, -0.6754903, -0.7373689);
 
+vec2 first_arm() {
+    float angle = 2.0 * PI * pixel_noise(gl_FragCoord.xy);
+    return vec2(cos(angle), sin(angle));
+}
+
 // Texels from a shadow's edge to the end of its penumbra, for a caster `gap` before the surface.
 float penumbra_texels(Light light, Footing f, float gap) {
     return light.size * gap / (f.texel_size * (light.is_sun ? 1.0 : max(f.distance - gap, 0.1 * f.distance)));
+}
+
+// The most that can be: for a caster where the ray to the light leaves the box around all casters.
+float widest_penumbra(Light light, Footing f, vec3 position, vec3 to_light) {
+    vec3 exits = mix(casters_low - position, casters_high - position, step(0.0, to_light));
+    exits /= mix(to_light, vec3(1e-9), lessThan(abs(to_light), vec3(1e-9)));
+    float furthest = clamp(min(exits.x, min(exits.y, exits.z)), 0.0, f.distance);
+    return min(penumbra_texels(light, f, furthest), (light.is_sun ? 0.3 : 0.12) * (f.rect.z - f.rect.x));
 }
 
 // Finds how far away the casters are, and filters as widely as the light's size then asks (Fernando).
 float pcss_filter(Light light, Footing f, vec3 position, vec3 to_light) {
     const int SEARCHES = 24;
     const int TAPS = 32;
-    vec3 exits = mix(casters_low - position, casters_high - position, step(0.0, to_light));
-    exits /= mix(to_light, vec3(1e-9), lessThan(abs(to_light), vec3(1e-9)));
-    float furthest = clamp(min(exits.x, min(exits.y, exits.z)), 0.0, f.distance);
-    float widest = min(penumbra_texels(light, f, furthest), light.is_sun ? 128.0 : 0.12 * (f.rect.z - f.rect.x));
-    float angle = 2.0 * PI * pixel_noise(gl_FragCoord.xy);
-    vec2 arm = vec2(cos(angle), sin(angle));
+    float widest = widest_penumbra(light, f, position, to_light);
+    vec2 arm = first_arm();
 
     vec2 found = vec2(0.0);
     for (int i = 0; i < SEARCHES; ++i) {
@@ -105,18 +113,4 @@ float pcss_filter(Light light, Footing f, vec3 position, vec3 to_light) {
         sum += tap(f, arm * (radius * sqrt((float(i) + 0.5) / float(taps))));
     }
     return sum / float(taps);
-}
-
-// What the glass between a footing and its light lets through. Alpha holds the depth of the nearest pane.
-vec3 tint_texel(ivec2 at, float depth) {
-    vec4 glass = texelFetch(atlas_tints, at, 0);
-    return glass.a < depth ? glass.rgb : vec3(1.0);
-}
-
-vec3 glass_tint(Light light, Footing f) {
-    float bias = 1.0 + 2.5 * (abs(f.slope.x) + abs(f.slope.y)) / f.texel_depth;
-    float depth = linear_depth(light, f.distance - bias * f.texel_size) - 2.0 / 65535.0;
-    vec2 texel = clamp(f.texel, f.rect.xy + 2.0, f.rect.zw - 2.0) * 0.5 - 0.5;
-    #define TINT(at) tint_texel(at, depth)
-    return BILINEAR(TINT, ivec2(texel), fract(texel));
 }

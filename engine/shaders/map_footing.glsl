@@ -2,6 +2,8 @@
 #include "frame.glsl"
 #include "light.glsl"
 
+const int HARD = 0, PCF = 1, VSM = 2, PCSS = 3;
+
 const float STEEPEST = 16.0;       // Steeper surfaces get next to no light.
 const float DEPTH_STEP = 1.5e-7;   // Two and a half steps of 24 bits.
 

@@ -1,7 +1,7 @@
 // A light's shadow from its map.
 #include "map_filters.glsl"
+#include "map_glass.glsl"
 
-const int HARD = 0, PCF = 1, VSM = 2, PCSS = 3;
 const float CASCADE_BLEND = 0.1;
 
 float filtered(Light light, Footing f, vec3 position, vec3 to_light) {
@@ -21,16 +21,6 @@ float filtered(Light light, Footing f, vec3 position, vec3 to_light) {
 #endif
 }
 
-vec3 view_visibility(Light light, int cascade, vec3 position, vec3 normal, vec3 to_light) {
-    Footing f = footing(light, cascade, position, normal);
-    if (f.rect.z == 0.0) return vec3(1.0);
-    vec3 visibility = vec3(filtered(light, f, position, to_light));
-#ifdef TINTS
-    if (light.tinted) visibility *= glass_tint(light, f);
-#endif
-    return visibility;
-}
-
 // The cascade that holds a depth, and how far it has faded into the next.
 int cascade_at(Light light, float depth, out float fade) {
     vec4 first = step(light.splits[0], vec4(depth)), second = step(light.splits[1], vec4(depth));
@@ -40,16 +30,25 @@ int cascade_at(Light light, float depth, out float fade) {
     return int(dot(first + second, vec4(1.0)));
 }
 
-vec3 map_visibility(Light light, vec3 position, vec3 normal, vec3 to_light) {
-    if (light.first_view < 0) return vec3(1.0);
+float map_visibility(Light light, vec3 position, vec3 normal, vec3 to_light) {
+    if (light.first_view < 0) return 1.0;
     float fade = 0.0;
     int cascade = light.is_sun ? cascade_at(light, dot(position, forward), fade) : 0;
-    vec3 sum = vec3(0.0);
-    float weight = 1.0 - fade;
+    float sum = 0.0, weight = 1.0 - fade;
     do {
-        sum += weight * view_visibility(light, cascade++, position, normal, to_light);
+        Footing f = footing(light, cascade++, position, normal);
+        sum += weight * (f.rect.z > 0.0 ? filtered(light, f, position, to_light) : 1.0);
         weight = fade;
         fade = 0.0;
     } while (light.is_sun && weight > 0.0);
     return sum;
+}
+
+vec3 map_tint(Light light, vec3 position, vec3 normal, vec3 to_light) {
+    if (light.glass_record < 0) return vec3(1.0);
+    Light mapped = light_at(light.glass_record, fetch(light_table, light.glass_record));
+    mapped.is_sun = light.is_sun;
+    float fade;
+    Footing f = footing(mapped, light.is_sun ? cascade_at(mapped, dot(position, forward), fade) : 0, position, normal);
+    return f.rect.z > 0.0 ? glass_tint(mapped, f, light.glass_blur, position, to_light) : vec3(1.0);
 }

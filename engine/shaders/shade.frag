@@ -32,6 +32,9 @@ vec3 visibility(Light light, vec3 to_light) {
 #ifdef MAPS
     share *= map_visibility(light, position, facet, to_light);
 #endif
+#ifdef TINTS
+    share *= map_tint(light, position, facet, to_light);
+#endif
     return share;
 }
 

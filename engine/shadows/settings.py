@@ -120,6 +120,9 @@ PRESETS: dict[str, Technique | None] = {
 }
 """Each look by the name that the command line and a level's extras use."""
 
+SIZED_PRESETS = ("wedge", "pcss", "traced")
+"""Those whose softness follows the light's `source_radius`."""
+
 
 def preset_name(technique: Technique | None) -> str:
     """The preset that `technique` is a variation of."""

@@ -18,7 +18,7 @@ _TILES = 24, 14
 _DATA_VIEWS = ("visibility", "ao")
 _DEPTH_ONLY = State(depth="LESS", depth_write=True, channels=NO_CHANNELS)
 _THROUGH_GLASS = Blend("ONE", "SRC1_COLOR")
-_RECEIVING = ("MAPS", "HARD_MASKS", "SOFT_MASKS")
+_RECEIVING = ("MAPS", "TINTS", "HARD_MASKS", "SOFT_MASKS")
 
 
 class ShadingSystem(DrawingSystem):
@@ -55,7 +55,7 @@ class ShadingSystem(DrawingSystem):
 
     def _blend(self, frame: Frame, state: State) -> None:
         # A mask knows only the opaque surface behind, so these take all their shadows from maps.
-        defines = self._load_lights(frame, self._light_tables[1], frame.maps | frame.maps_for_transparent, {})
+        defines = self._load_lights(frame, self._light_tables[1], frame.whole_maps, {})
         for batch in frame.transparent:
             if batch.look.has_holes:  # Leaves in one mesh cannot be sorted, so their solid parts hide each other.
                 draw_depth(self.stage, batch, _DEPTH_ONLY, False)
@@ -112,7 +112,7 @@ class ShadingSystem(DrawingSystem):
             "MAPS": bool(maps),
             **{f"USES_{name.upper()}": name in filters for name in ("hard", "vsm", "pcss")},
             "ONLY_KERNEL": min(kernels) if len(kernels) == 1 else 0,
-            "TINTS": any(fitted.tinted for fitted in maps.values()),
+            "TINTS": any(fitted.tinted for fitted in frame.whole_maps.values()),
             "HARD_MASKS": min(hard_layers, 2),
             "SOFT_MASKS": any(mask.bit < 0 for mask in masks.values()),
             "OCCLUSION": None in masks,

@@ -44,13 +44,15 @@ class ShadowMapSystem(DrawingSystem):
         if not needed[1]:
             return self._forget() if not any(light.shadows for light in frame.lights.sources) else None
         for request, one in zip(wanted, fitted, strict=True):
-            if one.rects:
-                (frame.maps_for_transparent if request.for_transparent else frame.maps)[request.light.number] = one
+            if one.rects and request.for_opaque:
+                frame.maps[request.light.number] = one
+            if one.rects and not request.selection.only:
+                frame.whole_maps[request.light.number] = one
         savings, size = frame.graphics.savings, atlas_size(needed, self.device.names.largest_texture)
         if not self._atlas or (self._atlas.size, self._atlas.has_owners) != (size, frame.has_proxies):
             self._forget()
             self._atlas = Atlas(self.device.names, size, frame.has_proxies)
-        atlas, plan = self._atlas, (fitted, [request.solid for request in wanted])
+        atlas, plan = self._atlas, (fitted, [request.selection for request in wanted])
         is_new_plan = plan != self._plan
         if is_new_plan or self._layout is None:
             self._plan, self._layout = plan, self._lay_out(wanted, fitted, size)
@@ -75,7 +77,7 @@ class ShadowMapSystem(DrawingSystem):
 
     def _lay_out(self, wanted: list[Request], fitted: list[FittedMap], size: tuple[int, int]) -> Layout:
         tiles = [
-            Tile(one.projection.only(view), view, rect, request.solid, one.settings.faces)
+            Tile(one.projection.only(view), view, rect, request.selection, one.settings.faces)
             for request, one in zip(wanted, fitted, strict=True)
             for view, rect in enumerate(one.rects)
             if rect

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.components.graphics import AmbientOcclusion
-from engine.geometry.arrays import Floats, Ints, dot, length
+from engine.geometry.arrays import Floats, Ints, length
 from engine.render.frame import Frame, LightInView, Mask
 from engine.render.light_table import source_size
 from engine.render.row_table import owners
@@ -85,8 +85,7 @@ def _visibility(frame: Frame, rays: Rays, points: _Points, light: LightInView, s
     to_light = to_light / distance[:, None]
     sine = np.minimum(size / distance, 1)
     tangent = sine / np.sqrt(np.maximum(1 - sine**2, 1e-4)) if is_lamp else np.full(len(distance), size)
-    facing = dot(points.normals, to_light) > -tangent
-    lit = (facing & (distance < frame.lights.range[light.number])).nonzero()[0]
+    lit = (distance < frame.lights.range[light.number]).nonzero()[0]
 
     count, discs, total = settings.rays if size else 1, Discs(to_light[lit]), np.zeros(len(lit))
     origins, own_rows, axes, spread = points.origins[lit], points.own_rows[lit], to_light[lit], tangent[lit, None]
@@ -97,7 +96,7 @@ def _visibility(frame: Frame, rays: Rays, points: _Points, light: LightInView, s
         reach = distance[lit] / stretch if is_lamp else np.full(len(lit), np.inf)
         # Glass tints through a map, as it does under volumes.
         total += rays.transmittance(origins, directions / stretch[:, None], reach, own_rows=own_rows, glass=False)[:, 0]
-    visibility = facing.astype(float)
+    visibility = np.ones(len(distance))
     visibility[lit] = total / count
     return visibility
 
