@@ -14,7 +14,8 @@ class SoftAtBest:
 @dataclass(frozen=True)
 class _Preset:
     samples: int
-    resolution: float
+    most_lines: int
+    """The height in pixels beyond which the scene is drawn smaller than the window, and stretched."""
     shadow_detail: float
     bloom: float
     occlusion: bool
@@ -22,9 +23,9 @@ class _Preset:
 
 
 _PRESETS = {
-    "low": _Preset(1, 0.5, 0.5, 0.0, False, "map"),
-    "medium": _Preset(1, 1.0, 1.0, 0.5, False, "map"),
-    "high": _Preset(4, 1.0, 1.0, 0.5, True, "pcss"),
+    "low": _Preset(1, 320, 0.5, 0.0, False, "map"),
+    "medium": _Preset(1, 720, 1.0, 0.5, False, "map"),
+    "high": _Preset(4, 2160, 1.0, 0.5, True, "pcss"),
 }
 CHOICES = ("auto", *_PRESETS)
 _SOFTWARE_RENDERERS = ("llvmpipe", "softpipe", "swiftshader", "software", "basic render")
@@ -57,14 +58,20 @@ class Quality:
     def apply(self) -> None:
         """Call this once a scene's lights are there."""
         preset, graphics = _PRESETS[self.level], self._app.graphics
-        graphics.samples, graphics.resolution = preset.samples, preset.resolution
+        graphics.samples = preset.samples
+        self._fit_resolution()
         graphics.shadow_detail, graphics.bloom = preset.shadow_detail, preset.bloom
         graphics.ambient_occlusion = AmbientOcclusion(radius=0.9) if preset.occlusion else None
         for _, light, _ in self._app.each(LightSource, SoftAtBest):
             light.shadows = PRESETS[preset.soft_technique]
         self._frame_times.clear()
 
+    def _fit_resolution(self) -> None:
+        share = _PRESETS[self.level].most_lines / self._app.window_size[1]
+        self._app.graphics.resolution = min(max(share, 0.1), 1)
+
     def _watch_frames(self, dt: float) -> None:
+        self._fit_resolution()  # The window may have changed size.
         if self.choice != "auto" or self._affordable == "low":
             return
         self._frame_times.append(dt)

@@ -69,8 +69,8 @@ LEVELS = (
         ),
         rounds=(
             (Stop(8, 8, 1.5, WEST), Stop(8, 5, 0), Stop(11, 5, 1.5, SOUTH), Stop(11, 8, 0)),
-            (Stop(5, 1.4, 2, SOUTH), Stop(11, 1.4, 2, SOUTH)),
-            (Stop(5, 4, 3, SOUTH), Stop(5, 4, 3, WEST), Stop(5, 4, 3, EAST)),
+            (Stop(9, 1.2, 1.5, NORTH), Stop(5.2, 1.2, 5, WEST)),
+            (Stop(4.5, 4, 3.5, SOUTH), Stop(4.5, 4, 4.5, NORTH + 20)),
         ),
     ),
     Level(

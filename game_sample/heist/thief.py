@@ -11,7 +11,7 @@ from game_sample.heist.hud import GOLD
 from game_sample.heist.steering import ground_distance, turned, yaw_of
 
 SPEED, _PUSHING_SPEED = 4.0, 1.8
-_LAMP_REACH, _TREASURE_REACH = 1.7, 1.4
+_LAMP_REACH, _TREASURE_REACH = 1.8, 1.7
 _SECONDS_TO_STEAL = 1.1
 _BODY = np.array([(0, 0.2, 0), (0, 0.5, 0), (0, 0.85, 0)])
 """Where the light is measured, from the feet."""

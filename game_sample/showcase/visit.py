@@ -1,12 +1,13 @@
 """Walking through the courtyard, and the keys that change its shadows."""
 
 from collections.abc import Callable, Sequence
-from typing import Final, TypeVar
+from typing import TypeVar
 
 import numpy as np
 
 from engine import (
     PRESETS,
+    VIEWS,
     AmbientOcclusion,
     App,
     Camera,
@@ -26,9 +27,6 @@ T = TypeVar("T")
 
 TECHNIQUES = [name for name, technique in PRESETS.items() if not isinstance(technique, TracedShadows)]
 """All that are fast enough to walk through."""
-VIEWS: Final = (
-    "lit", "visibility", "ao", "volumes", "silhouettes", "stencil", "overdraw", "cascades", "atlas", "proxies"
-)  # fmt: skip
 _SPEED, _SHOULDERS = 3.5, 0.45
 
 
@@ -108,7 +106,7 @@ class Visit:
 
     def _switch_view(self, step: int) -> None:
         graphics = self._app.graphics
-        graphics.view = VIEWS[(VIEWS.index(graphics.view) + step) % len(VIEWS)]
+        graphics.view = _after(VIEWS, graphics.view, step)
 
     def _switch_inspected_light(self, step: int) -> None:
         graphics = self._app.graphics

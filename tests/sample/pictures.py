@@ -1,0 +1,47 @@
+"""Redraws the sample's pictures for the docs."""
+
+import tempfile
+from pathlib import Path
+
+from PIL import Image
+
+from engine import App
+from game_sample.game import Game
+from game_sample.heist.levels import LEVELS
+from game_sample.progress import Progress
+from game_sample.showcase.views import save_best_view
+
+from .routes import WINNING, play
+
+SCENES = {"orchard": (12.6, 15.6), "storehouse": (33.2, 36.2), "chapel": (4.6, 8.2)}
+"""The seconds of each winning route that are filmed."""
+STEPS_A_SECOND, STEPS_A_FRAME = 30, 3
+
+
+def record(folder: Path) -> None:
+    save_best_view(folder / "courtyard.png", (1280, 720))
+    frames = []
+    with tempfile.TemporaryDirectory() as data, App(size=(512, 288), headless=True) as app:
+        game = Game(app, Progress(Path(data)), "high")
+        for number, level in enumerate(LEVELS):
+            game.play(number)
+            frames += _in_one_palette(list(_film(app, game.heist, *SCENES[level.key])))
+    duration = 1000 * STEPS_A_FRAME // STEPS_A_SECOND
+    frames[0].save(folder / "game.gif", save_all=True, append_images=frames[1:], duration=duration, loop=0)
+
+
+def _film(app, heist, start, end):
+    app.graphics.ambient_occlusion = None  # Its grain would double the file.
+    for step, _ in enumerate(play(app, heist, WINNING[heist.level.key], 1 / STEPS_A_SECOND, limit=end)):
+        if heist.seconds >= start and step % STEPS_A_FRAME == 0:
+            yield Image.fromarray(app.screenshot())
+
+
+def _in_one_palette(frames):
+    """Colours that stay put from frame to frame neither flicker nor need storing again."""
+    width, height = frames[0].size
+    sheet = Image.new("RGB", (width, height * len(frames)))
+    for number, frame in enumerate(frames):
+        sheet.paste(frame, (0, number * height))
+    palette = sheet.quantize(160, Image.Quantize.FASTOCTREE)
+    return [frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames]
