@@ -126,7 +126,7 @@ class Renderer:
     def pixels(self) -> Pixels:
         """The last frame as height x width x 3 bytes, top row first."""
         self.context.make_current()
-        return np.ascontiguousarray(self._output.read(np.uint8)[::-1, :, :3])
+        return np.ascontiguousarray(self._output.read()[::-1, :, :3])
 
     def close(self) -> None:
         self.context.make_current()

@@ -2,6 +2,7 @@
 
 import ctypes
 import sys
+import warnings
 from typing import Any
 
 from engine.core.errors import GraphicsError, NoDisplayError
@@ -23,7 +24,8 @@ class Context:
             raise NoDisplayError("there is no display to open a window on: set DISPLAY, or draw to a file instead")
         self.visible = visible
         try:
-            self.window = _open_window(title, size if visible else (16, 16), visible)
+            with warnings.catch_warnings(action="ignore"):  # pyglet remarks on a missing device before it fails.
+                self.window = _open_window(title, size if visible else (16, 16), visible)
             version = self.window.context.get_info().get_version()
         except Exception as error:  # A missing library, EGL and each platform's window code all raise their own.
             cause = " ".join(str(error).split()) or type(error).__name__

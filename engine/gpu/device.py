@@ -129,6 +129,11 @@ class Device:
         depth_bits = gl.GL_DEPTH_BUFFER_BIT | gl.GL_STENCIL_BUFFER_BIT
         gl.glClear((gl.GL_COLOR_BUFFER_BIT if color else 0) | (depth_bits if depth else 0))
 
+    def clear_words(self, words: tuple[int, ...]) -> None:
+        """The same for an integer colour image."""
+        self.set_state(_CLEARING)
+        gl.glClearBufferuiv(gl.GL_COLOR, 0, (gl.GLuint * 4)(*words))
+
     def copy(self, source: Framebuffer, target: Framebuffer, rects: list[Rect], srgb: bool = False) -> None:
         """Copy, or resolve, the colour and the depth that both have."""
         self.draw_to(target)

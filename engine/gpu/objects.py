@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -79,8 +79,12 @@ RGBA16F = Format("RGBA16F", "RGBA", "FLOAT")
 R32F = Format("R32F", "RED", "FLOAT")
 RG32F = Format("RG32F", "RG", "FLOAT")
 RGBA32F = Format("RGBA32F", "RGBA", "FLOAT")
+RGBA32UI = Format("RGBA32UI", "RGBA_INTEGER", "UNSIGNED_INT")
 DEPTH = Format("DEPTH_COMPONENT24", "DEPTH_COMPONENT", "UNSIGNED_INT")
 DEPTH_STENCIL = Format("DEPTH24_STENCIL8", "DEPTH_STENCIL", "UNSIGNED_INT_24_8")
+
+
+_NUMPY_TYPES = {"UNSIGNED_BYTE": np.uint8, "UNSIGNED_INT": np.uint32, "FLOAT": np.float32}
 
 
 class Image(Object):
@@ -190,12 +194,12 @@ class Framebuffer(Object):
             formats = ", ".join(image.format.internal for image in (*colors, depth) if image)
             raise GraphicsError(f"the driver cannot draw to {formats} (status {status:#x}): try graphics.samples = 1")
 
-    def read(self, dtype: Any, rows: int | None = None) -> Floats:
-        """The first colour image as (rows, width, 4) bytes or floats, bottom row first."""
-        texels = np.zeros((rows or self.size[1], self.size[0], 4), dtype)
-        kind = gl.GL_UNSIGNED_BYTE if dtype == np.uint8 else gl.GL_FLOAT
+    def read(self) -> Floats:
+        """The first colour image, which must have four channels, as (height, width, 4), bottom row first."""
+        format = self.colors[0].format
+        texels = np.zeros((self.size[1], self.size[0], 4), _NUMPY_TYPES[format.kind])
         gl.glBindFramebuffer(gl.GL_READ_FRAMEBUFFER, self.name)
-        gl.glReadPixels(0, 0, self.size[0], len(texels), gl.GL_RGBA, kind, texels.ctypes.data)
+        gl.glReadPixels(0, 0, self.size[0], len(texels), *format.enums()[1:], texels.ctypes.data)
         return texels
 
 

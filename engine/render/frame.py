@@ -171,8 +171,10 @@ class Frame:
     # Written by SilhouetteSystem, VolumeExtrusionSystem and DepthSystem.
     silhouettes: list[LightCasters] = field(default_factory=list)
     volumes: list[LightVolumes] = field(default_factory=list)
+    deferred: list[Batch] = field(default_factory=list)
+    """Taken from `opaque`: their surfaces are recorded, to be lit on the screen."""
     has_depth: bool = False
-    """Whether the scene's depth buffer already holds every opaque model."""
+    """Whether the scene's depth buffer already holds what is left in `opaque` too."""
     soft_masks: dict[int | None, Mask] = field(default_factory=dict)
     """By light, and under None for ambient occlusion. DepthSystem gives them out, and others fill them."""
     # Written by StencilPassSystem and ShadowMapSystem, by light.

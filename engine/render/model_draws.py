@@ -1,5 +1,8 @@
 """Draws batches of models with `model.vert`, for whichever pass gives the fragment shader."""
 
+import re
+from functools import lru_cache
+
 from engine.gpu.program import Program
 from engine.gpu.state import State
 from engine.render.frame import Batch
@@ -21,6 +24,33 @@ def texture_defines(look: Look) -> dict[str, int]:
     }
 
 
+def surface_defines(look: Look) -> dict[str, int]:
+    """What a shader needs for all of a look's material."""
+    _, finish, normal, occlusion, emission = look.textures
+    return texture_defines(look) | {
+        "POSED": look.posed,
+        "NORMALS": look.mesh.normals is not None,
+        "OWNER": look.proxied,
+        "RECEIVES": look.receives,
+        "UNLIT": look.unlit,
+        "TRANSPARENT": look.transparent,
+        "FINISH_MAP": finish is not None,
+        "NORMAL_MAP": normal is not None,
+        "OCCLUSION_MAP": occlusion is not None,
+        "EMISSION_MAP": emission is not None,
+        **_user_functions(look.shader or ""),
+    }
+
+
+@lru_cache(64)
+def _user_functions(code: str) -> dict[str, int]:
+    code = re.sub(r"//.*|/\*(?s:.*?)\*/", "", code)
+    return {
+        "OWN_PAINT": bool(re.search(r"\bvoid\s+paint\s*\(", code)),
+        "OWN_SHADE": bool(re.search(r"\bvec3\s+shade\s*\(", code)),
+    }
+
+
 def draw_batch(stage: Stage, batch: Batch, program: Program, state: State, cull: str | None = None) -> None:
     """Draw with the program in use. Back faces are culled if the look is one-sided, unless `cull` says otherwise."""
     look = batch.look
@@ -36,9 +66,19 @@ def draw_batch(stage: Stage, batch: Batch, program: Program, state: State, cull:
 
 
 def draw_depth(stage: Stage, batch: Batch, state: State, record: bool) -> None:
-    """Draw a batch's depth, less its holes, and if `record` what `surface_buffer.glsl` describes."""
+    """Draw a batch's depth, less its holes, and if `record` each sample's depth and owner."""
     look = batch.look
     defines: dict[str, int] = {"POSED": look.posed, "DEPTH_ONLY": not record, "OWNER": record}
     if look.alpha != "opaque":
         defines |= texture_defines(look) | {"OWN_MATERIAL": not batch.material, "SOFT_CUT": state.alpha_to_coverage}
     draw_batch(stage, batch, stage.device.use("model.vert", "depth.frag", user_code=None, **defines), state)
+
+
+def draw_surface(stage: Stage, batch: Batch, state: State, deferred: bool) -> None:
+    """Draw what `surface_buffer.glsl` describes."""
+    look = batch.look
+    defines = surface_defines(look) if deferred else texture_defines(look) | {"POSED": look.posed, "OWNER": 1}
+    program = stage.device.use(
+        "model.vert", "surface.frag", user_code=None, DEFERRED=deferred, OWN_MATERIAL=not batch.material, **defines
+    )
+    draw_batch(stage, batch, program, state)

@@ -7,7 +7,7 @@ from engine.gpu.objects import (
     R32F,
     RG32F,
     RGBA8,
-    RGBA32F,
+    RGBA32UI,
     SRGBA8,
     Format,
     Framebuffer,
@@ -42,8 +42,8 @@ class Layers:
 
     @cached_property
     def surface(self) -> Framebuffer:
-        """What `surface_buffer.glsl` describes; without the normals, if it is multisampled."""
-        return self._with_depth(RGBA32F if self.samples == 1 else RG32F)
+        """What `surface_buffer.glsl` describes; or, if it is multisampled, only depth and owner as floats."""
+        return self._with_depth(RGBA32UI if self.samples == 1 else RG32F)
 
     @cached_property
     def count(self) -> Framebuffer:

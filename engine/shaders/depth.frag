@@ -1,7 +1,6 @@
-// The depth pass. It may also record the surface, for the passes that work on the screen.
+// Depth, less any holes. It may also record each sample's depth and owner, for `masks.glsl` and for proxies.
 #include "base_color.glsl"
-#include "facet.glsl"
-#include "surface_buffer.glsl"
+#include "frame.glsl"
 
 #define VARYING in
 #include "model_varyings.glsl"
@@ -12,7 +11,7 @@ void main() {
 #ifdef DEPTH_ONLY
     recorded = vec4(1.0);
 #else
-    recorded = vec4(dot(position, forward), owner, folded(facet_normal(position)));
+    recorded = vec4(dot(position, forward), owner, 0.0, 1.0);
 #endif
 #if defined(BLEND)
     if (base_color(material_color * tint, uvs).a < 0.98) discard;

@@ -2,13 +2,14 @@
 
 import numpy as np
 
-from engine.geometry.arrays import Floats, normalized
+from engine.geometry.arrays import Floats, Ints, normalized
 
 _GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
 
 
-def unfolded(square: Floats) -> Floats:
-    """(n, 2) normals as `surface_buffer.glsl` folds them, as (n, 3)."""
+def unpacked_normals(words: Ints) -> Floats:
+    """(n, 3) normals from the words that `surface_buffer.glsl` packs them in."""
+    square = (np.column_stack([words, words >> 12]) & 4095) / 2047 - 1
     z = 1 - np.abs(square).sum(axis=1, keepdims=True)
     return normalized(np.hstack([square + np.minimum(z, 0) * np.where(square >= 0, 1, -1), z]))
 

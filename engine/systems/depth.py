@@ -1,49 +1,63 @@
-"""The depth pass, drawn only if something needs it."""
+"""The depth pass, and what it records for the passes that work on the screen."""
 
-from engine.gpu.state import NO_CHANNELS, State
+from engine.gpu.state import State
 from engine.render.frame import Frame, Mask
-from engine.render.model_draws import draw_depth
+from engine.render.model_draws import draw_depth, draw_surface
 from engine.render.stage import DrawingSystem
-from engine.render.targets import Layers
 from engine.shadows.settings import TracedShadows
 
-_SKY = (-1.0, 0.0, 0.0, 0.0)
+_SKY_DEPTH, _SKY_WORD = -1.0, 0xBF800000  # The same number.
 _RECORDING = State(depth="LESS", depth_write=True)
 
 
 class DepthSystem(DrawingSystem):
-    """Reads `opaque` and `volumes`. Writes `has_depth`, and gives out the `soft_masks`.
+    """Reads `opaque` and `volumes`. Writes `deferred` and `has_depth`, and gives out the `soft_masks`.
 
-    Hard volumes need the scene's own depths, sample by sample. Soft effects need one surface for each pixel.
+    Hard volumes need the scene's own depths, sample by sample, and soft effects need one surface for each pixel.
+    Without anti-aliasing those are one pass, which records plain materials too, so that they are not drawn again.
     """
 
     def process(self, frame: Frame) -> None:
-        scene, single, graphics = frame.targets.scene, frame.targets.single, frame.graphics
+        graphics = frame.graphics
         soft: list[int | None] = [None] * (graphics.ambient_occlusion is not None or graphics.view == "ao")
         soft += [volumes.light.number for volumes in frame.volumes if volumes.settings.softening != "none"]
         soft += [i for i, *_ in frame.lights_in_view if isinstance(frame.lights.sources[i].shadows, TracedShadows)]
         frame.soft_masks = {user: Mask(*divmod(place, 4), -1) for place, user in enumerate(soft)}
-        hard = [volumes for volumes in frame.volumes if volumes.settings.softening == "none"]
+        has_hard = any(volumes.settings.softening == "none" for volumes in frame.volumes)
+        reads_surfaces = bool(soft) or graphics.view in ("stencil", "overdraw")
 
-        if soft or graphics.view in ("stencil", "overdraw"):
-            self._draw(frame, single, record=True)
-        if hard and not frame.has_depth:
-            has_proxies = any(draw.casters.proxied for volumes in hard for draw in volumes.draws)
-            self._draw(frame, scene, record=has_proxies or scene.samples > 1)
+        if frame.targets.samples == 1:
+            frame.deferred = [batch for batch in frame.opaque if batch.look.is_plain]
+            frame.opaque = [batch for batch in frame.opaque if not batch.look.is_plain]
+            frame.has_depth = has_hard or reads_surfaces
+        if frame.deferred or frame.has_depth or reads_surfaces:
+            self._record_pixels(frame, with_forward=frame.has_depth or reads_surfaces, with_sky=reads_surfaces)
+        if has_hard and frame.targets.samples > 1:
+            self._record_samples(frame)
         if soft:
-            masks = single.masks("soft", -(-len(soft) // 4))
+            masks = frame.targets.single.masks("soft", -(-len(soft) // 4))
             self.device.bind("soft_masks", masks[0].colors[0])
             for layer in masks:
                 self.device.draw_to(layer)
                 self.device.clear((1, 1, 1, 1))
 
-    def _draw(self, frame: Frame, layers: Layers, record: bool) -> None:
-        self.device.draw_to(layers.surface if record else layers.depth_only)
-        self.device.clear(_SKY if record else None, depth=True)
-        state = _RECORDING if record else _RECORDING._replace(channels=NO_CHANNELS)
+    def _record_pixels(self, frame: Frame, with_forward: bool, with_sky: bool) -> None:
+        target = frame.targets.single.surface
+        self.device.draw_to(target)
+        self.device.clear(depth=True)
+        if with_sky or frame.has_proxies:
+            self.device.clear_words((_SKY_WORD, 0, 0, 0))
+        for batch in frame.opaque if with_forward else ():
+            draw_surface(self.stage, batch, _RECORDING, deferred=False)
+        for batch in frame.deferred:
+            draw_surface(self.stage, batch, _RECORDING, deferred=True)
+        self.device.bind("surface_buffer", target.colors[0])
+
+    def _record_samples(self, frame: Frame) -> None:
+        target = frame.targets.scene.surface
+        self.device.draw_to(target)
+        self.device.clear((_SKY_DEPTH, 0, 0, 0), depth=True)
         for batch in frame.opaque:
-            soft_cut = layers.samples > 1 and batch.look.alpha == "cutout"
-            draw_depth(self.stage, batch, state._replace(alpha_to_coverage=True) if soft_cut else state, record)
-        if record:
-            self.device.bind("surface_buffer" if layers.samples == 1 else "sample_buffer", layers.surface.colors[0])
-        frame.has_depth |= layers is frame.targets.scene
+            draw_depth(self.stage, batch, _RECORDING._replace(alpha_to_coverage=batch.look.alpha == "cutout"), True)
+        self.device.bind("sample_buffer", target.colors[0])
+        frame.has_depth = True

@@ -1,7 +1,5 @@
-"""The forward pass: opaque models, the sky, then transparent models from far to near."""
+"""Lights the scene: recorded surfaces, other opaque models, the sky, then transparent models from far to near."""
 
-import re
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -10,9 +8,8 @@ from engine.gpu.objects import R32F, Image, Table
 from engine.gpu.state import NO_CHANNELS, Blend, State
 from engine.render.frame import Batch, FittedMap, Frame, Mask
 from engine.render.light_table import LIGHT_TEXELS, light_table
-from engine.render.model_draws import draw_batch, draw_depth, texture_defines
+from engine.render.model_draws import draw_batch, draw_depth, surface_defines
 from engine.render.stage import DrawingSystem, Stage
-from engine.scene.looks import Look
 
 _TILES = 24, 14
 _DATA_VIEWS = ("visibility", "ao")
@@ -33,11 +30,16 @@ class ShadingSystem(DrawingSystem):
         device, scene = self.device, frame.targets.scene
         is_data = frame.graphics.view in _DATA_VIEWS
         device.draw_to(scene.picture)
-        if is_data or not frame.has_depth:
-            device.clear((1, 1, 1, 0) if is_data else None, depth=not frame.has_depth)
+        is_blank = not (frame.has_depth or frame.deferred)
+        if is_data or is_blank:
+            device.clear((1, 1, 1, 0) if is_data else None, depth=is_blank)
         self._list_lights(frame)
 
         defines = self._load_lights(frame, self._light_tables[0], frame.maps, frame.hard_masks | frame.soft_masks)
+        if frame.deferred:
+            device.use("screen.vert", "deferred.frag", user_code=None, RECEIVES=1, **defines).set(**self._uniforms)
+            device.set_state(State(depth="GREATER", srgb=not is_data))
+            device.fill()
         for batch in frame.opaque:
             state = State(depth="LEQUAL", depth_write=not frame.has_depth, srgb=not is_data)
             if batch.look.alpha == "cutout":
@@ -73,7 +75,7 @@ class ShadingSystem(DrawingSystem):
         self, frame: Frame, batch: Batch, defines: dict[str, int], state: State, cull: str | None = None
     ) -> None:
         look = batch.look
-        defines = defines | _look_defines(look) | {"OWN_MATERIAL": not batch.material}
+        defines = defines | surface_defines(look) | {"OWN_MATERIAL": not batch.material}
         if not look.receives:
             defines |= dict.fromkeys(_RECEIVING, 0)
         program = self.device.use("model.vert", "shade.frag", user_code=look.shader, **defines)
@@ -143,29 +145,3 @@ class ShadingSystem(DrawingSystem):
             self._lists = Image(self.device.names, (lists.shape[1] + 8, across * up), R32F)
         self._lists.write(lists)
         self.device.bind("light_lists", self._lists)
-
-
-def _look_defines(look: Look) -> dict[str, int]:
-    _, finish, normal, occlusion, emission = look.textures
-    return texture_defines(look) | {
-        "POSED": look.posed,
-        "NORMALS": look.mesh.normals is not None,
-        "OWNER": look.proxied,
-        "RECEIVES": look.receives,
-        "UNLIT": look.unlit,
-        "TRANSPARENT": look.transparent,
-        "FINISH_MAP": finish is not None,
-        "NORMAL_MAP": normal is not None,
-        "OCCLUSION_MAP": occlusion is not None,
-        "EMISSION_MAP": emission is not None,
-        **_user_functions(look.shader or ""),
-    }
-
-
-@lru_cache(64)
-def _user_functions(code: str) -> dict[str, int]:
-    code = re.sub(r"//.*|/\*(?s:.*?)\*/", "", code)
-    return {
-        "OWN_PAINT": bool(re.search(r"\bvoid\s+paint\s*\(", code)),
-        "OWN_SHADE": bool(re.search(r"\bvec3\s+shade\s*\(", code)),
-    }

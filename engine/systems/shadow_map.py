@@ -25,7 +25,12 @@ class ShadowMapSystem(DrawingSystem):
     def __init__(self, stage: Stage) -> None:
         super().__init__(stage)
         self._comparing = Sampler(
-            self.device.names, MIN_FILTER="LINEAR", MAG_FILTER="LINEAR", COMPARE_MODE="COMPARE_REF_TO_TEXTURE"
+            self.device.names,
+            WRAP_S="CLAMP_TO_EDGE",
+            WRAP_T="CLAMP_TO_EDGE",
+            MIN_FILTER="LINEAR",
+            MAG_FILTER="LINEAR",
+            COMPARE_MODE="COMPARE_REF_TO_TEXTURE",
         )
         self._forget()
 

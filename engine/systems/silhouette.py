@@ -77,7 +77,7 @@ class _Shared:
     def posed(self) -> tuple[Floats, Ints] | None:
         """The very vertices that were drawn, read back for the CPU."""
         posed = self._frame.posed
-        return posed and (posed.target.read(np.float32).reshape(-1, 4)[:, :3], posed.cast_start)
+        return posed and (posed.target.read().reshape(-1, 4)[:, :3], posed.cast_start)
 
 
 class SilhouetteSystem(DrawingSystem):

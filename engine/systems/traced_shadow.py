@@ -13,7 +13,7 @@ from engine.render.soft_masks import draw_to_mask
 from engine.render.stage import DrawingSystem, Stage
 from engine.scene.drawables import PROXIED
 from engine.scene.rays import Rays
-from engine.shadows.sampling import Discs, unfolded
+from engine.shadows.sampling import Discs, unpacked_normals
 from engine.shadows.settings import TracedShadows
 
 _OCCLUSION_RAYS = 48
@@ -67,15 +67,16 @@ class TracedShadowSystem(DrawingSystem):
 
 def _visible_points(frame: Frame) -> _Points:
     width, height = frame.targets.size
-    surface = frame.targets.single.surface.read(np.float32).reshape(-1, 4)
-    pixels = (surface[:, 0] >= 0).nonzero()[0]
-    seen = surface[pixels].astype(float)
+    surface = frame.targets.single.surface.read().reshape(-1, 4)
+    pixels = (surface.view(np.float32)[:, 0] >= 0).nonzero()[0]
+    words = surface[pixels]
+    depths, owner = words.view(np.float32)[:, 0].astype(float), np.where(words[:, 2] == 0, words[:, 3], 0)
     screen = (np.column_stack([pixels % width, pixels // width]) + 0.5) / (width, height) * 2 - 1
-    normals = unfolded(seen[:, 2:])
-    origins = frame.view.points(screen, seen[:, 0]) + normals * (_LIFT * frame.view.pixel_size(seen[:, :1]))
+    normals = unpacked_normals(words[:, 1])
+    origins = frame.view.points(screen, depths) + normals * (_LIFT * frame.view.pixel_size(depths[:, None]))
     proxied, row_of = (frame.drawables.flags & PROXIED).nonzero()[0], np.full(1 << 16, -1)
     row_of[owners(proxied)] = proxied
-    return _Points(pixels, origins, normals, row_of[seen[:, 1].astype(int)])
+    return _Points(pixels, origins, normals, row_of[owner])
 
 
 def _visibility(frame: Frame, rays: Rays, points: _Points, light: LightInView, settings: TracedShadows) -> Floats:

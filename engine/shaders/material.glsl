@@ -1,0 +1,63 @@
+// The surface that a model's material and textures make at this fragment.
+#include "base_color.glsl"
+#include "facet.glsl"
+#include "surface.glsl"
+
+#ifdef FINISH_MAP
+PLACED_TEXTURE(finish_map);
+#endif
+#ifdef OCCLUSION_MAP
+PLACED_TEXTURE(occlusion_map);
+#endif
+#ifdef EMISSION_MAP
+PLACED_TEXTURE(emission_map);
+#endif
+uniform vec2 map_strengths;  // Of the normal and the occlusion map.
+
+#ifdef NORMAL_MAP
+PLACED_TEXTURE(normal_map);
+
+// The tangents come from how the texture lies on this triangle, so meshes need none.
+vec3 bumped(vec3 normal, float side) {
+    vec2 uv = PLACE(normal_map, uvs), uv_x = dFdx(uv), uv_y = dFdy(uv);
+    vec3 along_x = dFdx(position), along_y = dFdy(position);
+    float handed = side * sign(uv_x.x * uv_y.y - uv_x.y * uv_y.x);
+    vec3 right = along_x * uv_y.y - along_y * uv_x.y, up = along_x * uv_y.x - along_y * uv_x.x;  // v runs down.
+    right -= normal * dot(right, normal);
+    up -= normal * dot(up, normal);
+    vec3 bump = texture(normal_map, uv).xyz * 2.0 - 1.0;
+    vec3 lean = right * (bump.x / max(length(right), 1e-30)) + up * (bump.y / max(length(up), 1e-30));
+    return normalize(normal * max(bump.z, 1e-3) + lean * (handed * map_strengths.x));
+}
+#endif
+
+Surface surface_here(vec3 normal, float side) {
+    vec4 color = base_color(material_color * tint, uvs);
+    Surface s = Surface(color.rgb, color.a, material_finish.x, material_finish.y, material_emission.rgb, 1.0, normal,
+                        towards_eye(position), position + eye_in_world, uvs.xy, time);
+#ifdef FINISH_MAP
+    vec3 finish = texture(finish_map, PLACE(finish_map, uvs)).rgb;
+    s.roughness *= finish.g;
+    s.metallic *= finish.b;
+#endif
+#ifdef NORMAL_MAP
+    s.normal = bumped(normal, side);
+#endif
+#ifdef OCCLUSION_MAP
+    s.occlusion = mix(1.0, texture(occlusion_map, PLACE(occlusion_map, uvs)).r, map_strengths.y);
+#endif
+#ifdef EMISSION_MAP
+    s.emission *= texture(emission_map, PLACE(emission_map, uvs)).rgb;
+#endif
+    return s;
+}
+
+// The smooth normal on the side that is seen, and how far the facets around it lean.
+vec4 unbumped_normal(vec3 facet, float side) {
+#ifdef NORMALS
+    float size2 = dot(smooth_normal.xyz, smooth_normal.xyz);
+    return vec4(size2 > 0.0 ? smooth_normal.xyz * (side * inversesqrt(size2)) : facet, smooth_normal.w);
+#else
+    return vec4(facet, 0.0);
+#endif
+}

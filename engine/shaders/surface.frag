@@ -1,0 +1,22 @@
+// Records the nearest surface for the passes that work on the screen: with its material, if it is to be lit there too.
+#define VARYING in
+#include "model_varyings.glsl"
+
+#include "material.glsl"
+#include "surface_buffer.glsl"
+
+out uvec4 recorded;
+
+void main() {
+    float side = gl_FrontFacing ? 1.0 : -1.0;
+    vec3 facet = facet_normal(position);
+    vec4 unbumped = unbumped_normal(facet, side);
+    Surface surface = surface_here(unbumped.xyz, side);
+#ifdef CUTOUT
+    if (surface.alpha < material_finish.z) discard;
+#endif
+    recorded = uvec4(floatBitsToUint(dot(position, forward)), packed_normal(facet, unbumped.w), 0u, uint(owner));
+#ifdef DEFERRED
+    recorded.zw = uvec2(packed_normal(surface.normal, max(surface.roughness, 0.01)), packed_color(surface.color, surface.metallic));
+#endif
+}
