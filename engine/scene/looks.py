@@ -39,6 +39,7 @@ class Look(NamedTuple):
     double_sided: bool = False
     receives: bool = True
     unlit: bool = False
+    glows: bool = False
     shader: str | None = None
     strengths: tuple[float, float] = (1.0, 1.0)
     """Of the normal and the occlusion texture."""
@@ -48,12 +49,17 @@ class Look(NamedTuple):
         m = material
         textures = m.texture, m.metallic_roughness_texture, m.normal_texture, m.occlusion_texture, m.emission_texture
         strengths = m.normal_scale, m.occlusion_strength
-        surface = m.double_sided, receives, m.unlit, m.shader, strengths
+        surface = m.double_sided, receives, m.unlit, m.emission_strength > 0 and any(m.emission), m.shader, strengths
         return Look(mesh, textures, m.alpha_rule, m.transmission > 0, posed, proxied, *surface)
 
     @property
     def transparent(self) -> bool:
         return self.alpha == "blend" or self.transmits
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether a colour, a normal, a roughness and a metalness say all that lighting needs of it."""
+        return self.receives and not (self.glows or self.unlit or self.proxied or self.shader or self.textures[3])
 
     @property
     def has_holes(self) -> bool:
