@@ -6,7 +6,13 @@ from engine import Material
 from game_sample.art import textures
 
 PAINT = Material("white", roughness=0.85)
-THIEF = Material("white", roughness=0.7, emission="#1c4650")
+_GLOW = """
+void paint(inout Surface surface) {
+    float rim = 1.0 - max(dot(surface.normal, surface.to_eye), 0.0);
+    surface.emission = surface.color * (0.06 + 0.16 * max(surface.normal.y, 0.0) + 0.2 * rim * rim);
+}
+"""
+THIEF = Material("white", roughness=0.7, shader=_GLOW)
 """It glows faintly, so that the player is never lost in the dark."""
 IRON = Material("#34323a", metallic=0.6, roughness=0.5)
 BRASS = Material("#f0c070", metallic=0.9, roughness=0.36)
@@ -16,7 +22,7 @@ GEM = Material("#30e0d0", roughness=0.15, emission="#20ffd0", emission_strength=
 
 def flame() -> Material:
     """A new one each time, so that one lamp can go out alone."""
-    return Material("#302820", emission="#ffae52", emission_strength=7)
+    return Material("#302820", emission="#ffae52", emission_strength=9)
 
 
 @cache

@@ -65,7 +65,7 @@ def leaves(size: int = 128) -> Texture:
 @cache
 def stained_glass(size: int = 256) -> Texture:
     """A rose above diamond panes, twice as high as it is wide."""
-    panes = np.array([(1, 0.14, 0.16), (1, 0.8, 0.2), (0.15, 0.5, 1), (0.15, 0.9, 0.55), (0.85, 0.3, 1)])
+    panes = np.array([(1, 0.22, 0.24), (1, 0.88, 0.3), (0.25, 0.62, 1), (0.25, 0.95, 0.65)])
     y, x = np.mgrid[: 2 * size, :size] / size - 0.5
     rising, falling = 2 * x + 1.4 * y + 10, 2 * x - 1.4 * y + 10
     pane = np.array([[2, 0], [1, 3]])[rising.astype(int) % 2, falling.astype(int) % 2]

@@ -90,7 +90,7 @@ def _spawn_brazier(app: App, at: Triple) -> None:
     bowl = app.spawn(Transform(at), Model(props.brazier(), materials.IRON), Collider.cylinder(0.42, 3))
     light = LightSource.point(color="#ff8c42", range=15)
     flames = Particles(rate=45, burst=20, life=0.7, speed=1.2, area=(0.4, 0, 0.4), size=0.42, end_size=0.05)
-    flames.color, flames.end_color, flames.glow, flames.additive = "#ffb040", "#e02808", 2, True
+    flames.color, flames.end_color, flames.glow, flames.additive = "#ffb040", "#e02808", 1.1, True
     app.spawn(Transform((0, 0.85, 0), parent=bowl), flames)
     app.spawn(Transform((0, 1.2, 0), parent=bowl), light, Fire(75))
 

@@ -25,7 +25,7 @@ class Heist:
         furnish(app, level)
         self.thief = thief = ThiefSystems(app, place(*next(level.cells("@"))))
         self._watchers = WatcherSystems(app, thief)
-        self.hud = Hud(app, level, thief.state)
+        self.hud = Hud(app, level, thief.entity)
         self._view = FollowCamera(thief.entity, distance=16, pitch=-56, lag=0.25, sensitivity=0, avoid_walls=False)
         app.spawn(Camera(fov=42, near=1, far=60), self._view)
 

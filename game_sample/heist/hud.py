@@ -1,17 +1,21 @@
 """What is shown over a level. Its words are all made at the start and then shown or hidden, which costs nothing."""
 
-from engine import App, Bar, Image, Panel, Text
+from engine import App, Bar, Image, Panel, Text, Transform
 from game_sample.art.textures import gem_icon
 from game_sample.heist.components import LIT, Stolen, Thief, Watcher
 from game_sample.heist.levels import Level
 
 GOLD, RED, BLUE = "#ffcc55", "#ff5a4a", "#7fa8ff"
 _METER = (280, 12)
+_SECONDS_TO_READ = 20
 
 
 class Hud:
-    def __init__(self, app: App, level: Level, thief: Thief) -> None:
-        self._app, self._thief = app, thief
+    def __init__(self, app: App, level: Level, thief: int) -> None:
+        self._app, self._thief = app, app.get(thief, Thief)
+        # A dot over the thief shows through trees and walls.
+        self._dot = Panel((10, 10), anchor="world", corner=5)
+        app.spawn(Transform((0, 2.1, 0), parent=thief), self._dot)
         self._danger = Panel(color=(0.5, 0, 0, 0))
         app.spawn(self._danger)
         app.spawn(Panel((320, 66), anchor="bottom", offset=(0, -16), color=(0, 0, 0.006, 0.65), corner=12))
@@ -33,6 +37,7 @@ class Hud:
             app.spawn(widget)
         app.spawn(Text(level.name, anchor="top_left", offset=(24, 18), size=30, bold=True, color=GOLD))
         app.spawn(Text(keys, anchor="bottom_left", offset=(20, -18), size=15, color=(1, 1, 1, 0.7)))
+        app.after(_SECONDS_TO_READ, lambda: setattr(lesson, "visible", False))
         app.on(Stolen)(self._count)
         app.on_update(self._show, late=True)
 
@@ -41,6 +46,7 @@ class Hud:
         color = RED if any(watcher.sees_thief for watcher in watchers) else GOLD if self._thief.is_lit else BLUE
         for its_color, word in self._states.items():
             word.visible = its_color == color
+        self._dot.color = color
         # The mark in the middle of the meter is where being lit begins.
         goal = min(self._thief.brightness / (2 * LIT), 1)
         self.meter.value, self.meter.color = self.meter.value + (goal - self.meter.value) * min(18 * dt, 1), color

@@ -54,7 +54,7 @@ LEVELS = (
         "orchard",
         "The Orchard",
         "The moon gives you away. Slip from shadow to shadow while their backs are turned.",
-        moonlight=1.9,
+        moonlight=2.5,
         plan=(
             "##########E##",
             "#$..#.......#",
@@ -62,7 +62,7 @@ LEVELS = (
             "#,T,..,,,..$#",
             "#,,,,...##=##",
             "#,,T,,T,....#",
-            "#,,,,,,,.T,$#",
+            "#,,,,,,,.T$.#",
             "####.##..,,.#",
             "#@..........#",
             "#############",

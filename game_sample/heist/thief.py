@@ -4,6 +4,7 @@ import numpy as np
 
 from engine import Animator, App, Bar, Character, LightSource, Model, Particles, Text, Transform
 from game_sample.art.figures import dress_thief
+from game_sample.art.props import CRATE_SIDE
 from game_sample.art.shapes import Array, Triple
 from game_sample.art.sounds import effects
 from game_sample.heist.components import Crate, Lamp, Stolen, Thief, Treasure
@@ -44,8 +45,10 @@ class ThiefSystems:
         self.animator.play("push" if is_pushing else "run" if is_moving else "idle", fade=0.12)
 
     def _faces_crate(self, way: Array) -> bool:
-        hit = self._app.physics.raycast(self.body_points()[1], way, 0.55, ignore=self.entity)
-        return hit is not None and self._app.has(hit.entity, Crate)
+        """Crates never turn, so their sides lie along the axes."""
+        hands = self.transform.position + 0.55 * way
+        crates = self._app.each(Crate, Transform)
+        return any(abs(crate.position - hands)[::2].max() < CRATE_SIDE / 2 for _, _, crate in crates)
 
     def _tread(self) -> None:
         if self.animator.playing == "run":

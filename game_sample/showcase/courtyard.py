@@ -49,14 +49,14 @@ def build_courtyard(app: App) -> Courtyard:
     """Spawn it, and start its lantern moving."""
     graphics = app.graphics
     graphics.sky = Sky(zenith="#1f4796", horizon="#ffb070", ground="#3a3448", ambient=0.6)
-    graphics.fog, graphics.exposure = None, 1.0
+    graphics.exposure = 1.15
     _build_grounds(app)
     _build_arcade(app)
     _build_walls(app)
     for number, ((x, z), size, color) in enumerate(TREES):
         spawn_tree(app, Transform((x, 0, z), (0, 100 * number, 0), size), color, 260)
     spawn_fireflies(app, (0, 1.5, 0), (16, 2.5, 16), 8)
-    sunlight = LightSource.sun(color="#ffd2a0", intensity=12, source_radius=0.5)
+    sunlight = LightSource.sun(color="#ffd2a0", intensity=13, source_radius=0.17)
     sun = app.spawn(Transform().looking_at((1, -0.36, -0.03)), sunlight, SoftAtBest())
     lights = {"Sun": sun, "Lantern": _build_ring(app), "Spot": _build_gate(app)}
     return Courtyard(lights, _build_statue(app))
@@ -126,7 +126,7 @@ def _build_walls(app: App) -> None:
 
 def _build_gate(app: App) -> int:
     spawn_solid(app, props.grille(3, 3.9, 0.375, 8), materials.IRON, Transform((_GATE_X, 0, -9.5)))
-    beam = LightSource.spot(color="#8fc8ff", intensity=800, range=20, angle=32, source_radius=0.03)
+    beam = LightSource.spot(color="#8fc8ff", intensity=680, range=20, angle=32, source_radius=0.03)
     return app.spawn(Transform((_GATE_X - 0.8, 4.4, -14.2)).looking_at((_GATE_X + 0.6, 0, -6)), beam)
 
 

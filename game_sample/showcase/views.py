@@ -9,7 +9,7 @@ from game_sample.quality import Quality
 from game_sample.showcase.courtyard import build_courtyard
 
 VIEWS: dict[str, tuple[Triple, Triple]] = {
-    "courtyard": ((6.9, 3.9, 5.2), (-2, 0.75, -0.2)),
+    "courtyard": ((7.7, 3.3, 5.2), (-2, 1.0, -0.25)),
     "stained-glass": ((0.6, 2.4, 2.4), (-7, 0.9, -0.6)),
     "grille": ((4.6, 2.4, 0.2), (1, 1, -7.5)),
     "lantern": ((3.6, 3.4, 7.8), (-1.2, 0.3, 4.2)),
@@ -21,7 +21,7 @@ def _stage(app: App, quality: str) -> int:
     build_courtyard(app)
     Quality(app, quality).apply()
     app.run(seconds=1)
-    return app.spawn(Camera(fov=54))
+    return app.spawn(Camera(fov=53))
 
 
 def _shoot(app: App, camera: int, view: str, path: Path) -> None:

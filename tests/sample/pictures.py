@@ -5,7 +5,7 @@ from pathlib import Path
 
 from PIL import Image
 
-from engine import App
+from engine import App, FollowCamera, Transform
 from game_sample.game import Game
 from game_sample.heist.levels import LEVELS
 from game_sample.progress import Progress
@@ -13,15 +13,19 @@ from game_sample.showcase.views import save_best_view
 
 from .routes import WINNING, play
 
-SCENES = {"orchard": (12.6, 15.6), "storehouse": (33.2, 36.2), "chapel": (4.6, 8.2)}
-"""The seconds of each winning route that are filmed."""
+SCENES = {
+    "orchard": (13, 16.4, (18, 0, 11)),
+    "storehouse": (34.6, 38, (17.5, 0, 9)),
+    "chapel": (3.6, 8.4, (12, 0, 16)),
+}
+"""The seconds of each winning route that are filmed, and where the camera looks. A still one keeps the file small."""
 STEPS_A_SECOND, STEPS_A_FRAME = 30, 3
 
 
 def record(folder: Path) -> None:
     save_best_view(folder / "courtyard.png", (1280, 720))
     frames = []
-    with tempfile.TemporaryDirectory() as data, App(size=(512, 288), headless=True) as app:
+    with tempfile.TemporaryDirectory() as data, App(size=(640, 360), headless=True) as app:
         game = Game(app, Progress(Path(data)), "high")
         for number, level in enumerate(LEVELS):
             game.play(number)
@@ -30,7 +34,9 @@ def record(folder: Path) -> None:
     frames[0].save(folder / "game.gif", save_all=True, append_images=frames[1:], duration=duration, loop=0)
 
 
-def _film(app, heist, start, end):
+def _film(app, heist, start, end, focus):
+    _, rig = next(app.each(FollowCamera))
+    rig.target = app.spawn(Transform(focus))
     app.graphics.ambient_occlusion = None  # Its grain would double the file.
     for step, _ in enumerate(play(app, heist, WINNING[heist.level.key], 1 / STEPS_A_SECOND, limit=end)):
         if heist.seconds >= start and step % STEPS_A_FRAME == 0:
@@ -43,5 +49,5 @@ def _in_one_palette(frames):
     sheet = Image.new("RGB", (width, height * len(frames)))
     for number, frame in enumerate(frames):
         sheet.paste(frame, (0, number * height))
-    palette = sheet.quantize(160, Image.Quantize.FASTOCTREE)
+    palette = sheet.quantize(255, Image.Quantize.FASTOCTREE)
     return [frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames]
