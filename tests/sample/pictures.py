@@ -3,22 +3,22 @@
 import tempfile
 from pathlib import Path
 
+import numpy as np
 from PIL import Image
 
 from engine import App, FollowCamera, Transform
 from game_sample.game import Game
-from game_sample.heist.levels import LEVELS
 from game_sample.progress import Progress
 from game_sample.showcase.views import save_best_view
 
 from .routes import WINNING, play
 
 SCENES = {
-    "orchard": (13, 16.4, (18, 0, 11)),
-    "storehouse": (34.6, 38, (17.5, 0, 9)),
-    "chapel": (3.6, 8.4, (12, 0, 16)),
+    2: (4.2, 8.2, (13, 0, 16)),
+    0: (13.6, 16.6, (18, 0, 11)),
+    1: (35.4, 38, (17.5, 0, 7)),
 }
-"""The seconds of each winning route that are filmed, and where the camera looks. A still one keeps the file small."""
+"""By level: the seconds of its winning route to film, and where the camera looks. A still one keeps the file small."""
 STEPS_A_SECOND, STEPS_A_FRAME = 30, 3
 
 
@@ -27,9 +27,9 @@ def record(folder: Path) -> None:
     frames = []
     with tempfile.TemporaryDirectory() as data, App(size=(640, 360), headless=True) as app:
         game = Game(app, Progress(Path(data)), "high")
-        for number, level in enumerate(LEVELS):
+        for number, scene in SCENES.items():
             game.play(number)
-            frames += _in_one_palette(list(_film(app, game.heist, *SCENES[level.key])))
+            frames += _in_one_palette(list(_film(app, game.heist, *scene)))
     duration = 1000 * STEPS_A_FRAME // STEPS_A_SECOND
     frames[0].save(folder / "game.gif", save_all=True, append_images=frames[1:], duration=duration, loop=0)
 
@@ -38,9 +38,13 @@ def _film(app, heist, start, end, focus):
     _, rig = next(app.each(FollowCamera))
     rig.target = app.spawn(Transform(focus))
     app.graphics.ambient_occlusion = None  # Its grain would double the file.
+    shown = np.full((*app.size[::-1], 3), -255)
     for step, _ in enumerate(play(app, heist, WINNING[heist.level.key], 1 / STEPS_A_SECOND, limit=end)):
         if heist.seconds >= start and step % STEPS_A_FRAME == 0:
-            yield Image.fromarray(app.screenshot())
+            # A pixel that has hardly changed is left as it was, and so costs nothing.
+            pixels = app.screenshot()
+            shown = np.where(abs(shown - pixels).max(axis=2, keepdims=True) > 7, pixels, shown)
+            yield Image.fromarray(shown.astype(np.uint8))
 
 
 def _in_one_palette(frames):
@@ -49,5 +53,5 @@ def _in_one_palette(frames):
     sheet = Image.new("RGB", (width, height * len(frames)))
     for number, frame in enumerate(frames):
         sheet.paste(frame, (0, number * height))
-    palette = sheet.quantize(255, Image.Quantize.FASTOCTREE)
+    palette = sheet.quantize(200, Image.Quantize.FASTOCTREE)
     return [frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames]
