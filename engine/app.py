@@ -26,12 +26,13 @@ from engine.geometry.arrays import Floats, Pixels
 from engine.play import bulk
 from engine.play.lighting import Lighting
 from engine.play.loop import Loop
-from engine.play.mistakes import check_components
+from engine.play.mistakes import check_components, check_setting
 from engine.play.schedule import Task, Timer, check_function
 from engine.play.tweens import Ease, Tween
 from engine.scene.world import World
 
 if TYPE_CHECKING:
+    from engine.assets.files import Progress
     from engine.geometry.viewpoint import Viewpoint
     from engine.play.devices import Devices
     from engine.play.screen import Screen
@@ -95,6 +96,13 @@ class App:
         self._screen: Screen | None = None
         self._devices: Devices | None = None
         self._quitting = self._closed = False
+
+    if not TYPE_CHECKING:  # A type checker that saw this would accept any attribute.
+
+        def __setattr__(self, name: str, value: object) -> None:
+            if name[0] != "_" and "_closed" in vars(self) and name not in (names := dir(self)):
+                check_setting(name, names)
+            super().__setattr__(name, value)
 
     def __enter__(self) -> Self:
         return self
@@ -183,18 +191,27 @@ class App:
             if all(entity in table for table in tables):
                 yield entity, *(table[entity] for table in tables)
 
-    def load(self, path: Path, *, root: Path | None = None, physical_lights: bool = False) -> int:
+    def count(self, kind: type) -> int:
+        """How many entities have a component of that type."""
+        return len(self.world.all(checks.instance(type)("the kind of component", kind)))
+
+    def load(
+        self, path: Path, *, root: Path | None = None, physical_lights: bool = False, progress: Progress | None = None
+    ) -> int:
         """Spawn a level or model from a file, and return the entity that carries it all.
 
         Args:
             path: a glTF, GLB, OBJ, STL or PLY file.
             root: a folder that the file may read from, besides its own.
             physical_lights: keep the file's lux and candela, instead of scaling its lights to suit the exposure.
+            progress: called as `progress(share, doing)` while it loads, with a share from 0 to 1.
         """
         from engine.levels.loading import load
 
         self._check_open()
-        return load(self.world, path, root=root, physical_lights=physical_lights)
+        if progress is not None:
+            check_function(progress, "progress", "share", "doing")
+        return load(self.world, path, root=root, physical_lights=physical_lights, progress=progress)
 
     def save(self, path: Path) -> None:
         """Write the world as a level that `load` reads."""

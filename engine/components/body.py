@@ -1,6 +1,7 @@
 """What physics moves, and what it reports."""
 
-from dataclasses import KW_ONLY, dataclass
+import math
+from dataclasses import KW_ONLY, dataclass, field
 from typing import ClassVar, Literal, TypeAlias, get_args
 
 import numpy as np
@@ -71,6 +72,7 @@ class Character(Checked):
     """How it really moved in the last fixed step. Assign one with another y to launch or stop it."""
     grounded: bool = False
     """Whether it stood on something after the last fixed step."""
+    _seconds_since_ledge: float = field(default=math.inf, init=False, repr=False, compare=False)
 
     field_checks: ClassVar[dict[str, checks.Check]] = {
         **dict.fromkeys(("radius", "height"), _positive),
@@ -84,13 +86,22 @@ class Character(Checked):
         if self.height < 2 * self.radius:
             raise UsageError(f"Character.height ({self.height:g}) must be at least twice its radius ({self.radius:g})")
 
-    def jump(self, speed: float = 5.0) -> bool:
-        """Leave the ground at that upward speed. Returns False, and does nothing, in the air."""
-        speed = _positive("speed", speed)
-        if not self.grounded:
+    def jump(self, speed: float = 5.0, *, grace: float = 0.0) -> bool:
+        """Leave the ground at that upward speed. Returns False, and does nothing, in the air.
+
+        With `grace`, it still works for that many seconds after walking off an edge.
+        """
+        speed, grace = _positive("speed", speed), checks.number(0)("grace", grace)
+        if not self.grounded and self._seconds_since_ledge >= grace:
             return False
+        self._seconds_since_ledge = math.inf
         self.velocity, self.grounded = (self.velocity[0], speed, self.velocity[2]), False
         return True
+
+    def _note_footing(self, grounded: bool, is_rising: bool, dt: float) -> None:
+        """Physics calls this after each step."""
+        self.grounded = grounded
+        self._seconds_since_ledge = 0.0 if grounded else math.inf if is_rising else self._seconds_since_ledge + dt
 
 
 @dataclass(frozen=True)

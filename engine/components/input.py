@@ -99,7 +99,8 @@ class Input(Checked):
         try:
             return self._controls[name]
         except (KeyError, TypeError):
-            raise UsageError(f"there is no action or control {name!r}: {suggestion(name, self._controls)}") from None
+            hint = suggestion(str(name).lower(), self._controls)
+            raise UsageError(f"there is no action or control {name!r}: {hint}") from None
 
     def pressed(self, name: str) -> bool:
         """Whether it went down just now. Per-frame and fixed-step systems each see every press once."""

@@ -1,4 +1,6 @@
-"""Catches the things that are most often handed to `spawn` by mistake."""
+"""Catches what is most often handed to `spawn`, or assigned to the app, by mistake."""
+
+import difflib
 
 import numpy as np
 
@@ -29,3 +31,21 @@ def check_components(components: tuple[object, ...]) -> None:
             if kind in seen and kind is not type:
                 raise UsageError(f"an entity has only one {kind.__name__}: give the other to a child entity")
             seen.add(kind)
+
+
+_SETTINGS_ELSEWHERE = {
+    "paused": "time",
+    "fixed_dt": "time",
+    "gravity": "physics",
+    "captured": "input",
+    "volume": "audio",
+    **dict.fromkeys(("sky", "fog", "bloom", "exposure"), "graphics"),
+}
+
+
+def check_setting(name: str, known: list[str]) -> None:
+    """Refuse a new attribute of the app that was surely meant as a setting. A game may keep any other there."""
+    if owner := _SETTINGS_ELSEWHERE.get(name):
+        raise UsageError(f"App has no field {name!r}: did you mean app.{owner}.{name}?")
+    if nearest := difflib.get_close_matches(name, [other for other in known if other[0] != "_"], 1, cutoff=0.85):
+        raise UsageError(f"App has no field {name!r}: did you mean {nearest[0]!r}?")

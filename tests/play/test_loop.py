@@ -253,3 +253,18 @@ def test_the_drawing_systems_are_exported():
 
     systems = (SilhouetteSystem, VolumeExtrusionSystem, StencilPassSystem, ShadowMapSystem)
     assert all(issubclass(system, esper.Processor) for system in systems)
+
+
+def test_count_follows_spawning_and_destroying(app):
+    first, _ = app.spawn(), app.spawn()
+    assert app.count(Transform) == 2
+    app.destroy(first)
+    assert app.count(Transform) == 1
+
+
+def test_loading_tells_its_progress(app, tmp_path):
+    (tmp_path / "sail.obj").write_text("v 0 0 0\nv 1 0 0\nv 0 2 0\nf 1 2 3\n")
+    shares = []
+    app.load(tmp_path / "sail.obj", progress=lambda share, doing: shares.append(share))
+    assert shares == sorted(shares)
+    assert shares[-1] == 1

@@ -7,6 +7,12 @@ from engine import UsageError
 MISTAKES = {
     "app.input.pressed('jmup')": "did you mean 'jump'",
     "app.input.bind(fire='spcae')": "did you mean 'space'",
+    "app.input.held('W')": "did you mean 'w'",
+    "app.paused = True": "did you mean app.time.paused",
+    "app.fulscreen = True": "did you mean 'fullscreen'",
+    "app.count('Coin')": "must be a type",
+    "app.load('level.glb', progress=lambda share: None)": r"\(share, doing\)",
+    "Character().jump(grace=-1)": "grace must be",
     "app.time.pause = True": "did you mean 'paused'",
     "app.spawn(Mesh.box())": r"write Model\(mesh\)",
     "app.spawn((1, 2, 3))": r"write Transform\(position\)",
@@ -49,3 +55,8 @@ def test_a_mistake_is_reported_at_its_own_line(app, line, message):
     app.destroy(dead)
     with pytest.raises(UsageError, match=message):
         exec(line, {**vars(engine), "app": app, "alive": alive, "dead": dead, "nan": np.nan})
+
+
+def test_a_game_may_keep_its_own_attributes_on_the_app(app):
+    app.score = 3
+    assert app.score == 3

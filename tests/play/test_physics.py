@@ -332,3 +332,17 @@ def test_a_collider_with_nothing_to_fit_says_so_and_the_rest_go_on(app, ground):
         app.step()
     app.run(seconds=1)
     assert place(app, ball)[1] == near(0.5)
+
+
+@pytest.mark.parametrize(("late_by", "grace", "jumps"), [(0.05, 0, False), (0.05, 0.15, True), (0.2, 0.15, False)])
+def test_a_jump_has_its_grace_after_an_edge_and_only_once(app, late_by, grace, jumps):
+    app.spawn(Transform((0, -0.5, 0)), Collider.box((2, 1, 2)))
+    app.spawn(character := Character(walk=(5, 0, 0)))
+    app.run(frames=3)
+    assert character.grounded
+    while character.grounded:
+        app.step()
+    app.run(seconds=late_by)
+    assert character.jump(grace=grace) == jumps
+    app.step()
+    assert not character.jump(grace=grace)

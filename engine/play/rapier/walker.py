@@ -81,7 +81,8 @@ class Walker:
             if (body := world.colliders[handle].parent) and world.rigid_bodies[body].is_dynamic:
                 _shove(world.rigid_bodies[body], normal, character, dt)
         self._floor = self._footing(world, end, solids) if landed and rise <= 0 else None
-        character.grounded, velocity = self._floor is not None, (end - start) / dt
+        character._note_footing(self._floor is not None, rise > 0, dt)
+        velocity = (end - start) / dt
         if character.grounded or (rise > 0 and any(normal.y < -0.5 for normal in normals.values())):
             rise = 0.0
         elif rise < 0:  # Wedged in a steep gully it would otherwise gather speed for ever.
