@@ -2,6 +2,8 @@
 
 import json
 import re
+import shlex
+from argparse import Namespace
 from importlib import metadata, resources
 from pathlib import Path
 from string import Template
@@ -10,6 +12,12 @@ from engine.core.errors import UsageError
 
 _DISTRIBUTION = "gnomon-engine"
 _FILES = ("game.py", "test_game.py", "pyproject.toml", "README.md")
+
+
+def run(options: Namespace) -> None:
+    create(options.folder)
+    print(f"Wrote a game to {options.folder}. To play it, and then test it:\n")
+    print(f"  cd {shlex.quote(str(options.folder))}\n  python game.py\n  pytest")
 
 
 def create(folder: Path) -> None:

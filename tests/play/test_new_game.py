@@ -8,11 +8,14 @@ import pytest
 from PIL import Image
 
 from engine import UsageError
+from engine.cli import main
 from engine.cli.new import create
 
 
-def test_a_new_game_passes_its_test_and_draws(tmp_path):
-    create(folder := tmp_path / "games" / "coin_hunt")
+def test_a_new_game_passes_its_test_and_draws(tmp_path, capsys):
+    folder = tmp_path / "games" / "coin_hunt"
+    assert main(["new", str(folder)]) == 0
+    assert "python game.py" in capsys.readouterr().out
     subprocess.run([sys.executable, "-m", "pytest", "-q"], cwd=folder, check=True)
     trial = {**os.environ, "GNOMON_FRAMES": "5", "GNOMON_SCREENSHOT": str(tmp_path / "out.png")}
     subprocess.run([sys.executable, "game.py"], cwd=folder, env=trial, check=True, timeout=120)
