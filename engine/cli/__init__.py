@@ -16,7 +16,7 @@ def main(words: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="backslashreplace")  # Names in files may be beyond the terminal's alphabet.
     options = parser().parse_args(words)
     with warnings.catch_warnings():
-        warnings.showwarning = lambda message, *_: print(f"gnomon: warning: {message}", file=sys.stderr)  # type: ignore[assignment]
+        warnings.showwarning = lambda message, *_: print(f"gnomon: warning: {message}", file=sys.stderr)
         try:
             return int(import_module(f"engine.cli.{options.command}").run(options) or 0)
         except GnomonError as error:

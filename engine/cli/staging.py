@@ -73,7 +73,7 @@ def _pose(app: App, clip: str | None, time: float | None) -> None:
 
 
 def model_box(app: App) -> Floats:
-    """The (2, 3) corners around all that is seen. Bent models are measured exactly, so that they stand on the ground."""
+    """The (2, 3) corners around all that is seen. Bent models are measured exactly, to stand on the ground."""
     app.world.sync()
     drawables = app.world.drawables
     if not len(drawables.seen_rows):

@@ -13,7 +13,7 @@ POSITION, ROTATION, SCALE = slice(0, 3), slice(3, 7), slice(7, 10)
 
 # The table never grows, so a view of a row stays good; the system only backs the pages that get written.
 TABLE: Floats = np.zeros((CAPACITY, WIDTH))
-CELLS = memoryview(TABLE.reshape(-1))
+CELLS = TABLE.data.cast("B").cast("d")
 """The same numbers, flat. Reading or writing one through this is several times faster than through numpy."""
 
 _free: list[int] = []

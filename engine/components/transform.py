@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable
+from math import hypot, isfinite
 from typing import Any, Protocol, Self
 
 import numpy as np
@@ -42,18 +42,6 @@ class Vec(np.ndarray[Any, Any]):
         return array[()] if return_scalar else array.view(Vec)
 
 
-def _coordinate(axis: int) -> Any:
-    name = f"Transform.{'xyz'[axis]}"
-
-    def read(self: Transform) -> float:
-        return CELLS[self._cell + axis]
-
-    def write(self: Transform, value: float) -> None:
-        CELLS[self._cell + axis] = value if type(value) is float and value - value == 0 else _finite(name, value)
-
-    return property(read, write, doc=f"`position[{axis}]`.")
-
-
 def _quaternion(value: Any) -> tuple[float, ...]:
     """Any rotation that users may give, as a unit quaternion."""
     shape = getattr(value, "shape", None) or (len(value) if hasattr(value, "__len__") else 0,)
@@ -66,7 +54,7 @@ def _quaternion(value: Any) -> tuple[float, ...]:
         tilt = rotations.multiply(rotations.about((1, 0, 0), pitch), rotations.about((0, 0, 1), roll))
         value = rotations.multiply(rotations.about((0, 1, 0), yaw), tilt)
     parts = checks.vector("Transform.rotation", value, 4)
-    size = math.hypot(*parts)
+    size = hypot(*parts)
     if size == 0:
         raise UsageError("Transform.rotation cannot be a quaternion of all zeros: no turn is (0, 0, 0, 1)")
     return parts if abs(size - 1) < 1e-12 else tuple(part / size for part in parts)
@@ -122,9 +110,32 @@ class Transform:
         view._owner = self  # While the view lives, the row must not go to another transform.
         return view
 
-    x: float = _coordinate(0)
-    y: float = _coordinate(1)
-    z: float = _coordinate(2)
+    @property
+    def x(self) -> float:
+        """`position[0]`, and the quickest way to it."""
+        return CELLS[self._cell]
+
+    @x.setter
+    def x(self, value: float) -> None:
+        CELLS[self._cell] = value if type(value) is float and isfinite(value) else _finite("Transform.x", value)
+
+    @property
+    def y(self) -> float:
+        """`position[1]`, and the quickest way to it."""
+        return CELLS[self._cell + 1]
+
+    @y.setter
+    def y(self, value: float) -> None:
+        CELLS[self._cell + 1] = value if type(value) is float and isfinite(value) else _finite("Transform.y", value)
+
+    @property
+    def z(self) -> float:
+        """`position[2]`, and the quickest way to it."""
+        return CELLS[self._cell + 2]
+
+    @z.setter
+    def z(self, value: float) -> None:
+        CELLS[self._cell + 2] = value if type(value) is float and isfinite(value) else _finite("Transform.z", value)
 
     @property
     def position(self) -> Vec:
@@ -178,21 +189,22 @@ class Transform:
         while link._parent is not None and link._family:
             link = link._family.transform_of(link._parent)
             rows.append(link.row)
-        matrix: Floats
-        matrix, *ancestors = rotations.compose(TABLE[rows])
-        for ancestor in ancestors:
+        matrices = rotations.compose(TABLE[rows])
+        matrix: Floats = matrices[0]
+        for ancestor in matrices[1:]:
             matrix = ancestor @ matrix
         return matrix
 
     @property
     def world_position(self) -> Floats:
         """Its place in the world, as a copy."""
-        return TABLE[self.row, POSITION].copy() if self._parent is None else self.world_matrix[:3, 3]
+        return np.array(TABLE[self.row, POSITION] if self._parent is None else self.world_matrix[:3, 3])
 
     @property
     def forward(self) -> Floats:
         """Where it faces (its -Z), in its parent's space."""
-        return -rotations.rotation_matrices(TABLE[self.row, ROTATION])[:, 2]
+        forward: Floats = -rotations.rotation_matrices(TABLE[self.row, ROTATION])[:, 2]
+        return forward
 
     @property
     def right(self) -> Floats:

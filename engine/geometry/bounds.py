@@ -53,7 +53,7 @@ class Bounds:
         return numbers
 
     def place(self, rows: Ints, local: Floats, matrices: Floats) -> Floats:
-        """Set `rows` to their (n, 7) `local` bounds under (n, 4, 4) matrices, and return those matrices' determinants."""
+        """Set `rows` to their (n, 7) `local` bounds under (n, 4, 4) matrices, and return their determinants."""
         m, own = np.ascontiguousarray(matrices[:, :3].transpose(1, 2, 0)), np.ascontiguousarray(local.T)
         linear, placed = m[:, :3], np.empty((7, len(rows)))
         placed[:3] = np.einsum("ijn,jn->in", linear, own[:3]) + m[:, 3]

@@ -207,7 +207,7 @@ FIRST_INSTANCE_LOCATION = 5
 
 
 class VertexArray(Object):
-    """Float attributes: one buffer for each of a vertex's, then `instance_vectors` vec4s from one interleaved buffer."""
+    """Float attributes: a buffer for each of a vertex's, then `instance_vectors` from one interleaved buffer."""
 
     def __init__(
         self,

@@ -2,7 +2,7 @@
 
 from functools import cached_property
 
-from engine.gpu.objects import DEPTH, R16, RG32F, RGBA16, Format, Framebuffer, Image, Names
+from engine.gpu.objects import DEPTH, R16, RGBA16, RGBA32F, Format, Framebuffer, Image, Names
 
 _HEIGHT_STEP = 1024
 
@@ -39,8 +39,8 @@ class Atlas:
 
     @cached_property
     def moments(self) -> Framebuffer:
-        return self._half_size(RG32F)
+        return self._half_size(RGBA32F)
 
     @cached_property
     def half_blurred(self) -> Framebuffer:
-        return self._half_size(RG32F)
+        return self._half_size(RGBA32F)

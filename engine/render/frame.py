@@ -195,7 +195,7 @@ class Frame:
 
     @property
     def traces_occlusion(self) -> bool:
-        """Whether rays find the ambient occlusion: when asked to, or when it is only being viewed under traced lights."""
+        """Whether rays find the ambient occlusion: when asked to, or when it is only viewed, under traced lights."""
         if settings := self.graphics.ambient_occlusion:
             return settings.traced
         return any(isinstance(light.shadows, TracedShadows) for light in self.lights.sources)

@@ -1,4 +1,4 @@
-"""Meshes on the GPU, in each form that a pass reads. A form is uploaded when first asked for, and goes with its mesh."""
+"""Meshes on the GPU, in each form that a pass reads. Each is uploaded when first asked for, and goes with its mesh."""
 
 from collections.abc import Callable
 from typing import Any, TypeVar

@@ -8,7 +8,8 @@ from engine.render.frame import Frame
 
 def owners(rows: Ints) -> Ints:
     """What tells a proxy's model from other surfaces: never 0, and small enough for a 16-bit texel."""
-    return rows % 65535 + 1
+    numbers: Ints = rows % 65535 + 1
+    return numbers
 
 
 class RowTable:

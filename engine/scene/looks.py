@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable
-from typing import Generic, NamedTuple, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from engine.assets.material import AlphaMode, Material, Texture
 from engine.geometry.mesh import Mesh
@@ -16,14 +16,10 @@ COLOR, ALPHA, TRANSMISSION, CUTOFF = slice(0, 3), 3, 7, 10
 
 
 def material_numbers(material: Material) -> tuple[float, ...]:
-    """A material as the three vec4s that `instance.glsl` reads."""
-    red, green, blue = material.emission  # type: ignore[misc]
-    glow = material.emission_strength
-    return (
-        *material.color,  # type: ignore[arg-type]
-        *(float(red) * glow, float(green) * glow, float(blue) * glow, material.transmission),
-        *(material.metallic, material.roughness, material.alpha_cutoff, 0.0),
-    )
+    """A material as the three vec4s that `model.vert` reads."""
+    m: Any = material  # Its colours are tuples of floats once they have been checked.
+    (red, green, blue), glow = m.emission, m.emission_strength
+    return (*m.color, red * glow, green * glow, blue * glow, m.transmission, m.metallic, m.roughness, m.alpha_cutoff, 0)
 
 
 class Look(NamedTuple):

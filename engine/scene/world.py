@@ -106,7 +106,9 @@ class World:
         """Bring every array up to date with the components. It costs little when little has changed."""
         self.bury_dead()
         moved = self.hierarchy.update()
-        touched = {entity: self.entities.get(entity) or {} for entity in sorted(self._touched)}
+        touched: dict[int, dict[type, Any]] = {
+            entity: self.entities.get(entity) or {} for entity in sorted(self._touched)
+        }
         self.drawables.update(touched, moved)
         self.lights.update(touched, moved)
         self._touched.clear()

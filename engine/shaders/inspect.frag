@@ -27,8 +27,8 @@ void main() {
     vec2 texel = (gl_FragCoord.xy - 0.5 * screen_size) * max(per_pixel.x, per_pixel.y) + 0.5 * size;
     float depth = texelFetch(source, ivec2(clamp(texel, vec2(0.0), size - 1.0)), 0).r;
     // Lamps' depths crowd towards 1, so they are shown by their logarithm.
-    float shade = depth == 1.0 ? 0.02 : 0.15 + 0.85 * abs(2.0 * fract(-0.5 * log2(1.0 - depth)) - 1.0);
-    color = vec4(vec3(texel == clamp(texel, vec2(0.0), size) ? shade * shade + 0.01 : 0.0), 1.0);
+    float shade = depth == 1.0 ? 0.02 : 0.2 + 0.7 * abs(2.0 * fract(-log2(1.0 - depth)) - 1.0);
+    color = vec4(vec3(texel == clamp(texel, vec2(0.0), size) ? shade : 0.0), 1.0);
 #endif
     picture = vec4(color.rgb * color.a, color.a);
 }

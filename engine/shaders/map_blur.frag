@@ -4,12 +4,12 @@ uniform vec2 along;
 uniform vec4 rect;
 uniform int width;
 
-out vec2 moments;
+out vec4 moments;
 
 void main() {
-    moments = vec2(0.0);
+    moments = vec4(0.0);
     for (int i = 0; i < width; ++i) {
         vec2 texel = clamp(gl_FragCoord.xy + along * float(i - width / 2), rect.xy, rect.zw - 0.5);
-        moments += texelFetch(source, ivec2(texel), 0).xy / float(width);
+        moments += texelFetch(source, ivec2(texel), 0) / float(width);
     }
 }

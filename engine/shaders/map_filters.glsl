@@ -17,16 +17,16 @@ float stored_depth(ivec2 texel) {
     return depth;
 }
 
-#define BILINEAR(READ, at, part) \
-    mix(mix(READ(at), READ(at + ivec2(1, 0)), part.x), mix(READ(at + ivec2(0, 1)), READ(at + 1), part.x), part.y)
-
 // Compares the four texels around a place, and blends the answers.
 float tap(Footing f, vec2 offset) {
     vec2 texel = within_tile(f, f.texel + offset);
     float depth = min(depth_at(f, offset), 1.0);
 #ifdef OWNER
-    #define LIT(at) step(depth, stored_depth(at))
-    return BILINEAR(LIT, ivec2(texel - 0.5), fract(texel - 0.5));
+    ivec2 at = ivec2(texel - 0.5);
+    vec2 part = fract(texel - 0.5);
+    vec2 left = step(depth, vec2(stored_depth(at), stored_depth(at + ivec2(0, 1))));
+    vec2 right = step(depth, vec2(stored_depth(at + ivec2(1, 0)), stored_depth(at + 1)));
+    return dot(mix(left, right, part.x), vec2(1.0 - part.y, part.y));
 #else
     return textureLod(atlas_compared, vec3(texel * atlas_texel, depth), 0.0);
 #endif
@@ -55,7 +55,8 @@ float pcf_filter(Footing f, int width) {
 
 // Chebyshev's bound on the share of blurred depths that lie behind the surface (Donnelly and Lauritzen).
 float variance_filter(Light light, Footing f) {
-    vec2 moments = textureLod(atlas_moments, clamp(f.texel, f.rect.xy + 2.0, f.rect.zw - 2.0) * atlas_texel, 0.0).xy;
+    vec3 blurred = textureLod(atlas_moments, clamp(f.texel, f.rect.xy + 2.0, f.rect.zw - 2.0) * atlas_texel, 0.0).xyz;
+    vec2 moments = blurred.xy / max(blurred.z, 1e-6);
     float texel = linear_depth(light, f.texel_size);
     float bias = light.bias.x + light.bias.y * (abs(f.slope.x) + abs(f.slope.y)) / f.texel_depth;
     vec2 depth = warped(linear_depth(light, f.distance) - bias * texel, light.exponential);
@@ -63,7 +64,7 @@ float variance_filter(Light light, Footing f) {
     float variance = max(moments.y - moments.x * moments.x, least * least + 1e-30);
     float behind = max(depth.x - moments.x, 0.0);
     // The bound's tail is where light bleeds, so it is cut off.
-    return clamp((variance / (variance + behind * behind) - 0.2) / 0.8, 0.0, 1.0);
+    return mix(1.0, clamp((variance / (variance + behind * behind) - 0.2) / 0.8, 0.0, 1.0), blurred.z);
 }
 
 // Turns by the golden angle, which spreads any number of points evenly.

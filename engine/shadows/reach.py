@@ -50,12 +50,12 @@ def shadows_in_view(
 
     `spread` widens the shadows: a lamp's radius, or the tangent of a sun's.
     """
-    towards_light = planes @ light
-    if light[3]:
-        # A shadow only comes nearer a plane if its lamp is further outside than its caster.
-        return np.logical_not((outside > np.maximum(spread - towards_light, 0)[:, None]).any(axis=0))
-    travel = (end[:3] @ bounds.center + np.abs(end[:3]) @ bounds.half + end[3]) / (end[:3] @ light[:3])
-    return np.logical_not((outside > np.maximum(spread - towards_light, 0)[:, None] * travel).any(axis=0))
+    # A shadow only comes nearer a plane if its light is further outside than its caster is.
+    approach = np.maximum(spread - planes @ light, 0)[:, None]
+    if not light[3]:  # For a sun that is a rate, so it counts for as far as the shadow goes.
+        approach = approach * ((np.append(end[:3], np.abs(end[:3])) @ bounds.numbers[:6] + end[3]) / (end @ light))
+    enters: Bools = (outside <= approach).all(axis=0)
+    return enters
 
 
 def may_shade_eye(bounds: Bounds, view: Viewpoint, near_box: Floats, light: Floats) -> Ints:
@@ -72,7 +72,7 @@ def may_shade_eye(bounds: Bounds, view: Viewpoint, near_box: Floats, light: Floa
     # Spheres are loose around floors and walls, so ask the boxes too.
     far_box = light[:3] if light[3] else near_box + along * (radius + float((share + bounds.radius)[suspects].max()))
     swept = np.array([np.minimum(near_box, far_box)[0], np.maximum(near_box, far_box)[1]])
-    return suspects[touching(bounds[suspects], swept + [[-0.01 * radius], [0.01 * radius]])]
+    return suspects[touching(bounds[suspects], swept + np.array([[-0.01], [0.01]]) * radius)]
 
 
 def pixel_at_shadow(bounds: Bounds, view: Viewpoint, light: Floats, end: Floats, reach: float) -> Floats:

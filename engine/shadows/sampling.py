@@ -24,6 +24,6 @@ class Discs:
         self._y = np.cross(axes, self._x)
 
     def point(self, index: int, count: int) -> tuple[Floats, Floats]:
-        """One of `count` points on each disc: its (n, 3) offset, and the (n, 1) square of its distance from the middle."""
+        """One of `count` points on each disc: its (n, 3) offset, and the (n, 1) square of that offset's length."""
         squared, angle = (index + self._stratum) / count, index * _GOLDEN_ANGLE
         return (self._x * np.cos(angle) + self._y * np.sin(angle)) * np.sqrt(squared), squared

@@ -105,6 +105,7 @@ def assert_true_shadows(app, light=None, expect="both", margin=None, strays=0, l
     margin = margin or (1 if is_exact(shadows) else 3)
     judged = truth.judged & ~near_edges(margin, truth.lit & truth.judged, truth.judged, truth.entity)
     if not is_exact(shadows):  # A filter cannot help reaching round a sharp crease.
+        judged &= np.pad(np.ones(np.subtract(seen.shape, 2 * margin), bool), margin)  # Or an edge just off screen.
         judged &= sum(np.abs(step).max(axis=2) for step in np.gradient(truth.normals, axis=(0, 1))) < 0.4
     has_light, has_shadow = (judged & truth.lit).sum() > 20, (judged & ~truth.lit).sum() > 20
     assert (has_light, has_shadow) == {"both": (True, True), "lit": (True, False), "dark": (False, True)}.get(

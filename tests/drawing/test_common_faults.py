@@ -217,13 +217,13 @@ def test_many_lamps_all_cast(new_app, shadows, count):
     across = int(np.ceil(np.sqrt(2 * count)))
     spots = np.array([(4.0 * (i % across), 0, 4.0 * (i // across)) for i in range(count)])
     middle = (spots.min(axis=0) + spots.max(axis=0)) / 2
-    eye(app, middle + (0, 20, 0), middle, Camera.orthographic(2.2 * across + 2))
+    eye(app, np.add(middle, (0, 20, 0)), middle, Camera.orthographic(2.2 * across + 2))
     floor(app, 200)
-    app.spawn_many(spots + (0.4, 0.5, 0), Model(Mesh.box((0.1, 1, 1))), ShadowCaster())
-    app.spawn_many(spots + (0, 0.6, 0), LightSource.point(range=2, intensity=6, shadows=shadows))
+    app.spawn_many(np.add(spots, (0.4, 0.5, 0)), Model(Mesh.box((0.1, 1, 1))), ShadowCaster())
+    app.spawn_many(np.add(spots, (0, 0.6, 0)), LightSource.point(range=2, intensity=6, shadows=shadows))
     picture = app.screenshot()[..., 0]
     assert min(at(app, picture, spot - (1, 0, 0)) for spot in spots) > 60
-    assert max(at(app, picture, spot + (1, 0, 0)) for spot in spots) < 10
+    assert max(at(app, picture, np.add(spot, (1, 0, 0))) for spot in spots) < 10
 
 
 @over(EVERY)

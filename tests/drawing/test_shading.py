@@ -159,7 +159,7 @@ def test_occlusion_darkens_only_the_sky_s_light_and_leaves_no_bright_rims(new_ap
     floor(app)
     for x in (-1.1, 0, 1.1):
         caster(app, Mesh.box(), (x, 0.5, 0), material=Material("white" if x == 0 else (0.05, 0.05, 0.05)))
-    light(app, None)
+    light(app, None, intensity=1)
     plain = app.screenshot().astype(int)
     app.graphics.ambient_occlusion = AmbientOcclusion()
     darker = app.screenshot() - plain

@@ -124,6 +124,16 @@ def test_a_wider_kernel_is_softer(new_app, filter):
     assert all((np.diff(edge) > -0.01).all() for edge in edges)
 
 
+@over(EVERY)
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_shadow_is_the_same_size_on_a_floor_that_does_not_cast(app, shadows, kind):
+    eye(app, (0, 0.2, 0), camera=Camera.orthographic(2, near=0.01))
+    floor(app, casts=False)
+    caster(app, Mesh.box((6, 0.01, 12)), (-3, 2, 0))
+    light(app, shadows, kind, (0, 10, 0))
+    assert visibility(app).mean() == pytest.approx(0.5, abs=0.005)
+
+
 def test_a_hard_map_has_no_greys(app):
     yard(app, PRESETS["hard"])
     seen = visibility(app)
