@@ -1,0 +1,13 @@
+"""An unfiltered shadow map, made coarse so that its texels show."""
+
+from engine import App, Camera, LightSource, Material, Mesh, Model, OrbitCamera, ShadowCaster, ShadowMaps, Transform
+
+app = App("Hard maps")
+app.spawn(Transform((0.8, 5.6, 5.4)).looking_at((0.8, 0.5, 1)), Camera(), OrbitCamera((0.8, 0.5, 1)))
+app.spawn(Model(Mesh.plane(60), Material("#e8dcc4")))
+app.spawn(Transform((-2.2, 1.2, 0)), Model(Mesh.box((0.5, 2.4, 0.5)), Material("#d9734e")), ShadowCaster())
+app.spawn(Transform((-0.2, 1.8, 0), (0, 0, 10)), Model(Mesh.torus(), Material("#4e8fd9")), ShadowCaster())
+app.spawn(Transform((2.6, 0.7, 0)), Model(Mesh.sphere(0.7), Material("#e0b84c")), ShadowCaster())
+app.spawn(Transform().looking_at((0.6, -0.8, 0.6)), LightSource.sun(shadows=ShadowMaps(filter="hard", detail=0.125)))
+
+app.run()

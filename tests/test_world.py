@@ -1,0 +1,161 @@
+"""Transforms, families and meshes, and esper's own functions acting on them."""
+
+import copy
+
+import esper
+import numpy as np
+import pyrr
+import pytest
+
+from engine import App, Material, Mesh, Model, ShadowCaster, Transform, UsageError
+from engine.shadows.atlas import pack
+
+
+@pytest.fixture
+def app():
+    with App(headless=True) as app:
+        yield app
+
+
+def drawn_matrix(app, entity):
+    app.world.sync()
+    return app.world.drawables.world_from_mesh[app.get(entity, Transform).row]
+
+
+def test_turns_are_right_handed_degrees():
+    assert Transform(rotation=(0, 90, 0)).forward == pytest.approx((-1, 0, 0))
+    assert Transform(rotation=(90, 0, 0)).forward == pytest.approx((0, 1, 0))
+    assert Transform(rotation=(0, 0, 90)).right == pytest.approx((0, 1, 0))
+    assert Transform(rotation=(45, 90, 0)).forward == pytest.approx((-(0.5**0.5), 0.5**0.5, 0))
+
+
+@pytest.mark.parametrize("target", [(1, 2, 3), (0, -5, 0), (0, 5, 0), (0, 0, 4)])
+def test_looking_at_faces_the_target_even_straight_up_or_down(target):
+    assert Transform().looking_at(target).forward == pytest.approx(np.array(target) / np.linalg.norm(target))
+
+
+def test_pyrr_s_types_mean_what_pyrr_means_by_them():
+    quaternion, matrix, point = (
+        pyrr.Quaternion.from_y_rotation(0.7),
+        pyrr.Matrix44.from_x_rotation(0.4),
+        pyrr.Vector3([1.0, 2, 3]),
+    )
+    assert Transform(point).position == pytest.approx((1, 2, 3))
+    for turn in (quaternion, matrix, matrix.matrix33):
+        assert Transform(rotation=turn).matrix[:3, :3] @ (1, 2, 3) == pytest.approx(np.array(turn * point))
+
+
+def test_a_position_stays_live_however_many_entities_follow(app):
+    entity = app.spawn(Model(Mesh.box()))
+    position = app.get(entity, Transform).position
+    app.spawn_many(np.zeros((5000, 3)), Model(Mesh.box()))
+    position.y += 2
+    assert drawn_matrix(app, entity)[:3, 3] == pytest.approx((0, 2, 0))
+
+
+def test_a_position_outlives_its_entity_without_becoming_another_s(app):
+    entity = app.spawn(Transform((1, 2, 3)))
+    position = app.get(entity, Transform).position
+    app.destroy(entity)
+    app.spawn_many(np.ones((10, 3)))
+    assert position.tolist() == [1, 2, 3]
+
+
+def test_random_families_match_their_multiplied_matrices(app):
+    dice, entities = np.random.default_rng(1), []
+    for _ in range(60):
+        parent = dice.choice([None, *entities[-4:]])
+        transform = Transform(dice.normal(size=3), dice.normal(size=4), dice.choice([-1, 0.8, 1.2], 3), parent)
+        entities.append(app.spawn(transform, Model(Mesh.box())))
+    for _ in range(8):
+        early, late = sorted(dice.choice(entities, 2, replace=False))
+        app.get(late, Transform).parent = early
+        app.get(dice.choice(entities), Transform).position[0] += 1
+        for entity in entities:
+            assert drawn_matrix(app, entity) == pytest.approx(app.get(entity, Transform).world_matrix)
+
+
+def test_a_cycle_and_a_shared_transform_are_refused(app):
+    top = app.spawn(shared := Transform())
+    below = app.spawn(Transform(parent=top))
+    with pytest.raises(UsageError, match="its own children"):
+        shared.parent = below
+    with pytest.raises(UsageError, match="already belongs"):
+        app.spawn(shared)
+    assert [entity for entity, _ in esper.get_component(Transform)] == [top, below]
+    assert app.get(app.spawn(copy.copy(shared)), Transform).row != shared.row
+
+
+def test_esper_s_own_functions_just_work(app):
+    class Rise(esper.Processor):
+        def process(self, dt):
+            for _, (transform, _) in esper.get_components(Transform, ShadowCaster):
+                transform.y += dt
+
+    esper.add_processor(Rise())
+    entity = esper.create_entity(Transform(), Model(Mesh.box()))
+    child = app.spawn(Transform(parent=entity))
+    esper.add_component(entity, ShadowCaster())
+    app.step(0.125)
+    assert drawn_matrix(app, entity)[1, 3] == 0.125
+    for _ in range(2):
+        esper.delete_entity(entity)
+        app.step()
+    assert not app.exists(child)
+    app.world.sync()
+    assert not len(app.world.drawables.seen_rows)
+
+
+@pytest.mark.parametrize(
+    ("mesh", "volume"),
+    [
+        (Mesh.box((1, 2, 3)), 6),
+        (Mesh.sphere(1, 96), 4 / 3 * np.pi),
+        (Mesh.cylinder(1, 2, 96), 2 * np.pi),
+        (Mesh.cone(1, 3, 96), np.pi),
+        (Mesh.capsule(1, 4, 96), 10 / 3 * np.pi),
+        (Mesh.torus(2, 0.5, 96), np.pi**2),
+    ],
+)
+def test_built_in_meshes_are_solids_of_the_right_size_with_outward_normals(mesh, volume):
+    a, b, c = mesh.positions[mesh.triangles.T].astype(float)
+    assert (a * np.cross(b, c)).sum() / 6 == pytest.approx(volume, rel=0.01)
+    assert mesh.topology.solid
+    assert (np.einsum("ni,nki->nk", np.cross(b - a, c - a), mesh.normals[mesh.triangles]) > 0).all()
+
+
+def test_a_solid_with_one_part_inside_out_is_not_one():
+    box = Mesh.box(4)
+    small = Mesh(box.positions / 4 + 5, box.triangles[:, ::-1])
+    assert Mesh.merged([box, small]).topology.closed
+    assert not Mesh.merged([box, small]).topology.solid
+
+
+@pytest.mark.parametrize(
+    ("make", "said"),
+    [
+        (lambda: Mesh([(0, 0, 0)] * 3, [(0, 1, 3)]), "indices 0 to 3"),
+        (lambda: Mesh([(0, 0)] * 3), r"\(n, 3\)"),
+        (lambda: Mesh([(0, 0, np.nan)] * 3), "NaN"),
+        (lambda: Mesh.sphere(-1), "radius"),
+        (lambda: Model(Mesh.box), "must be a Mesh"),
+        (lambda: Material((255, 0, 0)), "from 0 to 1"),
+        (lambda: Material("gren"), "did you mean 'green'"),
+        (lambda: Transform((1, 2)), "3 finite numbers"),
+        (lambda: setattr(Material(), "colour", "red"), "did you mean 'color'"),
+    ],
+)
+def test_bad_values_are_refused_with_the_cause(make, said):
+    with pytest.raises(UsageError, match=said):
+        make()
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_packed_tiles_never_overlap(seed):
+    sizes = tuple(map(tuple, np.random.default_rng(seed).integers(1, 30, (80, 2)).tolist()))
+    corners, height = pack(sizes, 64)
+    used = np.zeros((height, 64), int)
+    for (x, y), (across, up) in zip(corners, sizes, strict=True):
+        used[y : y + up, x : x + across] += 1
+    assert used.max() == 1
+    assert used.sum() == np.prod(sizes, axis=1).sum()
