@@ -135,14 +135,14 @@ class Game:
 
     def _allow_pause(self, *buttons: Button) -> Callable[[float], None]:
         """Returns the system that opens the menu, for cancelling."""
-        app, (quality, music) = self.app, self._settings()
+        app = self.app
 
         def set_paused(paused: bool) -> None:
             app.time.paused = menu.visible = shade.visible = paused
-            menu.selected, quality.text = 0, self.quality.label
+            menu.selected = 0
 
         resume = partial(set_paused, False)
-        choices = [self._button("Resume", resume), *buttons, quality, music, self._button("Title", self.show_title)]
+        choices = [self._button("Resume", resume), *buttons, *self._settings(), self._button("Title", self.show_title)]
         shade = Panel(color=(0, 0, 0.004, 0.6), visible=False, layer=_MENU_LAYER)
         menu = Menu(choices, title="Paused", on_back=resume, visible=False, layer=_MENU_LAYER)
         app.spawn(shade, menu)
@@ -157,20 +157,23 @@ class Game:
     def _settings(self) -> tuple[Button, Button]:
         progress = self.progress
 
-        def music_label() -> str:
-            return f"Music: {'on' if progress.music else 'off'}"
-
         def switch_quality() -> None:
             self.quality.choose_next()
-            progress.quality, quality.text = self.quality.choice, self.quality.label
+            progress.quality = self.quality.choice
             progress.save()
 
         def switch_music() -> None:
             progress.music = not progress.music
-            self.app.audio.music_volume, music.text = float(progress.music), music_label()
+            self.app.audio.music_volume = float(progress.music)
             progress.save()
 
-        quality, music = self._button(self.quality.label, switch_quality), self._button(music_label(), switch_music)
+        quality, music = self._button("", switch_quality), self._button("", switch_music)
+
+        @self.app.on_update(when_paused=True)
+        def relabel(dt: float) -> None:
+            quality.text, music.text = self.quality.label, f"Music: {'on' if progress.music else 'off'}"
+
+        relabel(0)
         return quality, music
 
     def _button(self, text: str, action: Callable[[], object]) -> Button:

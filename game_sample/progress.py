@@ -61,6 +61,7 @@ class Progress:
                     file.flush()
                     os.fsync(file.fileno())
                 draft.replace(self.path)
+                self.notice = ""
             finally:
                 draft.unlink(missing_ok=True)
         except OSError as error:

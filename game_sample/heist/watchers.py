@@ -91,6 +91,7 @@ class WatcherSystems:
             sign.visible = watcher.suspicion > 0
             if watcher.suspicion == 1:
                 sign.text, sign.color = "!", RED
+                app.tween(sign, 1.0, offset=(0, 1.7 * sign.offset[1]))  # The camera is about to close in.
                 seen = "A guard saw you in the light." if is_guard else "The searchlight found you."
                 app.emit(Caught("You walked into a guard." if bumped else seen))
                 return

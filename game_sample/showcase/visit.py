@@ -44,7 +44,7 @@ class Visit:
         self.visitor = app.spawn(Transform((6, 0, 4)))
         self._eyes = FirstPersonCamera(self.visitor, yaw=62, pitch=-9, height=1.9, speed=0)
         app.spawn(Camera(fov=60), self._eyes)
-        self._panel = Panel((350, 290), anchor="top_left", offset=(12, 12), color=(0, 0, 0.01, 0.6))
+        self._panel = Panel((350, 318), anchor="top_left", offset=(12, 12), color=(0, 0, 0.01, 0.6))
         self._keys = Text(anchor="top_left", offset=(26, 22), size=17, color="#f2b84b", bold=True)
         self.help = Text(anchor="top_left", offset=(100, 22), size=17)
         for widget in (self._panel, self._keys, self.help):
