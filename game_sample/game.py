@@ -32,6 +32,7 @@ class Game:
         self.heist: Heist | None = None
         self.visit: Visit | None = None
         self._missing = [package for package in _GAME_PACKAGES if find_spec(package) is None]
+        app.time.fixed_dt = 1 / 30  # Drawing interpolates, so this is as smooth as 60 steps a second, at half the cost.
         app.audio.music_volume = float(progress.music)
         app.input.bind(use=("e", "space", "pad_a"), pause=("escape", "pad_start"), retry=("r", "pad_back"))
         with app.lasting():
