@@ -7,7 +7,7 @@ import numpy as np
 import pyrr
 import pytest
 
-from engine import App, Material, Mesh, Model, ShadowCaster, Transform, UsageError
+from engine import App, LightSource, Material, Mesh, Model, ShadowCaster, Transform, UsageError
 from engine.shadows.atlas import pack
 
 
@@ -27,6 +27,14 @@ def test_turns_are_right_handed_degrees():
     assert Transform(rotation=(90, 0, 0)).forward == pytest.approx((0, 1, 0))
     assert Transform(rotation=(0, 0, 90)).right == pytest.approx((0, 1, 0))
     assert Transform(rotation=(45, 90, 0)).forward == pytest.approx((-(0.5**0.5), 0.5**0.5, 0))
+
+
+@pytest.mark.parametrize("angles", [(10, 20, 30), (-80, 170, -100), (90, 40, 0), (-90, -40, 0)])
+def test_angles_read_back_as_they_were_written(angles):
+    transform = Transform(rotation=angles)
+    assert transform.angles == pytest.approx(angles, abs=1e-5)
+    transform.yaw += 5
+    assert transform.angles == pytest.approx(np.add(angles, (0, 5, 0)), abs=1e-5)
 
 
 @pytest.mark.parametrize("target", [(1, 2, 3), (0, -5, 0), (0, 5, 0), (0, 0, 4)])
@@ -141,6 +149,8 @@ def test_a_solid_with_one_part_inside_out_is_not_one():
         (lambda: Model(Mesh.box), "must be a Mesh"),
         (lambda: Material((255, 0, 0)), "from 0 to 1"),
         (lambda: Material("gren"), "did you mean 'green'"),
+        (lambda: LightSource.sun(shadows="pcss"), r"PRESETS\['pcss'\]"),
+        (lambda: Transform(1, 2, 3), r"Transform\(\(1, 2, 3\)\)"),
         (lambda: Transform((1, 2)), "3 finite numbers"),
         (lambda: setattr(Material(), "colour", "red"), "did you mean 'color'"),
     ],

@@ -4,10 +4,18 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Any, ClassVar, Literal, Self, TypeAlias, get_args
 
 from engine.core import checks
+from engine.core.errors import UsageError
 from engine.core.watched import Watched
-from engine.shadows.settings import ShadowMaps, ShadowVolumes, Technique, TracedShadows
+from engine.shadows.settings import PRESETS, ShadowMaps, ShadowVolumes, Technique, TracedShadows
 
 LightKind: TypeAlias = Literal["sun", "point", "spot"]
+
+
+def _technique(name: str, value: Any) -> Any:
+    if isinstance(value, bool | str):
+        cure = f"PRESETS[{value!r}]" if value in PRESETS else "ShadowMaps(), ShadowVolumes(), or None for no shadows"
+        raise UsageError(f"{name} cannot be {value!r}: write {cure}")
+    return checks.optional(checks.instance(ShadowMaps, ShadowVolumes, TracedShadows))(name, value)
 
 
 @dataclass
@@ -43,7 +51,7 @@ class LightSource(Watched):
         "angle": checks.number(most=90, above=0),
         "inner_angle": checks.number(0, 90),
         "source_radius": checks.number(0),
-        "shadows": checks.optional(checks.instance(ShadowMaps, ShadowVolumes, TracedShadows)),
+        "shadows": _technique,
         "shadow_strength": checks.number(0, 1),
         "shadow_color": checks.rgb,
         "enabled": checks.flag,

@@ -85,8 +85,8 @@ class Transform:
         scale: float | Vector = 1.0,
         parent: int | None = None,
     ) -> None:
-        turn = rotation if rotation is rotations.IDENTITY else _quaternion(rotation)
-        numbers = (*checks.vector("Transform.position", position), *turn, *_scale(scale))
+        place = checks.vector("Transform.position, as in Transform((1, 2, 3)),", position)
+        numbers = (*place, *(rotation if rotation is rotations.IDENTITY else _quaternion(rotation)), *_scale(scale))
         self._parent: int | None = _entity("Transform.parent (an entity)", parent)
         self._family: Family | None = None
         self.row = take_row()
@@ -154,6 +154,21 @@ class Transform:
     @rotation.setter
     def rotation(self, value: Vector) -> None:
         TABLE[self.row, ROTATION] = _quaternion(value)
+
+    @property
+    def angles(self) -> tuple[float, float, float]:
+        """The rotation as degrees about x, y and z: pitch, yaw and roll. Assign them to `rotation`."""
+        return rotations.angles_of(TABLE[self.row, ROTATION])
+
+    @property
+    def yaw(self) -> float:
+        """Degrees to the left of -Z that it faces. Assigning keeps its pitch and roll."""
+        return self.angles[1]
+
+    @yaw.setter
+    def yaw(self, degrees: float) -> None:
+        pitch, _, roll = self.angles
+        self.rotation = pitch, _finite("Transform.yaw", degrees), roll
 
     @property
     def scale(self) -> Vec:

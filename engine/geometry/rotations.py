@@ -49,6 +49,14 @@ def quaternion_of(rotation: Floats) -> Floats:
     return normalized(outer[np.arange(len(outer)), longest]).reshape(*rotation.shape[:-2], 4)
 
 
+def angles_of(quaternion: Floats) -> tuple[float, float, float]:
+    """Degrees of pitch, yaw and roll, where roll is done first and yaw last. Straight up or down, roll is 0."""
+    (xx, _, xz), (yx, yy, yz), (zx, _, zz) = rotation_matrices(quaternion).tolist()
+    level = math.hypot(yx, yy)
+    yaw, roll = (math.atan2(xz, zz), math.atan2(yx, yy)) if level > 1e-9 else (math.atan2(-zx, xx), 0.0)
+    return math.degrees(math.atan2(-yz, level)), math.degrees(yaw), math.degrees(roll)
+
+
 def multiply(second: Floats, first: Floats) -> Floats:
     """The one rotation that does `first` and then `second`."""
     ax, ay, az, aw = second.tolist()
