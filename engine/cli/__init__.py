@@ -17,6 +17,7 @@ def main(words: Sequence[str] | None = None) -> int:
     options = parser().parse_args(words)
     with warnings.catch_warnings():
         warnings.showwarning = lambda message, *_: print(f"gnomon: warning: {message}", file=sys.stderr)
+        warnings.simplefilter("ignore", SyntaxWarning)  # pyrr has some, when it is first compiled.
         try:
             return int(import_module(f"engine.cli.{options.command}").run(options) or 0)
         except GnomonError as error:

@@ -32,4 +32,5 @@ DEBUG = os.environ.get("GNOMON_GL_DEBUG") == "1"
 
 pyglet.options["headless"] = not HAS_DISPLAY
 pyglet.options["debug_gl"] = DEBUG
-pyglet.options["shadow_window"] = False
+# On Windows a core context can only be asked for from within another one.
+pyglet.options["shadow_window"] = sys.platform == "win32"

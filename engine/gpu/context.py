@@ -1,8 +1,11 @@
 """An OpenGL 3.3 core context, in a window or without one."""
 
 import ctypes
+import signal
 import sys
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from engine.core.errors import GraphicsError, NoDisplayError
@@ -57,11 +60,28 @@ class Context:
 
 
 def _open_window(title: str, size: tuple[int, int], visible: bool) -> Any:
-    import pyglet.gl
-    import pyglet.window
+    with _signals_kept():
+        import pyglet.gl
+        import pyglet.window
+        from pyglet.graphics.shader import ShaderException
 
-    # The scene has its own depth, stencil and samples, so the plainest window will do.
-    config = pyglet.gl.Config(
-        major_version=3, minor_version=3, forward_compatible=True, double_buffer=True, debug=DEBUG
-    )
-    return pyglet.window.Window(*size, caption=title, resizable=True, visible=visible, config=config)
+        # The scene has its own depth, stencil and samples, so the plainest window will do.
+        config = pyglet.gl.Config(
+            major_version=3, minor_version=3, forward_compatible=True, double_buffer=True, debug=DEBUG
+        )
+        try:
+            return pyglet.window.Window(*size, caption=title, resizable=True, visible=visible, config=config)
+        except ShaderException as error:  # An old driver refuses pyglet's own shader, and this is no Exception.
+            raise RuntimeError(str(error)) from None
+
+
+@contextmanager
+def _signals_kept() -> Iterator[None]:
+    """On macOS pyglet points Ctrl-C at Cocoa, which would end the process with no clean-up."""
+    handlers = {number: signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)}
+    try:
+        yield
+    finally:
+        for number, handler in handlers.items():
+            if signal.getsignal(number) is not handler:
+                signal.signal(number, handler)

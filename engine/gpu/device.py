@@ -7,7 +7,7 @@ import numpy as np
 
 from engine.geometry.arrays import Floats, Ints
 from engine.gpu.api import get_integer, gl
-from engine.gpu.objects import RGBA8, Buffer, Framebuffer, Image, Names, Sampler, VertexArray
+from engine.gpu.objects import DEPTH, RGBA8, Buffer, Framebuffer, Image, Names, Sampler, VertexArray
 from engine.gpu.program import Program, Variant
 from engine.gpu.state import State, apply
 
@@ -30,7 +30,9 @@ class Device:
         self._no_attributes = VertexArray(self.names, self.instances, 0)
         self._programs: dict[object, Program] = {}
         self._slots = dict(_BLOCK_BINDINGS)
-        self._blocks = {name: Buffer(self.names, np.zeros(4, np.float32)) for name in _BLOCK_BINDINGS}
+        self._blocks = {name: Buffer(self.names) for name in _BLOCK_BINDINGS}
+        for name in self._blocks:  # A block that a shader declares must have a buffer, even if it is never read.
+            self.set_block(name, np.zeros(64, np.float32))
         self._bound: dict[str, tuple[Image, Sampler | None]] = {}
         self.forget_state()
 
@@ -64,7 +66,7 @@ class Device:
         gl.glDisable(gl.GL_SCISSOR_TEST)
 
     def begin_frame(self) -> None:
-        self.draws = 0
+        self.draws, self._target = 0, None  # pyglet sets the viewport whenever any window is resized.
         self.names.delete_dropped()
 
     def hand_over(self, target: Framebuffer) -> None:
@@ -135,11 +137,11 @@ class Device:
         gl.glClearBufferuiv(gl.GL_COLOR, 0, (gl.GLuint * 4)(*words))
 
     def copy(self, source: Framebuffer, target: Framebuffer, rects: list[Rect], srgb: bool = False) -> None:
-        """Copy, or resolve, the colour and the depth that both have."""
+        """Copy or resolve the colour, and any depth that has no stencil beside it."""
         self.draw_to(target)
         self.set_state(_CLEARING._replace(srgb=srgb))
         bits = gl.GL_COLOR_BUFFER_BIT if source.colors and target.colors else 0
-        bits |= gl.GL_DEPTH_BUFFER_BIT if source.depth and target.depth else 0
+        bits |= gl.GL_DEPTH_BUFFER_BIT if source.depth and source.depth.format == DEPTH else 0
         gl.glBindFramebuffer(gl.GL_READ_FRAMEBUFFER, source.name)
         for rect in rects:
             gl.glBlitFramebuffer(*rect, *rect, bits, gl.GL_NEAREST)

@@ -54,7 +54,9 @@ def _set_stencil(stencil: Stencil) -> None:
         gl.glStencilOpSeparate(face, gl.GL_KEEP, _enum(failed), _enum(passed))
 
 
-def _set_blend(blend: Blend) -> None:
+def _set_blend(blend: Blend | None) -> None:
+    # Even with blending off, a second source's factor makes any draw to two images an error.
+    blend = blend or Blend("ONE", "ZERO")
     gl.glBlendFunc(_enum(blend.source), _enum(blend.destination))
     gl.glBlendEquationSeparate(gl.GL_FUNC_ADD, _enum(blend.alpha_equation))
 
@@ -86,5 +88,5 @@ def apply(new: State, old: State | None) -> None:
             if old is None or bool(value) != bool(old[index]):
                 for capability in capabilities:
                     (gl.glEnable if value else gl.glDisable)(_enum(capability))
-            if configure and value is not None:
+            if configure and (value is not None or configure is _set_blend):
                 configure(value)

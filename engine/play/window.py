@@ -1,5 +1,7 @@
 """Carries a real window's keys, mouse and gamepads to `Input`, and the game's wishes back to the window."""
 
+import sys
+import time
 from contextlib import suppress
 from typing import Any
 
@@ -27,7 +29,7 @@ class Window:
 
     def __init__(self, window: Any, controls: Input) -> None:
         self._window, self._input = window, controls
-        self._captured = False
+        self._captured = self._minimised = False
         self._vsync: bool | None = None
         self._gamepads = Gamepads(controls)
         self._manager = None
@@ -37,6 +39,8 @@ class Window:
             for controller in self._manager.get_controllers():
                 self._gamepads.on_connect(controller)
         window.push_handlers(self)
+        if sys.platform == "darwin":  # Only this gives the game its menu bar and the focus.
+            pyglet.app.platform_event_loop.start()
 
     @property
     def closed(self) -> bool:
@@ -45,8 +49,10 @@ class Window:
 
     def poll(self) -> None:
         """Hear what has happened. The platform's loop serves gamepads and audio."""
-        if pyglet.compat_platform.startswith("linux"):
+        if sys.platform != "win32":
             pyglet.app.platform_event_loop.step(0)
+        if self._minimised:  # Nothing waits for the screen then, and the game would spin.
+            time.sleep(1 / 30)
         pyglet.app.platform_event_loop.dispatch_posted_events()
         pyglet.clock.tick()
         self._window.dispatch_events()
@@ -88,22 +94,32 @@ class Window:
         return self._report(_KEY_NAMES.get(symbol), 0.0)
 
     def on_mouse_press(self, x: float, y: float, button: int, modifiers: int) -> bool:
-        self.on_mouse_motion(x, y, 0, 0)
+        self._move_mouse(x, y, 0, 0)
         return self._report(_BUTTON_NAMES.get(button), 1.0)
 
     def on_mouse_release(self, x: float, y: float, button: int, modifiers: int) -> bool:
         return self._report(_BUTTON_NAMES.get(button), 0.0)
 
     def on_mouse_motion(self, x: float, y: float, dx: float, dy: float) -> None:
+        density = self._window.scale if sys.platform == "darwin" else 1  # Cocoa's motions are scaled, unlike its drags.
+        self._move_mouse(x, y, dx / density, dy / density)
+
+    def _move_mouse(self, x: float, y: float, dx: float, dy: float) -> None:
         (width, height), (pixels_across, _) = self._window.get_size(), self._window.get_framebuffer_size()
         scale = pixels_across / max(width, 1)
         self._input.move_mouse(None if self._captured else (x * scale, (height - y) * scale), by=(dx, -dy))
 
     def on_mouse_drag(self, x: float, y: float, dx: float, dy: float, buttons: int, modifiers: int) -> None:
-        self.on_mouse_motion(x, y, dx, dy)
+        self._move_mouse(x, y, dx, dy)
 
     def on_mouse_scroll(self, x: float, y: float, across: float, notches: float) -> None:
         self._input.turn_wheel(notches)
+
+    def on_hide(self) -> None:
+        self._minimised = True
+
+    def on_show(self) -> None:
+        self._minimised = False
 
     def on_deactivate(self) -> None:
         """Keys that come up in another window are never heard of."""

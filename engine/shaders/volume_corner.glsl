@@ -1,6 +1,8 @@
 // Emits one corner of what an edge turns into: its sides and lid, or its wedge.
 #include "volume.glsl"
 
+invariant gl_Position;  // Sides and caps are drawn by different programs, and must meet exactly.
+
 #define VARYING out
 #include "volume_varyings.glsl"
 

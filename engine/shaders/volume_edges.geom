@@ -2,8 +2,8 @@
 #include "volume_corner.glsl"
 
 layout(points) in;
-in vec4 from_and_multiplicity[];
-in vec4 to_and_row[];
+invariant in vec4 from_and_multiplicity[];
+invariant in vec4 to_and_row[];
 
 #ifdef WEDGES
 layout(triangle_strip, max_vertices = 48) out;

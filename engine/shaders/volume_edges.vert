@@ -1,8 +1,8 @@
 // One point for each edge, for volume_edges.geom to extrude or drop.
 #include "volume_facing.glsl"
 
-out vec4 from_and_multiplicity;
-out vec4 to_and_row;
+invariant out vec4 from_and_multiplicity;
+invariant out vec4 to_and_row;
 
 void main() {
     vec3 a, b;

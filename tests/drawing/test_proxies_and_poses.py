@@ -5,7 +5,7 @@ import pytest
 from ray_truth import near_edges, trace
 from scenery import BASIC, EVERY, assert_true_shadows, at, caster, eye, floor, light, over, visibility
 
-from engine import Animator, Clip, Mesh, Model, Morph, ProxyMesh, ShadowCaster, Skin, Track, Transform
+from engine import Animator, Clip, Material, Mesh, Model, Morph, ProxyMesh, ShadowCaster, Skin, Track, Transform
 from engine.geometry.simplify import simplified
 
 
@@ -137,3 +137,14 @@ def test_posing_takes_one_draw_however_many_share_a_mesh(app):
         app.screenshot()
         draws.append(app.renderer.stats.draws)
     assert draws[0] == draws[1]
+
+
+def test_poses_keep_changing_after_a_frame_that_ends_with_glass(app):
+    eye(app, (0, 6, 9), (0, 1, 0))
+    floor(app)
+    _, _, knee = character(app, limb(), (0, 0, 0))
+    app.spawn(Transform((30, 0, -60)), Model(Mesh.box(), Material((1, 1, 1, 0.5))))
+    light(app, BASIC["volume"], at=(0, 6, -4))
+    app.screenshot()
+    app.get(knee, Transform).rotate_z(-100)
+    assert_true_shadows(app, least_cosine=0.3)

@@ -99,7 +99,7 @@ def _unpack_draco(document: Document, packed: Json, attributes: Json) -> tuple[I
     try:
         import DracoPy
     except ImportError:
-        raise Fault("its meshes are compressed with Draco", 'run pip install "gnomon-engine[draco]"') from None
+        raise Fault("its meshes are compressed with Draco", "run pip install DracoPy") from None
     data = bytes(buffer_view(document, packed["bufferView"])[0])
     try:
         decoded = DracoPy.decode(data)
