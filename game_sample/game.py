@@ -54,8 +54,8 @@ class Game:
             self.app.graphics.view, self.app.show_stats = "lit", False
             build()
             self.quality.apply()
-            self.app.spawn(curtain := Panel(color="black", layer=100))
-            self.app.tween(curtain, 0.5, color=(0, 0, 0, 0), when_paused=True)
+            drawn = self.app.spawn(curtain := Panel(color="black", layer=100))
+            self.app.tween(curtain, 0.5, color=(0, 0, 0, 0), when_paused=True, then=lambda: self.app.destroy(drawn))
 
         self.app.switch_scene(scene)
 

@@ -23,6 +23,7 @@ class _Preset:
 
 
 _PRESETS = {
+    "lowest": _Preset(1, 180, 0.25, 0.0, False, "map"),
     "low": _Preset(1, 320, 0.5, 0.0, False, "map"),
     "medium": _Preset(1, 720, 1.0, 0.5, False, "map"),
     "high": _Preset(4, 2160, 1.0, 0.5, True, "pcss"),
@@ -30,7 +31,7 @@ _PRESETS = {
 CHOICES = ("auto", *_PRESETS)
 _SOFTWARE_RENDERERS = ("llvmpipe", "softpipe", "swiftshader", "software", "basic render")
 _SLOW_FRAME = 1 / 26
-_FRAMES_JUDGED = 45
+_SECONDS_JUDGED = 3.0
 
 
 class Quality:
@@ -72,10 +73,10 @@ class Quality:
 
     def _watch_frames(self, dt: float) -> None:
         self._fit_resolution()  # The window may have changed size.
-        if self.choice != "auto" or self._affordable == "low":
+        if self.choice != "auto" or self._affordable == "lowest":
             return
         self._frame_times.append(dt)
-        if len(self._frame_times) == _FRAMES_JUDGED:
+        if sum(self._frame_times) >= _SECONDS_JUDGED:
             # The median forgives the few frames in which a scene loads.
             if statistics.median(self._frame_times) > _SLOW_FRAME:
                 self._affordable = CHOICES[CHOICES.index(self._affordable) - 1]

@@ -50,7 +50,8 @@ class Hud:
         # The mark in the middle of the meter is where being lit begins.
         goal = min(self._thief.brightness / (2 * LIT), 1)
         self.meter.value, self.meter.color = self.meter.value + (goal - self.meter.value) * min(18 * dt, 1), color
-        self._danger.color = 0.5, 0, 0, 0.15 * max((watcher.suspicion for watcher in watchers), default=0)
+        suspicion = max((watcher.suspicion for watcher in watchers), default=0)
+        self._danger.color, self._danger.visible = (0.5, 0, 0, 0.15 * suspicion), suspicion > 0
 
     def _count(self, event: Stolen) -> None:
         gem = self._gems[event.left]

@@ -140,7 +140,7 @@ def test_pause_stops_the_clock_and_its_settings_are_saved(game, data_folder):
     assert game.app.graphics.samples == 1
     assert game.app.audio.music_volume == 0
     saved = Progress(data_folder)
-    assert (saved.quality, saved.music) == ("low", False)
+    assert (saved.quality, saved.music) == ("lowest", False)
     tap(game, "escape")
     assert game.heist.seconds > paused_at
 
@@ -150,6 +150,6 @@ def test_auto_quality_steps_down_only_while_frames_are_slow(game):
     moon = next(light for _, light in game.app.each(LightSource) if light.kind == "sun")
     game.app.run(frames=100)
     assert (game.quality.level, moon.shadows.filter) == ("high", "pcss")
-    for _ in range(100):
-        game.app.step(0.06)
-    assert (game.quality.level, moon.shadows.filter) == ("low", "pcf")
+    for _ in range(50):
+        game.app.step(0.2)
+    assert (game.quality.level, moon.shadows.filter) == ("lowest", "pcf")
