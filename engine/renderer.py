@@ -36,10 +36,10 @@ SYSTEMS: tuple[type[DrawingSystem], ...] = (
     CullingSystem,
     PoseSystem,
     BatchingSystem,
-    ShadowMapSystem,
     SilhouetteSystem,
     VolumeExtrusionSystem,
     DepthSystem,
+    ShadowMapSystem,
     StencilPassSystem,
     PenumbraSystem,
     TracedShadowSystem,
@@ -71,6 +71,8 @@ class Renderer:
         """The seconds that materials' shaders see."""
         self.progress: Callable[[float, str], None] = lambda share, doing: None
         """Told how far ray tracing has got, which can take many seconds."""
+        # Freeing one large block teaches glibc to keep as much, rather than hand back and refault each frame's arrays.
+        np.empty(24 << 20, np.uint8)
         context.make_current()
         self.stage = Stage()
         self._systems = [system(self.stage) for system in SYSTEMS]

@@ -12,10 +12,13 @@ Bools: TypeAlias = NDArray[np.bool_]
 Pixels: TypeAlias = NDArray[np.uint8]
 
 BOX_CORNERS: Floats = np.array([(x, y, z) for x in (-1.0, 1.0) for y in (-1.0, 1.0) for z in (-1.0, 1.0)])
+PRODUCTS_AT_ONCE = 1 << 17
+"""A larger matrix product wakes BLAS's threads, which then spin on the other cores for many frames."""
+_SAME_COLUMN = np.eye(4)[:, None]
 
 
 def dot(a: Floats, b: Floats) -> Floats:
-    result: Floats = np.einsum("...i,...i->...", a, b)
+    result: Floats = np.vecdot(a, b)
     return result
 
 
@@ -45,9 +48,25 @@ def runs(keys: Ints) -> Iterator[tuple[int, slice]]:
 
 def groups(keys: Ints, items: Ints) -> Iterator[tuple[int, Ints]]:
     """`items` split by their keys, in the keys' order."""
+    if len(keys) and keys.min() == keys.max():
+        return iter([(int(keys[0]), items)])
     order = keys.argsort(kind="stable")
-    ordered = items[order]
-    return ((key, ordered[place]) for key, place in runs(keys[order]))
+    ordered = items.take(order)
+    return ((key, ordered[place]) for key, place in runs(keys.take(order)))
+
+
+def products(table: Floats, index: Ints, matrices: Floats) -> Floats:
+    """`table[index] @ matrices`, for 4 x 4s. Where `index` has long runs, one wide product for each is far faster."""
+    if len(index) < 200 or np.count_nonzero(index[1:] != index[:-1]) * 50 > len(index):
+        result: Floats = table.take(index, axis=0) @ matrices
+        return result
+    flat, result = matrices.reshape(-1, 16), np.empty((len(index), 16))
+    for key, run in runs(index):
+        wide = (table[key].T[:, None, :, None] * _SAME_COLUMN).reshape(16, 16)
+        for first in range(run.start, run.stop, PRODUCTS_AT_ONCE // wide.size):
+            part = slice(first, min(first + PRODUCTS_AT_ONCE // wide.size, run.stop))
+            np.matmul(flat[part], wide, out=result[part])
+    return result.reshape(-1, 4, 4)
 
 
 def grown(array: NDArray[Any], rows: int, fill: float = 0) -> NDArray[Any]:

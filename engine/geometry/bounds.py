@@ -6,11 +6,16 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from engine.geometry.arrays import Floats, Ints, length
+from engine.geometry.arrays import PRODUCTS_AT_ONCE, Bools, Floats, Ints, length
 from engine.geometry.mesh import Mesh
 
+_CROSS = np.cross(np.eye(3)[:, None], np.eye(3)).reshape(9, 3).T  # From two vectors' products to their cross product.
 _NOTHING = (0.0,) * 7
 _around_one: WeakKeyDictionary[Mesh, tuple[float, ...]] = WeakKeyDictionary()
+
+
+def _blank(count: int) -> Floats:
+    return np.zeros((8, count)) + np.eye(8)[:, 6:7]
 
 
 class Bounds:
@@ -21,17 +26,18 @@ class Bounds:
         center: (3, n).
         half: (3, n), from the centre to the box's faces.
         radius: (n,).
+        numbers: (8, n): centre, half, a row of ones, and radius.
     """
 
     def __init__(self, numbers: int | Floats) -> None:
-        self._hold(np.zeros((7, numbers)) if isinstance(numbers, int) else numbers)
+        self._hold(_blank(numbers) if isinstance(numbers, int) else numbers)
 
     def _hold(self, numbers: Floats) -> None:
         self.numbers = numbers
-        self.center, self.half, self.radius = numbers[:3], numbers[3:6], numbers[6]
+        self.center, self.half, self.radius = numbers[:3], numbers[3:6], numbers[7]
 
     def grow(self, count: int) -> None:
-        self._hold(np.pad(self.numbers, ((0, 0), (0, count - len(self.radius)))))
+        self._hold(np.hstack([self.numbers, _blank(count - len(self.radius))]))
 
     def __getitem__(self, rows: Ints) -> Bounds:
         return Bounds(self.numbers.take(rows, axis=1))
@@ -52,28 +58,38 @@ class Bounds:
             _around_one[meshes[0]] = numbers
         return numbers
 
-    def place(self, rows: Ints, local: Floats, matrices: Floats) -> Floats:
-        """Set `rows` to their (n, 7) `local` bounds under (n, 4, 4) matrices, and return their determinants."""
+    def place(self, rows: Ints, local: Floats, matrices: Floats) -> tuple[Floats, Floats]:
+        """Set `rows` to their (n, 7) `local` bounds under (n, 4, 4) matrices.
+
+        Returns the matrices' determinants, and the most that each stretches.
+        """
         m, own = np.ascontiguousarray(matrices[:, :3].transpose(1, 2, 0)), np.ascontiguousarray(local.T)
-        linear, placed = m[:, :3], np.empty((7, len(rows)))
+        linear, placed = m[:, :3], np.empty((8, len(rows)))
         placed[:3] = np.einsum("ijn,jn->in", linear, own[:3]) + m[:, 3]
         half = np.einsum("ijn,jn->in", np.abs(linear), own[3:6])
         # No direction is stretched more than this, even under shear (Gershgorin).
         stretch = np.sqrt(np.abs(np.einsum("ijn,ikn->jkn", linear, linear)).sum(axis=0).max(axis=0))
-        placed[6] = np.minimum(own[6] * stretch, np.sqrt(np.einsum("in,in->n", half, half)))
-        placed[3:6] = np.minimum(half, placed[6])
+        placed[6], placed[7] = 1, np.minimum(own[6] * stretch, np.sqrt(np.einsum("in,in->n", half, half)))
+        placed[3:6] = np.minimum(half, placed[7])
         self.numbers[:, rows] = placed
-        (a, b, c), (d, e, f), (g, h, i) = linear
-        determinants: Floats = a * (e * i - f * h) - b * (d * i - f * g) + c * (d * h - e * g)
-        return determinants
+        crossed = _CROSS @ (linear[1, :, None] * linear[2]).reshape(9, -1)
+        determinants: Floats = np.einsum("in,in->n", linear[0], crossed)
+        return determinants, stretch
 
     def enclosure(self) -> Floats:
         """The (2, 3) corners of one box around them all. There must be at least one."""
         return np.array([(self.center - self.half).min(axis=1), (self.center + self.half).max(axis=1)])
 
-    def beyond(self, planes: Floats) -> Floats:
-        """(planes, n): how far each box lies wholly behind each of the (p, 4) planes; negative if it does not."""
-        weights = np.concatenate([planes[:, :3], np.abs(planes[:, :3])], axis=1)
-        behind: Floats = -weights @ self.numbers[:6]
-        behind -= planes[:, 3:]
-        return behind
+    def inside(self, tests: Floats) -> Bools:
+        """(..., n): which boxes pass all of (..., p, 7) `box_tests`."""
+        flat, count = tests.reshape(-1, 7), len(self.radius)
+        passed, step = np.empty((len(flat), count), bool), max(PRODUCTS_AT_ONCE // flat.size, 16)
+        for first in range(0, count, step):
+            np.greater_equal(flat @ self.numbers[:7, first : first + step], 0, out=passed[:, first : first + step])
+        result: Bools = passed.reshape(*tests.shape[:-1], count).all(axis=-2)
+        return result
+
+
+def box_tests(planes: Floats) -> Floats:
+    """(..., 4) planes as (..., 7) weights on `Bounds.numbers`, which give how far a box reaches in front of each."""
+    return np.concatenate([planes[..., :3], np.abs(planes[..., :3]), planes[..., 3:]], axis=-1)

@@ -33,11 +33,12 @@ def rotation_matrices(quaternions: Floats) -> Floats:
 
 def compose(rows: Floats) -> Floats:
     """(n, 10) rows of position, rotation and scale as (n, 4, 4) matrices."""
-    matrices = np.zeros((len(rows), 4, 4))
-    matrices[:, :3, :3] = rotation_matrices(rows[:, 3:7]) * rows[:, None, 7:]
-    matrices[:, :3, 3] = rows[:, :3]
-    matrices[:, 3, 3] = 1
-    return matrices
+    columns, matrices = np.ascontiguousarray(rows.T), np.zeros((4, 4, len(rows)))  # numpy is fastest along long rows.
+    turn = columns[3:7]
+    pairs = (turn[:, None] * (turn / (turn * turn).sum(axis=0))).reshape(16, -1)
+    np.multiply((_ROTATION_FROM_PRODUCTS.T @ pairs).reshape(3, 3, -1), columns[7:], out=matrices[:3, :3])
+    matrices[:3, 3], matrices[3, 3] = columns[:3], 1
+    return np.ascontiguousarray(matrices.transpose(2, 0, 1))
 
 
 def quaternion_of(rotation: Floats) -> Floats:

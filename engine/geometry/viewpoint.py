@@ -7,6 +7,7 @@ import numpy as np
 import pyrr
 
 from engine.geometry.arrays import Floats, normalized
+from engine.geometry.bounds import box_tests
 
 _SCREEN_CORNERS = np.array([(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0)])
 
@@ -57,6 +58,17 @@ class Viewpoint:
         planes[:, :3] = planes[:, :3] @ self.axes
         planes[:, 3] -= planes[:, :3] @ self.eye
         return planes
+
+    @cached_property
+    def box_tests(self) -> Floats:
+        """The same, for `Bounds.inside`."""
+        return box_tests(self.planes)
+
+    @cached_property
+    def near_box(self) -> Floats:
+        """The (2, 3) corners of a box around the near plane."""
+        corners = self.corners(np.array(self.lens.near))
+        return np.array([corners.min(axis=0), corners.max(axis=0)])
 
     def points(self, screen: Floats, depths: Floats) -> Floats:
         """The world positions at (..., 2) places on the screen, from -1 to 1 and upwards, and at those depths."""

@@ -2,6 +2,11 @@
 
 from typing import Any
 
+from numpy.typing import NDArray
+
+SMALL = 32768
+"""Bytes that cost less to copy than to be clever about."""
+
 
 class _Api:
     calls = 0
@@ -26,3 +31,8 @@ def get_integer(name: int) -> int:
     value = gl.GLint()
     gl.glGetIntegerv(name, value)
     return int(value.value)
+
+
+def pointer_to(array: NDArray[Any]) -> bytes | int:
+    """A contiguous array, for OpenGL to read. Copying a small one is quicker than asking numpy where it is."""
+    return array.tobytes() if array.nbytes < SMALL else array.ctypes.data

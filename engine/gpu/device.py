@@ -6,15 +6,15 @@ from typing import TypeAlias
 import numpy as np
 
 from engine.geometry.arrays import Floats, Ints
-from engine.gpu.api import get_integer, gl
+from engine.gpu.api import get_integer, gl, pointer_to
 from engine.gpu.objects import DEPTH, RGBA8, Buffer, Framebuffer, Image, Names, Sampler, VertexArray
 from engine.gpu.program import Program, Variant
-from engine.gpu.state import State, apply
+from engine.gpu.state import State, transition
 
 Rect: TypeAlias = tuple[int, int, int, int]
 """Left, bottom, right and top, in pixels."""
 
-_BLOCK_BINDINGS = {"Frame": 21, "Sun": 22, "Volume": 23}  # Clear of pyglet's, which count up from 0.
+_BLOCK_BINDINGS = {"Frame": 21, "Daylight": 22, "Volume": 23}  # Clear of pyglet's, which count up from 0.
 _CLEARING = State(depth_write=True)
 
 
@@ -25,9 +25,7 @@ class Device:
         self._most_samples = max(1, min(map(get_integer, limits)))
         self._samples = {1: 1}
         self.draws = 0
-        self.instances = Buffer(self.names, np.zeros(64, np.float32))
-        """Every vertex array reads its instances from here; it is refilled for each draw."""
-        self._no_attributes = VertexArray(self.names, self.instances, 0)
+        self._no_attributes = VertexArray(self.names, 0)
         self._programs: dict[object, Program] = {}
         self._slots = dict(_BLOCK_BINDINGS)
         self._blocks = {name: Buffer(self.names) for name in _BLOCK_BINDINGS}
@@ -92,7 +90,8 @@ class Device:
 
     def set_state(self, state: State) -> None:
         if state != self._state:
-            apply(state, self._state)
+            for function, arguments in transition(self._state, state):
+                function(*arguments)
             self._state = state
 
     def bind(self, name: str, image: Image, sampler: Sampler | None = None) -> None:
@@ -108,7 +107,7 @@ class Device:
     def set_block(self, name: str, values: Floats) -> None:
         """Fill a std140 uniform block with float32s."""
         gl.glBindBufferBase(gl.GL_UNIFORM_BUFFER, _BLOCK_BINDINGS[name], self._blocks[name].name)
-        gl.glBufferData(gl.GL_UNIFORM_BUFFER, values.nbytes, values.ctypes.data, gl.GL_STREAM_DRAW)
+        gl.glBufferData(gl.GL_UNIFORM_BUFFER, values.nbytes, pointer_to(values), gl.GL_STREAM_DRAW)
 
     def draw_to(self, target: Framebuffer, scissor: Rect | None = None) -> None:
         if target is not self._target:
@@ -166,7 +165,7 @@ class Device:
             gl.glBindVertexArray(array.name)
             self._array = array
         if instances is not None:
-            self.instances.write(instances)
+            array.instances.refill(instances)
 
     def draw_indexed(self, array: VertexArray, index_count: int, instances: Floats) -> None:
         """Triangles, once for each row of float32 `instances`."""
@@ -181,8 +180,12 @@ class Device:
     def draw_ranges(self, firsts: Ints, counts: Ints) -> None:
         """Triangles from several ranges of `gl_VertexID`, in one call."""
         self._prepare(self._no_attributes)
-        pointers = ((gl.GLint * len(firsts)).from_buffer(array.astype(np.int32)) for array in (firsts, counts))
-        gl.glMultiDrawArrays(gl.GL_TRIANGLES, *pointers, len(firsts))
+        if len(firsts):
+            first, count = (gl.GLint.from_buffer(array.astype(np.int32)) for array in (firsts, counts))
+            gl.glMultiDrawArrays(gl.GL_TRIANGLES, first, count, len(firsts))
+
+    def flush(self) -> None:
+        gl.glFlush()
 
     def fill(self) -> None:
         """Cover the scissor with the triangle of `screen.vert`."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ctypes
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -9,7 +10,9 @@ import numpy as np
 
 from engine.core.errors import GraphicsError
 from engine.geometry.arrays import Floats
-from engine.gpu.api import get_integer, gl
+from engine.gpu.api import SMALL, get_integer, gl, pointer_to
+
+_OUT_OF_MEMORY = "the GPU is out of memory: lower the size, graphics.samples or graphics.shadow_detail"
 
 TABLE_WIDTH = 1024
 """Texels in each row of a table, as `table.glsl` reads it."""
@@ -52,13 +55,27 @@ class Object:
 class Buffer(Object):
     def __init__(self, names: Names, data: Floats | None = None) -> None:
         super().__init__(names, "Buffers")
+        self._capacity = 0
         if data is not None:
-            self.write(np.ascontiguousarray(data), gl.GL_STATIC_DRAW)
+            gl.glBindBuffer(gl.GL_ARRAY_BUFFER, self.name)
+            gl.glBufferData(gl.GL_ARRAY_BUFFER, data.nbytes, pointer_to(np.ascontiguousarray(data)), gl.GL_STATIC_DRAW)
 
-    def write(self, data: Floats, usage: int | None = None) -> None:
-        """Replace its storage with a contiguous array, so that draws that still read the old one are not waited for."""
-        gl.glBindBuffer(gl.GL_ARRAY_BUFFER, self.name)
-        gl.glBufferData(gl.GL_ARRAY_BUFFER, data.nbytes, data.ctypes.data, usage or gl.GL_STREAM_DRAW)
+    def refill(self, data: Floats) -> None:
+        """Replace its contents with a contiguous array, without waiting for draws that still read the old."""
+        target, size = gl.GL_ARRAY_BUFFER, data.nbytes
+        gl.glBindBuffer(target, self.name)
+        if size < SMALL:
+            self._capacity = 0
+            gl.glBufferData(target, size, pointer_to(data), gl.GL_STREAM_DRAW)
+            return
+        if size > self._capacity:  # Large storage keeps its size, so that the driver can use it again.
+            self._capacity = size * 5 // 4
+            gl.glBufferData(target, self._capacity, None, gl.GL_STREAM_DRAW)
+        mapped = gl.glMapBufferRange(target, 0, size, gl.GL_MAP_WRITE_BIT | gl.GL_MAP_INVALIDATE_BUFFER_BIT)
+        if not mapped:
+            raise GraphicsError(_OUT_OF_MEMORY)
+        ctypes.memmove(mapped, pointer_to(data), size)
+        gl.glUnmapBuffer(target)
 
 
 class Format(NamedTuple):
@@ -80,7 +97,7 @@ R32F = Format("R32F", "RED", "FLOAT")
 RG32F = Format("RG32F", "RG", "FLOAT")
 RGBA32F = Format("RGBA32F", "RGBA", "FLOAT")
 RGBA32UI = Format("RGBA32UI", "RGBA_INTEGER", "UNSIGNED_INT")
-DEPTH = Format("DEPTH_COMPONENT24", "DEPTH_COMPONENT", "UNSIGNED_INT")
+DEPTH = Format("DEPTH_COMPONENT32F", "DEPTH_COMPONENT", "FLOAT")
 DEPTH_STENCIL = Format("DEPTH24_STENCIL8", "DEPTH_STENCIL", "UNSIGNED_INT_24_8")
 
 
@@ -119,17 +136,17 @@ class Image(Object):
             for name in (gl.GL_TEXTURE_WRAP_S, gl.GL_TEXTURE_WRAP_T):
                 gl.glTexParameteri(self.target, name, gl.GL_CLAMP_TO_EDGE)
         if gl.glGetError() == gl.GL_OUT_OF_MEMORY:
-            raise GraphicsError("the GPU is out of memory: lower the size, graphics.samples or graphics.shadow_detail")
+            raise GraphicsError(_OUT_OF_MEMORY)
 
     def _edit(self) -> None:
         gl.glActiveTexture(gl.GL_TEXTURE0)
         gl.glBindTexture(self.target, self.name)
 
-    def write(self, texels: Floats) -> None:
-        """Fill it from the first row on, with a contiguous (rows, width, channels) array."""
+    def write(self, texels: Floats, first_row: int = 0) -> None:
+        """Fill it from that row on, with a contiguous (rows, width, channels) array."""
         self._edit()
         rows, width = texels.shape[:2]
-        gl.glTexSubImage2D(self.target, 0, 0, 0, width, rows, self._layout, self._kind, texels.ctypes.data)
+        gl.glTexSubImage2D(self.target, 0, 0, first_row, width, rows, self._layout, self._kind, pointer_to(texels))
 
     def make_mipmaps(self) -> None:
         self._edit()
@@ -146,14 +163,14 @@ class Table:
             self.write(values)
 
     def write(self, values: Floats) -> None:
-        flat = np.ascontiguousarray(values, np.float32).reshape(-1)
-        rows, rest = divmod(len(flat), 4 * TABLE_WIDTH)
-        if rows and rest:
-            flat, rows = np.concatenate([flat, np.zeros(4 * TABLE_WIDTH - rest, np.float32)]), rows + 1
-        if rows > self.image.size[1]:
-            self.image = Image(self._names, (TABLE_WIDTH, rows), RGBA32F)
-        if len(flat):
-            self.image.write(flat.reshape(rows or 1, -1, 4))
+        texels = np.ascontiguousarray(values, np.float32).reshape(-1, 4)
+        rows, rest = divmod(len(texels), TABLE_WIDTH)
+        if rows + bool(rest) > self.image.size[1]:
+            self.image = Image(self._names, (TABLE_WIDTH, rows + bool(rest)), RGBA32F)
+        if rows:
+            self.image.write(texels[: rows * TABLE_WIDTH].reshape(rows, TABLE_WIDTH, 4))
+        if rest:
+            self.image.write(texels[None, rows * TABLE_WIDTH :], rows)
 
 
 class Sampler(Object):
@@ -212,21 +229,23 @@ class VertexArray(Object):
     def __init__(
         self,
         names: Names,
-        instances: Buffer,
         instance_vectors: int,
         attributes: Sequence[tuple[int, Buffer, int]] = (),
         indices: Buffer | None = None,
         instance_width: int = 4,
     ) -> None:
         super().__init__(names, "VertexArrays")
-        self._buffers = attributes, indices
+        self.instances, self._buffers = (
+            Buffer(names, np.zeros(4 * instance_vectors + 1, np.float32)),
+            (attributes, indices),
+        )
         previous = get_integer(gl.GL_VERTEX_ARRAY_BINDING)
         gl.glBindVertexArray(self.name)
         for location, buffer, width in attributes:
             gl.glBindBuffer(gl.GL_ARRAY_BUFFER, buffer.name)
             gl.glEnableVertexAttribArray(location)
             gl.glVertexAttribPointer(location, width, gl.GL_FLOAT, False, 0, 0)
-        gl.glBindBuffer(gl.GL_ARRAY_BUFFER, instances.name)
+        gl.glBindBuffer(gl.GL_ARRAY_BUFFER, self.instances.name)
         step = 4 * instance_width
         for index in range(instance_vectors):
             location = FIRST_INSTANCE_LOCATION + index

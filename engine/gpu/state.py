@@ -1,6 +1,6 @@
 """Fixed-function state as one value, so that each pass says all that it depends on."""
 
-from collections.abc import Callable
+from functools import cache
 from typing import Any, NamedTuple
 
 from engine.gpu.api import gl
@@ -44,49 +44,64 @@ class State(NamedTuple):
     """Whether the first four of `gl_ClipDistance` clip."""
 
 
-def _enum(name: str) -> Any:
-    return getattr(gl, "GL_" + name)
+Call = tuple[Any, tuple[Any, ...]]
 
-
-def _set_stencil(stencil: Stencil) -> None:
-    gl.glStencilFunc(_enum(stencil.test), 0, 0xFF)
-    for face, (failed, passed) in ((gl.GL_FRONT, stencil.front), (gl.GL_BACK, stencil.back)):
-        gl.glStencilOpSeparate(face, gl.GL_KEEP, _enum(failed), _enum(passed))
-
-
-def _set_blend(blend: Blend | None) -> None:
-    # Even with blending off, a second source's factor makes any draw to two images an error.
-    blend = blend or Blend("ONE", "ZERO")
-    gl.glBlendFunc(_enum(blend.source), _enum(blend.destination))
-    gl.glBlendEquationSeparate(gl.GL_FUNC_ADD, _enum(blend.alpha_equation))
-
-
-# For each field: the capabilities that are on when it is truthy, and what else sets it.
-_FIELDS: dict[str, tuple[tuple[str, ...], Callable[[Any], object] | None]] = {
-    "depth": (("DEPTH_TEST",), lambda function: gl.glDepthFunc(_enum(function))),
-    "depth_write": ((), lambda on: gl.glDepthMask(on)),
-    "depth_clamp": (("DEPTH_CLAMP",), None),
-    "depth_offset": (("POLYGON_OFFSET_FILL",), lambda offset: gl.glPolygonOffset(*offset)),
-    "stencil": (("STENCIL_TEST",), _set_stencil),
-    "cull": (("CULL_FACE",), lambda face: gl.glCullFace(_enum(face))),
-    "clockwise": ((), lambda on: gl.glFrontFace(gl.GL_CW if on else gl.GL_CCW)),
-    "channels": ((), lambda channels: gl.glColorMask(*channels)),
-    "blend": (("BLEND",), _set_blend),
-    "srgb": (("FRAMEBUFFER_SRGB",), None),
-    "alpha_to_coverage": (("SAMPLE_ALPHA_TO_COVERAGE",), None),
-    "wireframe": ((), lambda on: gl.glPolygonMode(gl.GL_FRONT_AND_BACK, gl.GL_LINE if on else gl.GL_FILL)),
-    "clip_planes": (tuple(f"CLIP_DISTANCE{plane}" for plane in range(4)), None),
+_CAPABILITIES = {
+    "depth": ("DEPTH_TEST",),
+    "depth_clamp": ("DEPTH_CLAMP",),
+    "depth_offset": ("POLYGON_OFFSET_FILL",),
+    "stencil": ("STENCIL_TEST",),
+    "cull": ("CULL_FACE",),
+    "blend": ("BLEND",),
+    "srgb": ("FRAMEBUFFER_SRGB",),
+    "alpha_to_coverage": ("SAMPLE_ALPHA_TO_COVERAGE",),
+    "clip_planes": tuple(f"CLIP_DISTANCE{plane}" for plane in range(4)),
 }
-_IN_ORDER = [_FIELDS[name] for name in State._fields]
+"""What is enabled while each field is truthy."""
 
 
-def apply(new: State, old: State | None) -> None:
-    """Make the calls that lead from `old` to `new`; all of them, if the old state is unknown."""
-    for index, value in enumerate(new):
-        if old is None or value != old[index]:
-            capabilities, configure = _IN_ORDER[index]
-            if old is None or bool(value) != bool(old[index]):
-                for capability in capabilities:
-                    (gl.glEnable if value else gl.glDisable)(_enum(capability))
-            if configure and (value is not None or configure is _set_blend):
-                configure(value)
+def _call(function: str, *arguments: Any) -> Call:
+    return getattr(gl, f"gl{function}"), tuple(getattr(gl, f"GL_{a}") if isinstance(a, str) else a for a in arguments)
+
+
+def _calls_for(state: State) -> list[Call]:
+    """All that set a state from nothing known."""
+    # Even with blending off, a second source's factor makes any draw to two images an error.
+    blend = state.blend or Blend("ONE", "ZERO")
+    calls = [
+        _call("Enable" if getattr(state, field) else "Disable", capability)
+        for field, capabilities in _CAPABILITIES.items()
+        for capability in capabilities
+    ]
+    calls += [
+        _call("DepthFunc", state.depth or "LESS"),
+        _call("DepthMask", state.depth_write),
+        _call("CullFace", state.cull or "BACK"),
+        _call("FrontFace", "CW" if state.clockwise else "CCW"),
+        _call("ColorMask", *state.channels),
+        _call("PolygonMode", "FRONT_AND_BACK", "LINE" if state.wireframe else "FILL"),
+        _call("BlendFunc", blend.source, blend.destination),
+        _call("BlendEquationSeparate", "FUNC_ADD", blend.alpha_equation),
+    ]
+    if state.depth_offset:
+        calls.append(_call("PolygonOffset", *state.depth_offset))
+    if stencil := state.stencil:
+        calls.append(_call("StencilFunc", stencil.test, 0, 0xFF))
+        calls += [
+            _call("StencilOpSeparate", face, "KEEP", *ops)
+            for face, ops in (("FRONT", stencil.front), ("BACK", stencil.back))
+        ]
+    return calls
+
+
+@cache
+def transition(old: State | None, new: State) -> list[Call]:
+    """The calls that lead from `old`, which is None if it is unknown, to `new`."""
+    made = _calls_for(old) if old else []
+    return [call for call in _calls_for(new) if call not in made]
+
+
+@cache
+def facing(state: State, cull: str | None, clockwise: bool) -> State:
+    """`state` with those two fields, which change from draw to draw."""
+    return state._replace(cull=cull, clockwise=clockwise)

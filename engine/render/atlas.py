@@ -4,12 +4,15 @@ from functools import cached_property
 
 from engine.gpu.objects import DEPTH, R16, RGBA16, RGBA32F, Format, Framebuffer, Image, Names
 
-_HEIGHT_STEP = 1024
+_HEIGHT_STEP, _ROW_PADDING = 1024, 48
 
 
 def atlas_size(needed: tuple[int, int], largest_texture: int) -> tuple[int, int]:
     """Rounded up, so that the images are seldom made again."""
-    return needed[0], min(-(-needed[1] // _HEIGHT_STEP) * _HEIGHT_STEP, largest_texture)
+    # Rows of exactly a power of two bytes would all fall in the same few lines of a processor's cache.
+    return min(needed[0] + _ROW_PADDING, largest_texture), min(
+        -(-needed[1] // _HEIGHT_STEP) * _HEIGHT_STEP, largest_texture
+    )
 
 
 class Atlas:

@@ -25,8 +25,7 @@ def by_detail(
         yield look.mesh, slice(None)
         return
     levels = detail_levels(look.mesh)
-    linear = frame.drawables.world_from_mesh[rows, :3, :3]
-    allowed = tolerance() / np.sqrt(np.einsum("nij,nij->nj", linear, linear).max(axis=1) + 1e-60)
+    allowed = tolerance() / (frame.drawables.stretch.take(rows) + 1e-30)
     if not look.mesh.topology.solid:  # A level lies behind the surface, so it would shadow a back that can be seen.
         allowed[frame.drawables.flags[rows] & DOUBLE_SIDED != 0] = -1
     chosen = np.searchsorted([level.error for level in levels], allowed)

@@ -4,13 +4,15 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from engine.geometry.arrays import Bools, Floats, Ints
+from engine.geometry.arrays import Floats, Ints, groups, grown
 from engine.geometry.mesh import Mesh
 from engine.render.frame import Frame
+from engine.render.volume_styles import STYLE_BITS, side_of
 from engine.shadows import silhouettes
 from engine.shadows.silhouettes import Pieces
 
 _EDGES_AT_ONCE = 1 << 21
+_NOT_KEPT = -(1 << 30)
 
 
 def _records(pieces: Pieces, rows: Ints) -> Floats:
@@ -52,20 +54,22 @@ def find_pieces(
 class KeptSilhouettes:
     """One light's still casters' edges, in one array with a run for each row."""
 
-    def __init__(self, frame: Frame, light: Floats, casters: list[tuple[Mesh, Ints, int]]) -> None:
-        found = [find_pieces(frame, light, mesh, rows, side, False)[0] for mesh, rows, side in casters]
-        self.edges: Floats = np.concatenate([np.zeros((0, 2, 4), np.float32), *found])
-        self._revision, count = frame.drawables.revision, len(frame.drawables)
-        self._held: Bools = np.zeros(count + 1, bool)  # The spare one answers for rows that came later.
-        self._first, self._count = np.zeros((2, count), np.int32)
-        for _, rows, _ in casters:
-            self._held[rows] = True
+    def __init__(self, frame: Frame, light: Floats, rows: Ints, styles: Ints) -> None:
+        drawables, found = frame.drawables, [np.zeros((0, 2, 4), np.float32)]
+        for style, alike in groups(styles[rows], rows):
+            mesh = drawables.looks[style >> STYLE_BITS].mesh
+            found.append(find_pieces(frame, light, mesh, alike, side_of(style), False)[0])
+        self.edges: Floats = np.concatenate(found)
+        self.styles: Ints = np.full(len(drawables), _NOT_KEPT, styles.dtype)
+        """By row: the style that its edges were found for."""
+        self.styles[rows], self._revision = styles[rows], drawables.revision
+        self._first, self._count = np.zeros((2, len(drawables)), np.int32)
         own, first, counts = np.unique(self.edges[:, 0, 3].astype(np.intp), return_index=True, return_counts=True)
         self._first[own], self._count[own] = first, counts
 
-    def holds(self, frame: Frame, rows: Ints) -> Bools:
-        """Which rows are here, and have not changed since."""
-        return self._held.take(rows, mode="clip") & (frame.drawables.changed_at.take(rows) <= self._revision)
+    def drop_changed(self, frame: Frame) -> None:
+        self.styles = grown(self.styles, len(frame.drawables), _NOT_KEPT)
+        self.styles[frame.drawables.changed_at > self._revision] = _NOT_KEPT
 
     def ranges(self, rows: Ints) -> tuple[Ints, Ints]:
         """The first and the count of the runs of these rows' edges, with neighbouring runs joined."""

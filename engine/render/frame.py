@@ -10,7 +10,6 @@ import numpy as np
 
 from engine.components.graphics import Graphics
 from engine.geometry.arrays import Bools, Floats, Ints
-from engine.geometry.bounds import Bounds
 from engine.geometry.mesh import Mesh
 from engine.geometry.viewpoint import Viewpoint
 from engine.gpu.device import Rect
@@ -25,22 +24,21 @@ from engine.shadows.settings import ShadowMaps, ShadowVolumes, TracedShadows
 
 
 class Extents(NamedTuple):
-    """The world's bounds, found again only when something has moved. Boxes are (2, 3) corners."""
+    """(2, 3) corners around all that is seen, and all that casts."""
 
-    seen: Bounds
-    """Of `Drawables.seen_rows`."""
-    casters: Bounds
-    """Of `Drawables.caster_rows`."""
     receiver_box: Floats
     caster_box: Floats
 
 
 class Stillness(NamedTuple):
-    """Which rows have not changed for a while, so that what is kept of their shadows will be used again."""
+    """Which casters have not changed for a while, so that what is kept of their shadows will be used again."""
 
     still: Bools
+    """By row."""
+    still_casters: Ints
+    moving_casters: Ints
     version: int
-    """Changes whenever `still` does."""
+    """Changes whenever a row joins or leaves the still ones."""
 
 
 class LightInView(NamedTuple):

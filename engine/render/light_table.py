@@ -7,17 +7,15 @@ import numpy as np
 
 from engine.geometry.arrays import Floats
 from engine.render.frame import FittedMap, Frame, Mask
-from engine.shadows.cascades import MOST_CASCADES
 from engine.shadows.settings import SIZED_PRESETS, Filter, ShadowVolumes, Technique, preset_name
 
-LIGHT_TEXELS = 12
+LIGHT_TEXELS = 10
 
 _FILTERS = get_args(Filter)
 _NO_MASK = Mask(0, 0, 0)
-_NO_MAP = (-1.0,) + (0.0,) * 23
-_NO_GLASS = (-1.0, 0.0, 0.0, 0.0)
+_NO_MAP = (-1.0,) + (0.0,) * 17
+_NO_GLASS = (-1.0, 0.0)
 _NO_VIEW = (0.0,) * 8
-_NEVER = 1e30
 
 
 def source_size(frame: Frame, number: int) -> float:
@@ -48,19 +46,28 @@ def light_table(frame: Frame, maps: dict[int, FittedMap], masks: dict[int | None
         numbers += (
             _map_numbers(fitted, LIGHT_TEXELS * len(records) + len(views) // 4, eye, views) if fitted else _NO_MAP
         )
-        numbers += (
-            (LIGHT_TEXELS * glass_records[place], *_glass_blur(shadows), 0) if place in glass_records else _NO_GLASS
-        )
+        numbers += (LIGHT_TEXELS * glass_records[place], _glass_blur(shadows)) if place in glass_records else _NO_GLASS
     return np.array(numbers + views, np.float32).reshape(-1, 4)
 
 
-def _glass_blur(shadows: Technique | None) -> tuple[float, bool]:
-    radius = shadows.blur if isinstance(shadows, ShadowVolumes) and shadows.softening == "blur" else 0
-    return radius, preset_name(shadows) in SIZED_PRESETS
+def daylight_block(frame: Frame, texels: Floats) -> Floats:
+    """The block of `daylight.glsl`, given the light table."""
+    graphics, block = frame.graphics, np.zeros((3 + LIGHT_TEXELS, 4), np.float32)
+    sky, fog_density = graphics.sky, 1 / graphics.fog.distance if graphics.fog else 0
+    block[:3] = (*sky.zenith, sky.ambient), (*sky.horizon, graphics.exposure), (*sky.ground, fog_density)
+    if frame.lights.sun_count:
+        block[3:] = texels[:LIGHT_TEXELS]
+    return block
+
+
+def _glass_blur(shadows: Technique | None) -> float:
+    if preset_name(shadows) in SIZED_PRESETS:
+        return -1
+    return shadows.blur if isinstance(shadows, ShadowVolumes) and shadows.softening == "blur" else 0
 
 
 def _map_numbers(fitted: FittedMap, first_view: int, eye: Floats, views: list[float]) -> tuple[float, ...]:
-    """The six vec4s about a light's map. Its views are added to `views`."""
+    """A light's numbers about its map. Its views are added to `views`."""
     projection, settings = fitted.projection, fitted.settings
     x_axis, y_axis = projection.axes()[:2].tolist() if projection.direction else ((0, 0, 0),) * 2
     # A sun's views are fixed to the world, and shading's positions are from the eye.
@@ -71,10 +78,9 @@ def _map_numbers(fitted: FittedMap, first_view: int, eye: Floats, views: list[fl
             views += (view.scale, 1 / view.scale, x + eye_x * view.scale, y + eye_y * view.scale, *rect)
         else:
             views += _NO_VIEW
-    splits = projection.splits[:-1]
     return (
         *(first_view, _FILTERS.index(settings.filter), settings.kernel, projection.near - eye_z),
         *(settings.constant_bias, settings.slope_bias, settings.normal_bias, projection.far - eye_z),
         *(*x_axis, settings.min_variance, *y_axis, settings.exponential),
-        *(*splits, *(_NEVER,) * (MOST_CASCADES - len(splits))),
+        *(projection.first_rung - 1, len(projection.views) - 0.5),
     )

@@ -3,8 +3,6 @@
 import math
 from typing import NamedTuple
 
-import numpy as np
-
 from engine.core.errors import GraphicsError
 from engine.geometry.arrays import Floats, Ints
 from engine.geometry.bounds import Bounds
@@ -62,7 +60,7 @@ def requests(frame: Frame) -> list[Request]:
     drawables, found = frame.drawables, []
     if not len(drawables.caster_rows):
         return []
-    flags = drawables.flags[drawables.caster_rows] if drawables.any_flags & (CUTOUT | TRANSLUCENT) else np.zeros(0, int)
+    flags = drawables.flags if drawables.any_flags & (CUTOUT | TRANSLUCENT) else drawables.flags[:0]
     glass, cutouts = (flags & TRANSLUCENT).nonzero()[0], _UNMASKED.of(flags).nonzero()[0]
     seen, every_caster = frame.visible_rows, frame.extents.caster_box
     transparent = drawables.bounds[seen[drawables.flags[seen] & TRANSPARENT != 0]] if frame.transparent else None
@@ -82,13 +80,13 @@ def requests(frame: Frame) -> list[Request]:
     return found
 
 
-def _reached(frame: Frame, light: LightInView, places: Ints) -> Bounds | None:
+def _reached(frame: Frame, light: LightInView, rows: Ints) -> Bounds | None:
     """The bounds of those of these casters that are in the light's range, if any is."""
-    if not len(places):
+    if not len(rows):
         return None
-    bounds = frame.extents.casters[places]
+    bounds = frame.drawables.bounds[rows]
     if light.vector[3]:
-        bounds = bounds[reach.in_range(bounds, light.vector[:3], frame.lights.range[light.number]).nonzero()[0]]
+        bounds = bounds[reach.in_range(bounds, light.vector[None], frame.lights.range[[light.number]]).nonzero()[1]]
     return bounds if len(bounds.radius) else None
 
 

@@ -15,8 +15,7 @@ from engine.gpu.objects import Buffer, Image, Table, VertexArray
 
 T = TypeVar("T")
 
-INSTANCE_VECTORS = 7
-"""The vec4s that `model.vert` and `map.vert` read for each instance."""
+_HEAVY_INDICES, _PARTS = 100_000, 4
 
 
 def _padded(vectors: Floats) -> Floats:
@@ -36,17 +35,22 @@ class Meshes:
         return form
 
     def draw(self, mesh: Mesh, instances: Floats) -> None:
-        self._device.draw_indexed(self._form(mesh, _vertex_array), mesh.triangles.size, instances)
-
-    def positions(self, mesh: Mesh) -> Image:
-        return self._form(mesh, _positions)
+        """Once for each row of `instances`, which may leave out the last attributes if the shader ignores them."""
+        array, count = self._form(mesh, _Arrays)[instances.shape[1] // 4], mesh.triangles.size
+        if count < _HEAVY_INDICES:
+            return self._device.draw_indexed(array, count, instances)
+        # A driver holds work back until it has much of it. Sent off in parts, this is drawn while the rest is set up.
+        step = -(-len(instances) // _PARTS)
+        for first in range(0, len(instances), step):
+            self._device.draw_indexed(array, count, instances[first : first + step])
+            self._device.flush()
 
     def edges(self, mesh: Mesh) -> Image:
-        """`Topology.edges`, as a table."""
+        """`Topology.edges`, and then the positions."""
         return self._form(mesh, _edges)
 
     def sorted_triangles(self, mesh: Mesh) -> Image:
-        """Each welded triangle's vertices in rising order, and -1 if that reverses it."""
+        """Each welded triangle's vertices in rising order, and -1 if that reverses it; and then the positions."""
         return self._form(mesh, _sorted_triangles)
 
     def rest_pose(self, mesh: Mesh) -> Image:
@@ -54,30 +58,33 @@ class Meshes:
         return self._form(mesh, _rest_pose)
 
 
-def _vertex_array(device: Device, mesh: Mesh) -> VertexArray:
-    normals = None if mesh.normals is None else np.column_stack([mesh.normals, facet_lean(mesh)]).astype(np.float32)
-    columns = mesh.positions, normals, mesh.uvs, mesh.uvs2, mesh.colors
-    attributes = [
-        (location, Buffer(device.names, column), column.shape[1])
-        for location, column in enumerate(columns)
-        if column is not None
-    ]
-    indices = Buffer(device.names, mesh.triangles)
-    return VertexArray(device.names, device.instances, INSTANCE_VECTORS, attributes, indices)
+class _Arrays(dict[int, VertexArray]):
+    """Vertex arrays on one mesh's buffers, by the number of vec4s in an instance."""
 
+    def __init__(self, device: Device, mesh: Mesh) -> None:
+        normals = None if mesh.normals is None else np.column_stack([mesh.normals, facet_lean(mesh)]).astype(np.float32)
+        columns = mesh.positions, normals, mesh.uvs, mesh.uvs2, mesh.colors
+        self._device, self._indices = device, Buffer(device.names, mesh.triangles)
+        self._attributes = [
+            (location, Buffer(device.names, column), column.shape[1])
+            for location, column in enumerate(columns)
+            if column is not None
+        ]
 
-def _positions(device: Device, mesh: Mesh) -> Image:
-    return Table(device.names, _padded(mesh.positions)).image
+    def __missing__(self, vectors: int) -> VertexArray:
+        device = self._device
+        return self.setdefault(vectors, VertexArray(device.names, vectors, self._attributes, self._indices))
 
 
 def _edges(device: Device, mesh: Mesh) -> Image:
-    return Table(device.names, mesh.topology.edges).image
+    return Table(device.names, np.vstack([mesh.topology.edges, _padded(mesh.positions)])).image
 
 
 def _sorted_triangles(device: Device, mesh: Mesh) -> Image:
     triangles = mesh.topology.triangles
     rises = (triangles < np.roll(triangles, -1, axis=1)).sum(axis=1)
-    return Table(device.names, np.column_stack([np.sort(triangles, axis=1), np.where(rises == 2, 1, -1)])).image
+    numbers = np.column_stack([np.sort(triangles, axis=1), np.where(rises == 2, 1, -1)])
+    return Table(device.names, np.vstack([numbers, _padded(mesh.positions)])).image
 
 
 def _rest_pose(device: Device, mesh: Mesh) -> Image:

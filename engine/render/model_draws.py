@@ -3,11 +3,23 @@
 import re
 from functools import lru_cache
 
+import numpy as np
+
+from engine.geometry.arrays import Floats, Ints
 from engine.gpu.program import Program
-from engine.gpu.state import State
-from engine.render.frame import Batch
+from engine.gpu.state import State, facing
+from engine.render.frame import Batch, Frame
+from engine.render.row_table import owners
 from engine.render.stage import Stage
 from engine.scene.looks import Look
+
+
+def full_instances(frame: Frame, rows: Ints, matrices: Floats, pose_starts: Ints | None) -> Floats:
+    """All that `model.vert` can read of an instance. Most need only the first part, their (n, 12) `matrices`."""
+    instances = np.zeros((len(rows), 28), np.float32)
+    instances[:, :12], instances[:, 12:24] = matrices, frame.drawables.material.take(rows, axis=0)
+    instances[:, 24], instances[:, 25] = owners(rows), 0 if pose_starts is None else pose_starts.take(rows)
+    return instances
 
 
 def texture_defines(look: Look) -> dict[str, int]:
@@ -61,14 +73,14 @@ def draw_batch(stage: Stage, batch: Batch, program: Program, state: State, cull:
         stage.textures.bind(look.textures, program)
         program.set(map_strengths=look.strengths)
     cull = cull or (None if look.double_sided else "BACK")
-    stage.device.set_state(state._replace(cull=cull, clockwise=batch.mirrored))
+    stage.device.set_state(facing(state, cull, batch.mirrored))
     stage.meshes.draw(look.mesh, batch.instances)
 
 
 def draw_depth(stage: Stage, batch: Batch, state: State, record: bool) -> None:
     """Draw a batch's depth, less its holes, and if `record` each sample's depth and owner."""
     look = batch.look
-    defines: dict[str, int] = {"POSED": look.posed, "DEPTH_ONLY": not record, "OWNER": record}
+    defines: dict[str, int] = {"POSED": look.posed, "DEPTH_ONLY": not record, "OWNER": record and look.proxied}
     if look.alpha != "opaque":
         defines |= texture_defines(look) | {"OWN_MATERIAL": not batch.material, "SOFT_CUT": state.alpha_to_coverage}
     draw_batch(stage, batch, stage.device.use("model.vert", "depth.frag", user_code=None, **defines), state)
@@ -77,7 +89,9 @@ def draw_depth(stage: Stage, batch: Batch, state: State, record: bool) -> None:
 def draw_surface(stage: Stage, batch: Batch, state: State, deferred: bool) -> None:
     """Draw what `surface_buffer.glsl` describes."""
     look = batch.look
-    defines = surface_defines(look) if deferred else texture_defines(look) | {"POSED": look.posed, "OWNER": 1}
+    defines = (
+        surface_defines(look) if deferred else texture_defines(look) | {"POSED": look.posed, "OWNER": look.proxied}
+    )
     program = stage.device.use(
         "model.vert", "surface.frag", user_code=None, DEFERRED=deferred, OWN_MATERIAL=not batch.material, **defines
     )

@@ -8,7 +8,7 @@ import numpy as np
 from engine.gpu.device import Device
 from engine.gpu.objects import VertexArray
 from engine.gpu.program import Program
-from engine.gpu.state import ADD, NO_CHANNELS, State, Stencil
+from engine.gpu.state import ADD, NO_CHANNELS, State, Stencil, facing
 from engine.render.frame import LightVolumes, VolumeDraw
 from engine.render.stage import Stage
 from engine.render.targets import Layers
@@ -47,8 +47,8 @@ def each_sample(device: Device, program: Program, samples: int) -> Iterator[None
 
 class VolumeDrawer:
     def __init__(self, stage: Stage) -> None:
-        self._meshes, self._device = stage.meshes, stage.device
-        self._rows = VertexArray(self._device.names, self._device.instances, 1, instance_width=1)
+        self._device = stage.device
+        self._rows = VertexArray(self._device.names, 1, instance_width=1)
 
     def count(self, volumes: LightVolumes, layers: Layers, in_stencil: bool) -> None:
         """Leave, at each sample, the number of volumes that its surface is in: in the stencil, or in `layers.count`."""
@@ -80,14 +80,13 @@ class VolumeDrawer:
         )
         device.bind("pieces", draw.pieces)
         if casters.mesh:
-            program.set(casting_side=casters.side)
-            device.bind("rest_positions", self._meshes.positions(casters.mesh))
+            program.set(casting_side=casters.side, first_position=draw.piece_count)
         return program
 
     def submit(self, draw: VolumeDraw, state: State) -> None:
         device, casters = self._device, draw.casters
         by_geometry = len(draw.shaders) == 2
-        device.set_state(state._replace(clockwise=True) if by_geometry and draw.corners < WEDGE_CORNERS else state)
+        device.set_state(facing(state, state.cull, by_geometry and draw.corners < WEDGE_CORNERS))
         if draw.instances is None:
             firsts, counts = casters.ranges or (np.array([0]), np.array([draw.piece_count]))
             device.draw_ranges(firsts * draw.corners, counts * draw.corners)

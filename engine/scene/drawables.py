@@ -50,9 +50,12 @@ class Drawables:
         self.material: Floats = np.zeros((0, MATERIAL_FLOATS), np.float32)
         self.world_from_mesh: Floats = np.zeros((0, 4, 4))
         self.mirrored: Bools = np.zeros(0, bool)
+        self.stretch: Floats = np.zeros(0)
+        """The most that each row's matrix lengthens anything."""
         self.bounds = Bounds(0)
         """In the world, of the model and its proxy together."""
-        self._local: Floats = np.zeros((0, 7))
+        self.local_bounds: Floats = np.zeros((0, 7))
+        """In each mesh's own space, as `Bounds.around` gives them."""
         self._used: Bools = np.zeros(0, bool)
         self.changed_at: Ints = np.zeros(0, np.int64)
         """The `revision` at which each row last moved, bent or changed in any other way."""
@@ -87,7 +90,16 @@ class Drawables:
     def _grow(self, rows: int) -> None:
         if rows > len(self):
             self.look, self.cast = grown(self.look, rows, NONE), grown(self.cast, rows, NONE)
-            for name in ("flags", "material", "world_from_mesh", "mirrored", "_local", "_used", "changed_at"):
+            for name in (
+                "flags",
+                "material",
+                "world_from_mesh",
+                "mirrored",
+                "stretch",
+                "local_bounds",
+                "_used",
+                "changed_at",
+            ):
                 setattr(self, name, grown(getattr(self, name), rows))
             self.bounds.grow(rows)
 
@@ -125,7 +137,7 @@ class Drawables:
             self.looks.release(look, cast)
         if rows:
             self.look[rows], self.cast[rows], self.flags[rows] = np.array(styles).T
-            self.material[rows], self._local[rows], self._used[rows] = materials, boxes, True
+            self.material[rows], self.local_bounds[rows], self._used[rows] = materials, boxes, True
         return old_rows + rows
 
     def _describe(self, entity: int, components: dict[type, Any]) -> tuple[Look | None, Look | None, int]:
@@ -160,9 +172,10 @@ class Drawables:
         matrices = self._hierarchy.world_from_local.take(rows, axis=0)
         if self.any_flags & POSED:
             for place in (self.flags[rows] & POSED).nonzero()[0].tolist():
-                matrices[place], self._local[rows[place]] = self.poses.placement(int(rows[place]))
+                matrices[place], self.local_bounds[rows[place]] = self.poses.placement(int(rows[place]))
         self.world_from_mesh[rows] = matrices
-        self.mirrored[rows] = self.bounds.place(rows, self._local.take(rows, axis=0), matrices) < 0
+        determinants, self.stretch[rows] = self.bounds.place(rows, self.local_bounds.take(rows, axis=0), matrices)
+        self.mirrored[rows] = determinants < 0
 
 
 def _proxy_of(model: Model | None, proxy: ProxyMesh | None) -> Mesh | None:

@@ -7,10 +7,11 @@ import numpy as np
 from engine.components.columns import TABLE, WIDTH
 from engine.components.transform import Transform
 from engine.core.errors import UsageError
-from engine.geometry.arrays import Bools, Floats, Ints, grown
+from engine.geometry.arrays import Bools, Floats, Ints, grown, products
 from engine.geometry.rotations import compose
 
 NO_ROW = -1
+_IS_ROTATION = np.array([0.0, 0, 0, 1, 1, 1, 1, 0, 0, 0])
 
 
 class Hierarchy:
@@ -25,7 +26,10 @@ class Hierarchy:
         self._parent_row: Ints = np.zeros(0, np.intp)
         self.entity: Ints = np.zeros(0, np.intp)
         """Each row's entity, or 0 if the row is not this world's."""
-        self.world_from_local: Floats = np.zeros((0, 4, 4))
+        # These have a spare last row, which answers for NO_ROW.
+        self._is_parent: Bools = np.zeros(1, bool)
+        self._matrices: Floats = np.eye(4)[None]
+        self.world_from_local: Floats = self._matrices[:-1]
 
     def __len__(self) -> int:
         return len(self.entity)
@@ -56,7 +60,11 @@ class Hierarchy:
             rows = max(transform.row + 64, len(self) * 9 // 8)
             self._seen, self.entity = grown(self._seen, rows), grown(self.entity, rows)
             self._parent_row = grown(self._parent_row, rows, NO_ROW)
-            self.world_from_local = grown(self.world_from_local, rows)
+            self._is_parent, self._matrices = (
+                grown(self._is_parent[:-1], rows + 1),
+                grown(self.world_from_local, rows + 1),
+            )
+            self._matrices[-1], self.world_from_local = np.eye(4), self._matrices[:-1]
         transform._family = self
         self._transforms[entity] = transform
         self.entity[transform.row] = entity
@@ -67,7 +75,7 @@ class Hierarchy:
         self._unlink(entity, transform.parent)
         transform._family = None
         del self._transforms[entity]
-        self.entity[transform.row], self._parent_row[transform.row] = 0, NO_ROW
+        self.entity[transform.row], self._parent_row[transform.row], self._is_parent[transform.row] = 0, NO_ROW, False
         self._relinked.update(self._children.get(entity, ()))
 
     def reparent(self, child: Transform, parent: int | None) -> None:
@@ -99,29 +107,33 @@ class Hierarchy:
         """Recompute the world matrices that are out of date, and return their rows."""
         current = TABLE[: len(self)]
         # Comparing bits catches every way of writing, `position[0] += 1` included.
-        stale: Bools = np.zeros(len(self) + 1, bool)  # The spare one answers for NO_ROW.
+        stale: Bools = np.zeros(len(self), bool)
         stale[(current.view(np.int64) != self._seen.view(np.int64)).ravel().nonzero()[0] // WIDTH] = True
         for entity in self._relinked & self._transforms.keys():
             transform = self._transforms[entity]
             parent = self._transforms.get(transform.parent or 0)
             self._parent_row[transform.row] = parent.row if parent else NO_ROW
-            stale[transform.row] = True
-        written = stale.nonzero()[0]
-        if not len(written):
-            return written
-        numbers = current.take(written, axis=0)
-        self._check_numbers(written, numbers)
-        self._seen[written] = numbers
-        self._relinked.clear()
-        stale[:-1] &= self.entity != 0
-        if self._children:
-            return self._update_families(stale)
+            self._is_parent[self._parent_row[transform.row]] = stale[transform.row] = True
         rows = stale.nonzero()[0]
-        self.world_from_local[rows] = compose(current.take(rows, axis=0))
+        if not len(rows):
+            return rows
+        numbers = current.take(rows, axis=0)
+        self._check_numbers(rows, numbers)
+        self._seen[rows] = numbers
+        self._relinked.clear()
+        if not (own := self.entity.take(rows)).all():
+            rows, numbers = rows[own != 0], numbers[own != 0]
+        if self._is_parent.take(rows).any():
+            return self._update_families(rows)
+        matrices = compose(numbers)
+        if self._children:
+            matrices = products(self._matrices, self._parent_row.take(rows), matrices)
+        self.world_from_local[rows] = matrices
         return rows
 
     def _check_numbers(self, rows: Ints, numbers: Floats) -> None:
-        if np.isfinite(numbers.sum()) and np.abs(numbers[:, 3:7]).sum(axis=1).all():
+        turns = (numbers * numbers) @ _IS_ROTATION  # Zero times NaN or infinity is NaN, so this shows those too.
+        if turns.min() > 0:
             return
         broken = ~np.isfinite(numbers).all(axis=1) | ~numbers[:, 3:7].any(axis=1)
         for entity in self.entity[rows[broken]].tolist():
@@ -129,8 +141,10 @@ class Hierarchy:
                 fault = f"has NaN, infinity or a rotation of zeros in its {self._transforms[entity]}"
                 raise UsageError(f"{self._describe(entity)} {fault}: look for a division by zero where it is moved")
 
-    def _update_families(self, stale: Bools) -> Ints:
+    def _update_families(self, rows: Ints) -> Ints:
         """Each round of both loops doubles its reach, so a chain 5,000 deep takes 13 rounds."""
+        stale = np.zeros(len(self) + 1, bool)
+        stale[rows] = True
         ancestor = np.append(self._parent_row, NO_ROW)
         while (ancestor != NO_ROW).any():
             stale |= stale[ancestor]
@@ -143,6 +157,6 @@ class Hierarchy:
         unfinished = rows
         while len(unfinished := unfinished[ancestor[unfinished] != NO_ROW]):
             above = ancestor[unfinished]
-            matrices[unfinished] = matrices[above] @ matrices[unfinished]
+            matrices[unfinished] = products(matrices, above, matrices.take(unfinished, axis=0))
             ancestor[unfinished] = ancestor[above]
         return rows

@@ -1,7 +1,12 @@
 // Lights the surfaces that the depth pass recorded: each pixel once, however many small triangles share its block.
+#define AFTER_SCREEN_RAYS
 #include "surface_buffer.glsl"
 
+in vec3 ray_start;
+in vec3 ray;
+
 vec3 position;
+float view_depth;
 vec3 facet;
 vec4 unbumped;
 
@@ -12,9 +17,10 @@ out vec4 picture;
 void main() {
     uvec4 words = texelFetch(surface_buffer, ivec2(gl_FragCoord.xy), 0);
     vec4 leaning = unpacked_normal(words.y), finish = unpacked_normal(words.z), paint = unpacked_color(words.w);
-    position = position_at(gl_FragCoord.xy, uintBitsToFloat(words.x));
+    view_depth = uintBitsToFloat(words.x);
+    position = ray_start + ray * view_depth;
     facet = leaning.xyz;
     unbumped = vec4(finish.xyz, leaning.w);
-    picture = shown(Surface(paint.rgb, 1.0, paint.a, finish.w, vec3(0.0), 1.0, finish.xyz, towards_eye(position),
+    picture = shown(Surface(paint.rgb, 1.0, paint.a, finish.w, vec3(0.0), 1.0, finish.xyz, -normalize(ray),
                             position + eye_in_world, vec2(0.0), time));
 }

@@ -4,13 +4,10 @@ layout(std140, row_major) uniform Frame {
     mat4 clip_from_world;
     vec3 eye;           float near_reach;   // From the eye to the near plane's corners.
     vec3 forward;       float perspective;  // 1, or 0 if orthographic.
-    vec3 half_right;    float exposure;     // From the middle of the view to its side, at a depth of one.
+    vec3 half_right;                        // From the middle of the view to its side, at a depth of one.
     vec3 half_up;       float unit_pixel;   // A pixel's size at a depth of one.
     vec2 screen_size;   vec2 inverse_screen_size;
-    vec3 sky_zenith;    float sky_ambient;
-    vec3 sky_horizon;
-    vec3 sky_ground;
-    vec3 fog_color;     float fog_density;
+    vec3 fog_color;
     vec3 casters_low;
     vec3 casters_high;
 };

@@ -1,12 +1,8 @@
 // A light and its shadow map's settings, as `render/light_table.py` lays them out.
+#include "daylight.glsl"
 #include "table.glsl"
 
-const int LIGHT_TEXELS = 12;
-
 uniform sampler2D light_table;
-
-// The first sun is here too, where reading it costs least.
-layout(std140) uniform Sun { vec4 sun_texels[LIGHT_TEXELS]; };
 
 struct Light {
     bool is_sun;
@@ -29,15 +25,15 @@ struct Light {
     vec3 map_y;
     float min_deviation;
     bool exponential;
-    vec4 splits[2];
+    vec2 cascades;        // The rung of the ladder at which the first starts, and the number of the last.
     int glass_record;     // The first texel of a light whose map holds its tints; negative for none.
-    vec2 glass_blur;      // How much softer than a texel they are: in the world, and 1 if by the light's size too.
+    float glass_blur;     // Their radius in the world; negative if the light's size sets it.
 };
 
 Light unpacked(vec4 t[LIGHT_TEXELS], bool is_sun) {
     return Light(is_sun, t[0].xyz, t[0].w, t[1].rgb, t[1].w, t[2].rgb, t[2].w > 0.0, t[3].xyz, vec2(t[3].w, t[4].w),
                  t[4].xyz, int(t[5].x), int(t[5].y), int(t[5].z), t[6].xyz, t[5].w, t[6].w, t[7].xyz, t[8].xyz,
-                 t[7].w, t[8].w > 0.0, vec4[2](t[9], t[10]), int(t[11].x), t[11].yz);
+                 t[7].w, t[8].w > 0.0, t[9].xy, int(t[9].z), t[9].w);
 }
 
 Light first_sun() {
@@ -47,7 +43,7 @@ Light first_sun() {
 // `head` is the light's first texel, in which a sun has a negative range.
 Light light_at(int first, vec4 head) {
     #define T(index) fetch(light_table, first + index)
-    vec4 texels[LIGHT_TEXELS] = vec4[](head, T(1), T(2), T(3), T(4), T(5), T(6), T(7), T(8), T(9), T(10), T(11));
+    vec4 texels[LIGHT_TEXELS] = vec4[](head, T(1), T(2), T(3), T(4), T(5), T(6), T(7), T(8), T(9));
     #undef T
 #ifdef MORE_SUNS
     return unpacked(texels, head.w < 0.0);

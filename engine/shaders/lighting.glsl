@@ -1,5 +1,5 @@
 // Lights a surface: by the sky, the first sun, and the lights listed for this tile of the screen.
-// The shader that includes this sets `position`, `facet`, `unbumped` and `owner` first.
+// The shader that includes this sets `position`, `view_depth`, `facet`, `unbumped` and `owner` first.
 #include "maps.glsl"
 #include "masks.glsl"
 #include "surface.glsl"
@@ -96,7 +96,7 @@ Light light_shown() {
 // The surface's colour in the picture, or what the view shows of it instead.
 vec4 shown(Surface surface) {
     vec4 picture;
-    find_own_samples(dot(position, forward));
+    find_own_samples(view_depth);
 #ifdef OCCLUSION
     float open = soft_mask(0.0, 0.0);
 #else
@@ -123,8 +123,7 @@ vec4 shown(Surface surface) {
 #endif
 
 #ifdef SHOW_CASCADES
-    float fade;
-    float hue = 0.3 * (float(cascade_at(light_shown(), dot(position, forward), fade)) + fade);
+    float hue = 0.3 * float(cascade_at(light_shown()));
     picture.rgb = (0.15 + picture.rgb) * (0.55 + 0.45 * cos(2.0 * PI * (hue - vec3(0.0, 0.333, 0.667))));
 #endif
     return picture;

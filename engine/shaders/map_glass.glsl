@@ -15,11 +15,11 @@ vec4 glass_at(Light light, Footing f, vec2 offset) {
     return gap > 0.0 ? vec4(glass.rgb, gap) : vec4(1.0, 1.0, 1.0, 0.0);
 }
 
-vec3 glass_tint(Light light, Footing f, vec2 blur, vec3 position, vec3 to_light) {
+vec3 glass_tint(Light light, Footing f, float blur, vec3 position, vec3 to_light) {
     const float SLACK = 1.25;  // So that the faintest edge of a penumbra still finds its pane.
-    float radius = max(0.75 * float(light.kernel), 2.0) * (light.filter_kind == VSM ? 2.0 : 1.0) + blur.x / f.texel_size;
+    float radius = max(0.75 * float(light.kernel), 2.0) * (light.filter_kind == VSM ? 2.0 : 1.0) + max(blur, 0.0) / f.texel_size;
     radius *= SLACK;
-    float widest = max(blur.y * SLACK * widest_penumbra(light, f, position, to_light), radius);
+    float widest = max(float(blur < 0.0) * SLACK * widest_penumbra(light, f, position, to_light), radius);
     vec2 arm = first_arm();
     vec4 near_glass = vec4(0.0);
     float penumbrae = 0.0;

@@ -41,7 +41,7 @@ Surface surface_here(vec3 normal, float side) {
     s.metallic *= finish.b;
 #endif
 #ifdef NORMAL_MAP
-    s.normal = bumped(normal, side);
+    s.normal = bumped(normalize(normal), side);
 #endif
 #ifdef OCCLUSION_MAP
     s.occlusion = mix(1.0, texture(occlusion_map, PLACE(occlusion_map, uvs)).r, map_strengths.y);
@@ -52,11 +52,10 @@ Surface surface_here(vec3 normal, float side) {
     return s;
 }
 
-// The smooth normal on the side that is seen, and how far the facets around it lean.
-vec4 unbumped_normal(vec3 facet, float side) {
+// The smooth normal on the side that is seen, of no particular length, and how far the facets around it lean.
+vec4 unbumped_direction(vec3 facet, float side) {
 #ifdef NORMALS
-    float size2 = dot(smooth_normal.xyz, smooth_normal.xyz);
-    return vec4(size2 > 0.0 ? smooth_normal.xyz * (side * inversesqrt(size2)) : facet, smooth_normal.w);
+    return vec4(smooth_normal.xyz * side + facet * 1e-5, smooth_normal.w);
 #else
     return vec4(facet, 0.0);
 #endif

@@ -2,6 +2,7 @@
 #define VARYING in
 #include "model_varyings.glsl"
 
+float view_depth;
 vec3 facet;
 vec4 unbumped;
 
@@ -15,8 +16,10 @@ layout(location = 0, index = 1) out vec4 let_through;
 
 void main() {
     float side = gl_FrontFacing ? 1.0 : -1.0;
-    facet = facet_normal(position);
-    unbumped = unbumped_normal(facet, side);
+    view_depth = dot(position, forward);
+    facet = normalize(facet_direction(position));
+    unbumped = unbumped_direction(facet, side);
+    unbumped.xyz = normalize(unbumped.xyz);
     Surface surface = surface_here(unbumped.xyz, side);
 #ifdef OWN_PAINT
     paint(surface);

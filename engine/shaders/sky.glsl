@@ -1,5 +1,5 @@
 // A sky of three colours, simple enough to blur and to integrate in closed form.
-#include "frame.glsl"
+#include "daylight.glsl"
 
 // What is seen at a height from -1 to 1, in a mirror of some roughness.
 vec3 sky_radiance(float height, float roughness) {

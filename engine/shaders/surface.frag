@@ -9,8 +9,8 @@ out uvec4 recorded;
 
 void main() {
     float side = gl_FrontFacing ? 1.0 : -1.0;
-    vec3 facet = facet_normal(position);
-    vec4 unbumped = unbumped_normal(facet, side);
+    vec3 facet = facet_direction(position);
+    vec4 unbumped = unbumped_direction(facet, side);
     Surface surface = surface_here(unbumped.xyz, side);
 #ifdef CUTOUT
     if (surface.alpha < material_finish.z) discard;

@@ -1,4 +1,5 @@
 // A material at one point, and how it gives light back.
+#include "frame.glsl"
 #include "sky.glsl"
 
 uniform vec3 eye_in_world;

@@ -5,7 +5,7 @@
 
 uniform usampler2D surface_buffer;
 
-// A unit vector in 24 bits, folded onto a square through an octahedron, and a share in the 8 bits above them.
+// A direction in 24 bits, folded onto a square through an octahedron, and a share in the 8 bits above them.
 uint packed_normal(vec3 normal, float share) {
     vec3 n = normal / (abs(normal.x) + abs(normal.y) + abs(normal.z));
     vec2 square = n.z >= 0.0 ? n.xy : mix(abs(n.yx) - 1.0, 1.0 - abs(n.yx), greaterThanEqual(n.xy, vec2(0.0)));

@@ -1,3 +1,4 @@
+#include "daylight.glsl"
 #include "frame.glsl"
 
 // Colours below the knee are left as they are. Brighter ones roll off towards white, and alpha keeps how far past

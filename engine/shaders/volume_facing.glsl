@@ -3,16 +3,16 @@
 
 layout(location = 5) in float caster_row;
 
-uniform sampler2D rest_positions;
 uniform sampler2D posed_positions;
-uniform sampler2D pieces;  // Edges or triangles, as vertex numbers.
+uniform sampler2D pieces;  // Edges or triangles, as vertex numbers, and then the vertices' positions at rest.
+uniform int first_position;
 uniform int casting_side;
 
 vec3 vertex_of(Caster caster, float number) {
 #ifdef POSED
     return vec4(fetch(posed_positions, caster.first_posed + int(number)).xyz, 1.0) * caster.world_from_mesh;
 #else
-    return vec4(fetch(rest_positions, int(number)).xyz, 1.0) * caster.world_from_mesh;
+    return vec4(fetch(pieces, first_position + int(number)).xyz, 1.0) * caster.world_from_mesh;
 #endif
 }
 

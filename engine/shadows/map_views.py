@@ -4,7 +4,7 @@ A view's own space has x and y across the map and z along the light. `maps.glsl`
 """
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -42,8 +42,8 @@ class Projection:
     far: float
     views: tuple[MapView | None, ...]
     """None where nothing can be shadowed."""
-    splits: tuple[float, ...] = field(default=(), compare=False)
-    """For a sun, the depth from the eye at which each cascade ends."""
+    first_rung: int = 0
+    """For a sun: its first cascade ends at a depth of `cascades.RATIO` to this power."""
 
     def axes(self, view: int = 0) -> Floats:
         """Rows of the view's x, y and z in the world."""

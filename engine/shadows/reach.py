@@ -1,15 +1,18 @@
 """Where casters' shadows can reach: tests on their bounds, which all err on the safe side.
 
-A light is homogeneous: its position and 1, or the direction towards it and 0.
+A light is homogeneous: its position and 1, or the direction towards it and 0. Lights that are tested together
+are all suns or all lamps.
 """
 
 import numpy as np
 
-from engine.geometry.arrays import Bools, Floats, Ints
-from engine.geometry.bounds import Bounds
+from engine.geometry.arrays import Bools, Floats, Ints, dot, length
+from engine.geometry.bounds import Bounds, box_tests
 from engine.geometry.viewpoint import Viewpoint
 
 _GRID = 48
+_CONSTANT = np.eye(7)[6]
+_NO_PAIRS = np.zeros(0, np.intp), np.zeros(0, np.intp)
 
 
 def _squared(columns: Floats) -> Floats:
@@ -24,55 +27,62 @@ def touching(bounds: Bounds, box: Floats) -> Bools:
     return meets
 
 
-def in_range(bounds: Bounds, position: Floats, reach: float) -> Bools:
-    """Which boxes come within `reach` of a lamp."""
-    return _squared(np.maximum(np.abs(bounds.center - position[:, None]) - bounds.half, 0)) <= reach * reach
+def in_range(bounds: Bounds, lights: Floats, ranges: Floats) -> Bools:
+    """(lights, n): which boxes come within each light's range."""
+    if ranges.min() == np.inf:
+        return np.ones((len(lights), len(bounds.radius)), bool)
+    gaps = np.maximum(np.abs(bounds.center - lights[:, :3, None]) - bounds.half, 0)
+    reached: Bools = np.einsum("lin,lin->ln", gaps, gaps) <= (ranges * ranges)[:, None]
+    return reached
 
 
-def end_plane(scene: Floats, light: Floats) -> Floats:
-    """A plane just outside the scene's (2, 3) box, facing it, where volumes can end.
+def end_planes(scene: Floats, lights: Floats) -> Floats:
+    """For each light, a plane just outside the scene's (2, 3) box and facing it, where volumes can end.
 
     For a sun it is the face that light crosses the box to soonest; for a lamp it is the floor.
     """
-    size = scene[1] - scene[0]
-    size = size + 1e-3 * size.max()
-    axis = 1 if light[3] else int((np.abs(light[:3]) / np.maximum(size, 1e-30)).argmax())
-    sign = 1.0 if light[3] or light[axis] > 0 else -1.0
-    plane = np.zeros(4)
-    plane[axis], plane[3] = sign, size[axis] - sign * scene[int(sign > 0), axis]
-    return plane
+    low, high = scene.tolist()
+    margin = 1e-3 * max(b - a for a, b in zip(low, high, strict=True)) + 1e-30
+    planes = []
+    for *vector, is_lamp in lights.tolist():
+        axis = 1 if is_lamp else max(range(3), key=lambda i: abs(vector[i]) / (high[i] - low[i] + margin))
+        plane = [0.0] * 4
+        plane[axis], plane[3] = (1, margin - low[axis]) if is_lamp or vector[axis] > 0 else (-1, margin + high[axis])
+        planes.append(plane)
+    return np.array(planes, float)
 
 
-def shadows_in_view(
-    bounds: Bounds, outside: Floats, planes: Floats, light: Floats, end: Floats, spread: float
-) -> Bools:
-    """Which casters' shadows may enter the frustum, given how far each is `outside` each of its `planes`.
-
-    `spread` widens the shadows: a lamp's radius, or the tangent of a sun's.
-    """
+def shadows_in_view(bounds: Bounds, view: Viewpoint, lights: Floats, ends: Floats, spreads: list[float]) -> Bools:
+    """(lights, n): which shadows may enter the frustum. `spreads` widen them: lamps' radii, or the tangents of suns'."""
     # A shadow only comes nearer a plane if its light is further outside than its caster is.
-    approach = np.maximum(spread - planes @ light, 0)[:, None]
-    if not light[3]:  # For a sun that is a rate, so it counts for as far as the shadow goes.
-        approach = approach * ((np.append(end[:3], np.abs(end[:3])) @ bounds.numbers[:6] + end[3]) / (end @ light))
-    enters: Bools = (outside <= approach).all(axis=0)
-    return enters
+    approach = np.maximum(np.array(spreads)[:, None] - lights @ view.planes.T, 0)[:, :, None]
+    # For a sun that is a rate, which counts for as far as the shadow goes: its caster's height over the end plane.
+    travel = _CONSTANT if lights[0, 3] else (box_tests(ends) / dot(ends, lights)[:, None])[:, None]
+    return bounds.inside(view.box_tests + approach * travel)
 
 
-def may_shade_eye(bounds: Bounds, view: Viewpoint, near_box: Floats, light: Floats) -> Ints:
-    """The casters whose volumes may cut the near plane, in its (2, 3) box: z-pass would start with a wrong count."""
+def may_shade_eye(bounds: Bounds, box: Floats, among: Bools, view: Viewpoint, lights: Floats) -> tuple[Ints, Ints]:
+    """Those (light, caster) pairs whose volumes may cut the near plane: z-pass would start with a wrong count.
+
+    `box` is around all casters.
+    """
+    lowest = view.eye[1] - 1.01 * (view.lens.near + view.lens.near_radius)
+    if lowest > box[1, 1] and (lights[:, 1] > box[1, 1] * lights[:, 3]).all():
+        return _NO_PAIRS  # The eye and the lights are above everything, as in many games.
     start, radius = view.eye + view.forward * view.lens.near, view.lens.near_radius * 1.01
-    along = light[:3] - start * light[3]
-    offset = bounds.center - start[:, None]
-    share = np.maximum(along / max(float(along @ along), 1e-30) @ offset, 0)
-    if light[3]:
-        np.minimum(share, 1, out=share)
-    suspects: Ints = (_squared(offset - along[:, None] * share) <= (bounds.radius + radius) ** 2).nonzero()[0]
-    if not len(suspects):
-        return suspects
+    towards, offset = lights[:, :3] - start * lights[:, 3:], bounds.center - start[:, None]
+    distance = length(towards)[:, None] + 1e-30
+    ahead = towards / distance @ offset
+    nearest = np.minimum(np.maximum(ahead, 0), distance) if lights[0, 3] else np.maximum(ahead, 0)
+    reach = bounds.radius + radius
+    light, row = (among & (_squared(offset) - reach * reach <= nearest * (2 * ahead - nearest))).nonzero()
+    if not len(row):
+        return light, row
     # Spheres are loose around floors and walls, so ask the boxes too.
-    far_box = light[:3] if light[3] else near_box + along * (radius + float((share + bounds.radius)[suspects].max()))
-    swept = np.array([np.minimum(near_box, far_box)[0], np.maximum(near_box, far_box)[1]])
-    return suspects[touching(bounds[suspects], swept + np.array([[-0.01], [0.01]]) * radius)]
+    way = towards[light].T * (1 if lights[0, 3] else nearest[light, row] + reach[row])
+    gap = np.abs(offset[:, row] - way / 2) - np.abs(way) / 2 - bounds.half[:, row]
+    meets = (gap <= radius).all(axis=0)
+    return light[meets], row[meets]
 
 
 def pixel_at_shadow(bounds: Bounds, view: Viewpoint, light: Floats, end: Floats, reach: float) -> Floats:

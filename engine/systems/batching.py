@@ -4,13 +4,11 @@ import numpy as np
 
 from engine.geometry.arrays import Floats, Ints, groups, runs
 from engine.render.frame import Batch, Frame
-from engine.render.meshes import INSTANCE_VECTORS
-from engine.render.row_table import RowTable, owners
+from engine.render.model_draws import full_instances
+from engine.render.row_table import RowTable
 from engine.render.stage import DrawingSystem, Stage
 from engine.scene.drawables import TRANSPARENT
 from engine.shadows.map_views import power_of_two_above
-
-_MATERIAL, _OWNER, _POSE, _HANDEDNESS = slice(12, 24), 24, 25, 26
 
 
 class BatchingSystem(DrawingSystem):
@@ -18,7 +16,7 @@ class BatchingSystem(DrawingSystem):
 
     def __init__(self, stage: Stage) -> None:
         super().__init__(stage)
-        self._instances = RowTable(4 * INSTANCE_VECTORS)
+        self._matrices = RowTable(12)
         self._structure = -1
         self._shared_materials: dict[int, tuple[tuple[float, ...], ...]] = {}
 
@@ -34,40 +32,40 @@ class BatchingSystem(DrawingSystem):
         if drawables.any_flags & TRANSPARENT:
             blended = drawables.flags[rows] & TRANSPARENT != 0
             furthest_first = rows[blended][np.argsort(-depth[blended], kind="stable")]
-            frame.transparent = [batch for _, batch in self._batches(frame, furthest_first, depth[blended])]
+            frame.transparent = [
+                batch
+                for _, batch in self._batches(frame, furthest_first, self._keys(frame, furthest_first), depth[blended])
+            ]
             rows, depth = rows[~blended], depth[~blended]
         if len(rows):
             # Nearest first and floors last, so that hidden pixels are not shaded.
             depth = depth + drawables.bounds.radius.take(rows)
-            low, high = depth.min(), depth.max()
-            order = (self._keys(frame, rows) + (depth - low) / (1.01 * (high - low) + 1e-30)).argsort()
-            batches = self._batches(frame, rows.take(order), depth.take(order))
+            keys, low, high = self._keys(frame, rows), depth.min(), depth.max()
+            order = ((depth - low) * (255 / (high - low + 1e-30))).astype(np.uint8).argsort(kind="stable")
+            if keys.min() != keys.max():
+                order = order.take(keys.take(order).argsort(kind="stable"))
+            batches = self._batches(frame, rows.take(order), keys.take(order), depth.take(order))
             frame.opaque = [batch for _, batch in sorted(batches, key=lambda pair: pair[0])]
 
     def _keys(self, frame: Frame, rows: Ints) -> Ints:
         keys: Ints = frame.drawables.look.take(rows) * 2 + frame.drawables.mirrored.take(rows)
         return keys
 
-    def _batches(self, frame: Frame, rows: Ints, depths: Floats) -> list[tuple[float, Batch]]:
+    def _batches(self, frame: Frame, rows: Ints, keys: Ints, depths: Floats) -> list[tuple[float, Batch]]:
         """A batch for each run of rows that look alike, with the depth of its last."""
-        instances, looks = self._instances.numbers.take(rows, axis=0), frame.drawables.looks
-        if frame.posed:
-            instances[:, _POSE] = frame.posed.seen_start[rows]
-        return [
-            (
-                depths[run.stop - 1],
-                Batch(looks[key // 2], key % 2 == 1, instances[run], self._shared_materials.get(key // 2)),
-            )
-            for key, run in runs(self._keys(frame, rows))
-        ]
+        matrices, batches = self._matrices.numbers.take(rows, axis=0), []
+        for key, run in runs(keys):
+            look, material = frame.drawables.looks[key // 2], self._shared_materials.get(key // 2)
+            instances = matrices[run]
+            if look.posed or look.proxied or not material:
+                instances = full_instances(frame, rows[run], instances, frame.posed and frame.posed.seen_start)
+            batches.append((depths[run.stop - 1], Batch(look, key % 2 == 1, instances, material)))
+        return batches
 
     def _refresh(self, frame: Frame) -> None:
         drawables = frame.drawables
-        rows, fresh = self._instances.refresh(frame)
-        if len(rows):
-            fresh[:, _MATERIAL] = drawables.material.take(rows, axis=0)
-            fresh[:, _OWNER], fresh[:, _HANDEDNESS] = owners(rows), 1 - 2 * drawables.mirrored.take(rows)
-            self._instances.numbers[rows] = fresh
+        rows, fresh = self._matrices.refresh(frame)
+        self._matrices.numbers[rows] = fresh
         if drawables.structure != self._structure:
             self._structure, self._shared_materials = drawables.structure, {}
             for look, own in groups(drawables.look[drawables.seen_rows], drawables.seen_rows):
@@ -85,11 +83,10 @@ def _frame_block(frame: Frame) -> Floats:
         *view.clip_from(frame.origin).ravel().tolist(),
         *(*(view.eye - frame.origin).tolist(), lens.near + lens.near_radius),
         *(*view.forward.tolist(), lens.perspective),
-        *(*half_right, graphics.exposure),
+        *(*half_right, 0),
         *(*half_up, 2 * lens.half_size[1] / height),
         *(width, height, 1 / width, 1 / height),
-        *(*sky.zenith, sky.ambient, *sky.horizon, 0, *sky.ground, 0),
-        *((*(fog.color or sky.horizon), 1 / fog.distance) if fog else (0, 0, 0, 0)),
+        *(*((fog and fog.color) or sky.horizon), 0),
         *(*casters_low, 0, *casters_high, 0),
     )
     return np.array(numbers, np.float32)

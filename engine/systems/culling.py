@@ -3,63 +3,33 @@
 import numpy as np
 
 from engine.core.errors import UsageError
-from engine.geometry.arrays import BOX_CORNERS, Bools, Floats, Ints, grown
-from engine.render.frame import Extents, Frame, LightInView, Stillness
+from engine.geometry.arrays import BOX_CORNERS, Bools, Floats, Ints
+from engine.render.frame import Frame, LightInView
 from engine.render.stage import DrawingSystem, Stage
+from engine.render.stillness import Watcher
+from engine.scene.drawables import NONE
 from engine.scene.lights import Lights
 from engine.shadows.settings import ShadowMaps, ShadowVolumes
-
-SETTLING_FRAMES = 32
-"""How long a caster must rest before it counts as still. Those that have are let in together, this often."""
 
 _VOLUME_VIEWS = ("volumes", "silhouettes", "stencil", "overdraw")
 _BOTH_WAYS = np.array([-1.0, 1.0])[:, None]
 
 
 class CullingSystem(DrawingSystem):
-    """Reads the world's arrays. Writes `extents`, `stillness`, `visible_rows`, `lights_in_view` and `shown_light`."""
+    """Reads the world's arrays. Writes `stillness`, `extents`, `visible_rows` and the lights in view."""
 
     def __init__(self, stage: Stage) -> None:
         super().__init__(stage)
-        self._revision, self._frames = -1, 0
-        self._settled_revision = -1
-        self._extents: Extents | None = None
-        self._stillness = Stillness(np.zeros(0, bool), 0)
+        self._watcher = Watcher()
 
     def process(self, frame: Frame) -> None:
         drawables = frame.drawables
-        if self._extents is None or drawables.revision != self._revision:
-            self._extents = _extents(frame)
-        frame.extents, frame.stillness = self._extents, self._watch(drawables.changed_at, drawables.revision)
+        frame.stillness, frame.extents = self._watcher.look(drawables)
         frame.visible_rows = drawables.seen_rows
         if frame.graphics.savings.culling:
-            frame.visible_rows = drawables.seen_rows[frame.extents.seen.beyond(frame.view.planes).max(axis=0) <= 0]
+            frame.visible_rows = (drawables.bounds.inside(frame.view.box_tests) & (drawables.look != NONE)).nonzero()[0]
         frame.shown_light = _shown_light(frame)
         frame.lights_in_view = _lights_in_view(frame)
-
-    def _watch(self, changed_at: Ints, revision: int) -> Stillness:
-        old, version = self._stillness
-        still: Bools = old if len(old) == len(changed_at) else grown(old, len(changed_at))
-        if self._frames == 0:
-            still, self._settled_revision = changed_at > 0, revision
-        elif self._frames % SETTLING_FRAMES == 0:
-            still, self._settled_revision = (changed_at > 0) & (changed_at <= self._settled_revision), revision
-        elif revision != self._revision:
-            still = still & (changed_at <= self._revision)
-        self._frames, self._revision = self._frames + 1, revision
-        same = still is old or (np.array_equal(still[: len(old)], old) and not still[len(old) :].any())
-        self._stillness = Stillness(still, version + (not same))
-        return self._stillness
-
-
-def _extents(frame: Frame) -> Extents:
-    drawables = frame.drawables
-    seen = drawables.bounds[drawables.seen_rows]
-    receiver_box = seen.enclosure() if len(drawables.seen_rows) else np.zeros((2, 3))
-    if drawables.seen_rows.tobytes() == drawables.caster_rows.tobytes():
-        return Extents(seen, seen, receiver_box, receiver_box)
-    casters = drawables.bounds[drawables.caster_rows]
-    return Extents(seen, casters, receiver_box, casters.enclosure() if len(drawables.caster_rows) else receiver_box)
 
 
 def _shown_light(frame: Frame) -> int | None:
@@ -77,8 +47,8 @@ def _shown_light(frame: Frame) -> int | None:
 def _lights_in_view(frame: Frame) -> list[LightInView]:
     lights, scene = frame.lights, frame.extents.receiver_box
     found = [
-        LightInView(number, np.append(-lights.direction[number], 0), scene, frame.whole_screen)
-        for number in range(lights.sun_count)
+        LightInView(number, np.array([-x, -y, -z, 0]), scene, frame.whole_screen)
+        for number, (x, y, z) in enumerate(lights.direction[: lights.sun_count].tolist())
     ]
     if lights.sun_count == len(lights):
         return found

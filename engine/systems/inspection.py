@@ -1,11 +1,9 @@
 """The views that show how shadows are made, drawn over the picture."""
 
-import numpy as np
-
 from engine.geometry.arrays import groups
 from engine.gpu.state import ADD, OVER, State
 from engine.render.frame import Frame, LightVolumes
-from engine.render.meshes import INSTANCE_VECTORS
+from engine.render.model_draws import full_instances
 from engine.render.stage import DrawingSystem, Stage
 from engine.render.volume_draws import VolumeDrawer
 from engine.scene.drawables import PROXIED
@@ -73,8 +71,6 @@ class InspectionSystem(DrawingSystem):
         for number, rows in groups(drawables.cast[proxied], proxied):
             look, matrices = drawables.looks[number], drawables.world_from_mesh[rows, :3]
             matrices[:, :, 3] -= frame.origin
-            instances = np.zeros((len(rows), 4 * INSTANCE_VECTORS), np.float32)
-            instances[:, :12] = matrices.reshape(-1, 12)
-            instances[:, 25] = frame.posed.cast_start[rows] if frame.posed else 0
+            instances = full_instances(frame, rows, matrices.reshape(-1, 12), frame.posed and frame.posed.cast_start)
             device.use("model.vert", "inspect.frag", POSED=look.posed, DEPTH_ONLY=1).set(ink=(1.0, 0.45, 0.05, 0.8))
             self.stage.meshes.draw(look.mesh, instances)

@@ -16,7 +16,7 @@ class ParticleDrawSystem(DrawingSystem):
 
     def __init__(self, stage: Stage) -> None:
         super().__init__(stage)
-        self._array = VertexArray(self.device.names, self.device.instances, 3)
+        self._array = VertexArray(self.device.names, 3)
 
     def process(self, frame: Frame) -> None:
         particles, device = frame.particles, self.device

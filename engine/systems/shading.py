@@ -7,7 +7,7 @@ import numpy as np
 from engine.gpu.objects import R32F, Image, Table
 from engine.gpu.state import NO_CHANNELS, Blend, State
 from engine.render.frame import Batch, FittedMap, Frame, Mask
-from engine.render.light_table import LIGHT_TEXELS, light_table
+from engine.render.light_table import LIGHT_TEXELS, daylight_block, light_table
 from engine.render.model_draws import draw_batch, draw_depth, surface_defines
 from engine.render.stage import DrawingSystem, Stage
 
@@ -37,7 +37,7 @@ class ShadingSystem(DrawingSystem):
 
         defines = self._load_lights(frame, self._light_tables[0], frame.maps, frame.hard_masks | frame.soft_masks)
         if frame.deferred:
-            device.use("screen.vert", "deferred.frag", user_code=None, RECEIVES=1, **defines).set(**self._uniforms)
+            device.use("screen_rays.vert", "deferred.frag", user_code=None, RECEIVES=1, **defines).set(**self._uniforms)
             device.set_state(State(depth="GREATER", srgb=not is_data))
             device.fill()
         for batch in frame.opaque:
@@ -49,7 +49,7 @@ class ShadingSystem(DrawingSystem):
                 state = state._replace(depth="EQUAL")
             self._shade(frame, batch, defines, state)
         if not is_data:
-            device.use("screen.vert", "sky.frag")
+            device.use("screen_rays.vert", "sky.frag", SKY=1, FOG=defines["FOG"])
             device.set_state(State(depth="LEQUAL", srgb=True))
             device.fill()
         if frame.transparent:
@@ -90,8 +90,7 @@ class ShadingSystem(DrawingSystem):
         texels = light_table(frame, maps, masks)
         table.write(texels)
         self.device.bind("light_table", table.image)
-        if lights.sun_count:
-            self.device.set_block("Sun", texels[:LIGHT_TEXELS])
+        self.device.set_block("Daylight", daylight_block(frame, texels))
         shown = next((place for place, light in enumerate(in_view) if light.number == frame.shown_light), None)
         occlusion = graphics.ambient_occlusion
         self._uniforms: dict[str, Any] = {

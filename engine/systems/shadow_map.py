@@ -10,6 +10,7 @@ from engine.render import map_plans
 from engine.render.atlas import Atlas, atlas_size
 from engine.render.frame import FittedMap, Frame
 from engine.render.map_draws import Layout, draw_casters
+from engine.render.map_footprints import Footprints
 from engine.render.map_plans import Request, Tile
 from engine.render.stage import DrawingSystem, Stage
 from engine.scene.drawables import TRANSLUCENT
@@ -19,7 +20,7 @@ class ShadowMapSystem(DrawingSystem):
     """Reads the lights in view, and casters with their proxies and poses. Writes `maps` and the atlas.
 
     A tile that is new gets all its casters. One that outlasts a frame keeps its still casters in a second atlas: from
-    then on it is copied from there, with only the moving casters drawn over it, and only if any touch it.
+    then on only the moving casters are drawn, after what they covered last frame has been put back from there.
     """
 
     def __init__(self, stage: Stage) -> None:
@@ -32,6 +33,7 @@ class ShadowMapSystem(DrawingSystem):
             MAG_FILTER="LINEAR",
             COMPARE_MODE="COMPARE_REF_TO_TEXTURE",
         )
+        self._footprints = Footprints(self.device)
         self._forget()
 
     def _forget(self) -> None:
@@ -40,6 +42,7 @@ class ShadowMapSystem(DrawingSystem):
         self._layout: Layout | None = None
         self._revision = -1
         self._still_key: object = None
+        self._footprints.forget()
         # For each tile of the layout: whether the live atlas has it, the still one has, and movers are drawn in it.
         self._is_live = self._is_kept = self._has_movers = np.zeros(0, bool)
 
@@ -96,30 +99,27 @@ class ShadowMapSystem(DrawingSystem):
 
     def _draw_depths(self, frame: Frame, atlas: Atlas, layout: Layout) -> set[Rect]:
         """Bring the live atlas up to date, and return the tiles that changed."""
-        rows = frame.drawables.caster_rows
-        is_still = frame.stillness.still.take(rows)
+        device, stillness = self.device, frame.stillness
         new, lasting = (~self._is_live).nonzero()[0], self._is_live.nonzero()[0]
-        unkept = (self._is_live & ~self._is_kept).nonzero()[0]
-        movers = layout.pairs(frame, lasting, rows[~is_still])
-        has_movers = np.bincount(movers[0], minlength=len(layout.tiles)) > 0
-        stale = (self._is_live & (has_movers | self._has_movers | ~self._is_kept)).nonzero()[0]
-
-        still_rows = rows[is_still] if len(unkept) or len(stale) else rows[:0]
-        if len(still_rows):
-            if len(unkept):
-                self._clear(atlas.still, layout, unkept)
-                draw_casters(self.stage, frame, layout, layout.pairs(frame, unkept, still_rows))
-            self.device.copy(atlas.still, atlas.live, [layout.tiles[tile].rect for tile in stale.tolist()])
-        else:
-            self._clear(atlas.live, layout, stale)
+        unkept = lasting[~self._is_kept[lasting]]
+        device.draw_to(atlas.live)
+        if self._footprints:  # First, as some may lie where other tiles are now.
+            self._footprints.restore(atlas.still)
+        if len(unkept):
+            self._clear(atlas.still, layout, unkept)
+            draw_casters(self.stage, frame, layout, layout.pairs(frame, unkept, stillness.still_casters))
+            device.copy(atlas.still, atlas.live, [layout.tiles[tile].rect for tile in unkept.tolist()])
+            self._is_kept[unkept] = True
         if len(new):
             self._clear(atlas.live, layout, new)
-            everything = layout.pairs(frame, new, rows)
-            movers = np.append(movers[0], everything[0]), np.append(movers[1], everything[1])
-        self.device.draw_to(atlas.live)
-        draw_casters(self.stage, frame, layout, movers)
-        self._is_kept[unkept], self._is_live[:], self._has_movers = True, True, has_movers
-        return {layout.tiles[tile].rect for tile in (*stale.tolist(), *new.tolist())}
+            draw_casters(self.stage, frame, layout, layout.pairs(frame, new, frame.drawables.caster_rows))
+            self._is_live[new] = True
+        movers = layout.pairs(frame, lasting, stillness.moving_casters)
+        self._footprints.note(frame.drawables, draw_casters(self.stage, frame, layout, movers))
+
+        changed, self._has_movers = self._has_movers, np.zeros(len(layout.tiles), bool)
+        self._has_movers[movers[0]] = changed[movers[0]] = changed[unkept] = changed[new] = True
+        return {tile.rect for tile, is_changed in zip(layout.tiles, changed.tolist(), strict=True) if is_changed}
 
     def _clear(self, target: Framebuffer, layout: Layout, tiles: Ints) -> None:
         rects = [None] if len(tiles) == len(layout.tiles) else [layout.tiles[tile].rect for tile in tiles.tolist()]

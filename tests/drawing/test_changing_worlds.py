@@ -27,7 +27,7 @@ from engine import (
     Transform,
 )
 from engine.geometry.detail_levels import detail_levels
-from engine.systems import culling
+from engine.render import stillness
 
 RING = ring_texture()
 CACHING = {name: PRESETS[name] for name in ("volume", "map", "vsm", "wedge")}
@@ -139,7 +139,7 @@ def play_at_random(app, dice):
 
 
 def check_random_play(new_app, monkeypatch, seed, rounds):
-    monkeypatch.setattr(culling, "SETTLING_FRAMES", 2)  # So that things keep coming to rest.
+    monkeypatch.setattr(stillness, "SETTLING_FRAMES", 2)  # So that things keep coming to rest.
     dice, app = random.Random(seed), new_app((96, 64))
     app.graphics.shadow_detail = 0.25
     eye(app)
@@ -209,7 +209,7 @@ def test_detail_levels_change_no_pixel_further_than_one_from_an_edge(new_app, sh
 @over(BASIC)
 def test_gl_calls_do_not_grow_with_entities(new_app, shadows):
     calls = []
-    for count in (400, 4000):
+    for count in (3000, 30_000):
         yard(app := new_app((64, 48)), shadows)
         spots = np.random.default_rng(0).uniform(-12, 12, (count, 3)) * (1, 0, 1) + (0, 0.2, 0)
         movers = app.transforms(app.spawn_many(spots, Model(Mesh.box(0.05)), ShadowCaster())[:50])

@@ -1,0 +1,42 @@
+"""Rubs moving casters out of the live atlas, by copying back only what they covered."""
+
+import numpy as np
+
+from engine.geometry.arrays import Floats
+from engine.gpu.device import Device
+from engine.gpu.objects import Framebuffer, VertexArray
+from engine.gpu.state import State
+from engine.render.map_draws import Drawn
+from engine.scene.drawables import Drawables
+
+_RESTORING = State(depth="ALWAYS", depth_write=True)
+
+
+class Footprints:
+    def __init__(self, device: Device) -> None:
+        self._device, self._array = device, VertexArray(device.names, 7)
+        self.forget()
+
+    def forget(self) -> None:
+        self._instances: Floats = np.zeros((0, 28), np.float32)
+
+    def note(self, drawables: Drawables, drawn: Drawn) -> None:
+        """Keep what `map_footprint.vert` reads of each: the start of its instance, and its box in its mesh's space."""
+        self._instances, first = np.zeros((sum(len(rows) for rows, _ in drawn), 28), np.float32), 0
+        for rows, instances in drawn:
+            own, first = self._instances[first : first + len(rows)], first + len(rows)
+            own[:, :20], own[:, 20:27] = instances[:, :20], drawables.local_bounds.take(rows, axis=0)
+
+    def restore(self, still: Framebuffer) -> None:
+        """To the framebuffer in use."""
+        device = self._device
+        program = device.use("map_footprint.vert", "map_restore.frag", OWNERS=bool(still.colors))
+        program.set(atlas_texel=(1 / still.size[0], 1 / still.size[1]))
+        for name, image in zip(("still_depths", "still_owners"), (still.depth, *still.colors), strict=False):
+            if image:
+                device.bind(name, image)
+        device.set_state(_RESTORING)
+        device.draw_generated(self._array, 6, self._instances)
+
+    def __bool__(self) -> bool:
+        return len(self._instances) > 0
