@@ -38,7 +38,9 @@ def lamps(app, factor=1):
     """The same props under 8 lamps."""
     side = _scatter(app, _PROPS, 200, 2.2, 0.1)
     _look(app, 12, 22)
-    places = np.random.default_rng(1).uniform((-0.45 * side, 4, -0.45 * side), (0.45 * side, 4, 0.45 * side), (8 * factor, 3))
+    places = np.random.default_rng(1).uniform(
+        (-0.45 * side, 4, -0.45 * side), (0.45 * side, 4, 0.45 * side), (8 * factor, 3)
+    )
     app.spawn_many(places, LightSource.point(range=10, intensity=30 / factor))
 
 

@@ -1,4 +1,4 @@
-"""Measures the engine's speed: `python benchmarks/run.py [frames] [scale] [churn] [hitches] [queries]`.
+"""Measures the engine's speed: `python -m benchmarks.run [frames] [scale] [churn] [hitches] [queries]`.
 
 Each figure comes from a process of its own. "Host" figures set GALLIUM_NOOP=1, under which Mesa checks every call and
 draws nothing; other drivers ignore it. Memory is measured on Linux and macOS only.
@@ -9,15 +9,22 @@ import os
 import statistics
 import subprocess
 import sys
+import tempfile
 import time
+from pathlib import Path
 
 import numpy as np
-from levels import LEVELS
 
+from benchmarks.levels import LEVELS
 from engine import PRESETS, App, LightSource, Mesh, Model, ShadowCaster, Transform
 from engine.cli.bench import WARM_UP, mover, time_frames
+from game_sample.game import Game
+from game_sample.progress import Progress
+from tests.sample.routes import WINNING, play
 
 TECHNIQUES = ("map", "volume")
+# With its own thread, Mesa 22's do-nothing driver crashes on the interface's buffer updates.
+_HOST_ONLY = {"GALLIUM_NOOP": "1", "GALLIUM_THREAD": "0"}
 
 
 def _level(app, name, preset, factor=1):
@@ -56,13 +63,53 @@ def time_churn(app, preset):
             app.destroy(crates.pop(0))
             crates.append(app.spawn(Transform(place), Model(box), ShadowCaster()))
 
-    quiet, churning = (statistics.median(time_frames(app, 80, work)[WARM_UP:]) for work in (move, churn))
+    # They take turns, so that a machine whose speed wanders treats both alike.
+    rounds = [[statistics.median(time_frames(app, 50, work)[25:]) for work in (move, churn)] for _ in range(8)]
+    quiet, churning = np.min(rounds, axis=0)
     return [quiet, churning - quiet]
 
 
+def _sample_game(app, folder):
+    return Game(app, Progress(Path(folder)), "high")
+
+
+def time_play(app, level):
+    """The median and the 99th percentile of the frames of a winning run."""
+    with tempfile.TemporaryDirectory() as folder:
+        (game := _sample_game(app, folder)).play(level)
+        app.step()
+        app.draw()
+        moments = [time.perf_counter()]
+        for _ in play(app, game.heist, WINNING[game.heist.level.key], 1 / 30):
+            app.draw()
+            app.renderer.finish()
+            moments.append(time.perf_counter())
+    return np.percentile(1000 * np.diff(moments), (50, 99)).tolist()
+
+
+def time_queries(app, place):
+    """100 points under 8 lights, asked just after a step, so that the world must first be brought up to date."""
+    with tempfile.TemporaryDirectory() as folder:
+        game, dice, times = _sample_game(app, folder), np.random.default_rng(0), []
+        if place == "storehouse":
+            game.play(1)
+            points = dice.uniform((2, 0.2, 2), (26, 1, 18), (100, 3))
+        else:
+            game.visit_showcase()
+            points = dice.uniform((-8, 0.2, -8), (8, 1.6, 8), (100, 3))
+        for index in range(8 - app.count(LightSource)):
+            app.spawn(Transform((3 * index - 6, 2.5, 4 - 2 * index)), LightSource.point(range=9))
+        for _ in range(300):
+            app.step()
+            started = time.perf_counter()
+            app.lighting.at_points(points)
+            times.append(1000 * (time.perf_counter() - started))
+    return statistics.median(times)
+
+
 def _measured(function, *arguments, host=False):
-    words = [sys.executable, __file__, "--child", json.dumps([function.__name__, *arguments])]
-    environment = os.environ | ({"GALLIUM_NOOP": "1"} if host else {})
+    words = [sys.executable, "-m", "benchmarks.run", "--child", json.dumps([function.__name__, *arguments])]
+    environment = os.environ | (_HOST_ONLY if host else {})
     return json.loads(subprocess.run(words, env=environment, check=True, stdout=subprocess.PIPE).stdout)
 
 
@@ -72,7 +119,9 @@ def frames():
         for preset in TECHNIQUES:
             ms, first, megabytes, calls = _measured(time_level, name, preset, 1, 20)
             host = _measured(time_level, name, preset, 1, 200, host=True)[0]
-            print(f"| {name} | {preset} | {ms:.0f} | {host:.1f} | {first:.1f} | {megabytes:.0f} | {calls} |", flush=True)
+            print(
+                f"| {name} | {preset} | {ms:.0f} | {host:.1f} | {first:.1f} | {megabytes:.0f} | {calls} |", flush=True
+            )
 
 
 def scale():
@@ -92,13 +141,24 @@ def churn():
         print(f"{preset}: spawning and destroying 100 a frame adds {added:.1f} ms to {quiet:.1f} ms of host time")
 
 
+def hitches():
+    for level in range(3):
+        median, slow = _measured(time_play, level, host=True)
+        print(f"level {level + 1}: the median host frame takes {median:.1f} ms, and the slowest in 100 {slow:.1f} ms")
+
+
+def queries():
+    for place in ("storehouse", "courtyard"):
+        print(f"{place}: 100 points under 8 lights take {_measured(time_queries, place):.2f} ms")
+
+
 if __name__ == "__main__":
     if sys.argv[1:2] == ["--child"]:
         name, *arguments = json.loads(sys.argv[2])
         with App(headless=True) as app:
             print(json.dumps(globals()[name](app, *arguments)))
     else:
-        for part in (frames, scale, churn):
+        for part in (frames, scale, churn, hitches, queries):
             if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
                 part()
                 print()

@@ -47,7 +47,7 @@ Path = str | os.PathLike[str]
 
 _LONGEST_FRAME = 0.25
 """Seconds. A slower frame slows the game, instead of calling for ever more fixed steps."""
-_seconds = checks.number(0)
+_seconds, _entity = checks.number(0), checks.whole(1)
 
 
 class App:
@@ -116,7 +116,7 @@ class App:
         """Make an entity of these components. It gets a `Transform` at the origin if it has none."""
         self._check_open()
         check_components(components)
-        if not any(type(component) is Transform for component in components):
+        if Transform not in map(type, components):
             components = (Transform(), *components)
         return self.world.spawn(*components)
 
@@ -139,7 +139,7 @@ class App:
 
     def destroy(self, entity: int) -> None:
         """Remove an entity and all that it carries. One that is already gone is left alone."""
-        self.world.destroy(checks.whole(1)("the entity", entity))
+        self.world.destroy(_entity("the entity", entity))
 
     def exists(self, entity: int) -> bool:
         """Whether it has been spawned and not destroyed."""

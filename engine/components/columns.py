@@ -1,6 +1,8 @@
 """The table that holds every transform's numbers, one row each."""
 
 import heapq
+import struct
+from functools import partial
 
 import numpy as np
 
@@ -15,6 +17,9 @@ POSITION, ROTATION, SCALE = slice(0, 3), slice(3, 7), slice(7, 10)
 TABLE: Floats = np.zeros((CAPACITY, WIDTH))
 CELLS = TABLE.data.cast("B").cast("d")
 """The same numbers, flat. Reading or writing one through this is several times faster than through numpy."""
+
+write_row = partial(struct.Struct(f"{WIDTH}d").pack_into, CELLS)
+"""Takes a byte offset and the numbers."""
 
 _free: list[int] = []
 _unused = iter(range(CAPACITY))

@@ -15,9 +15,9 @@ class Model(Watched):
 
     mesh: Mesh
     material: Material
-    visible: bool
+    visible: bool = True
     """A hidden model casts nothing either, unless its `ShadowCaster` says `when_hidden`. Children are not affected."""
-    receives_shadows: bool
+    receives_shadows: bool = True
 
     field_checks: ClassVar[dict[str, checks.Check]] = {
         "mesh": checks.instance(Mesh),
@@ -31,8 +31,8 @@ class Model(Watched):
     ) -> None:
         self.mesh = mesh
         self.material = _plain_material() if material is None else material
-        self.visible = visible
-        self.receives_shadows = receives_shadows
+        if visible is not True or receives_shadows is not True:  # Defaults need no checking, and games spawn many.
+            self.visible, self.receives_shadows = visible, receives_shadows
 
 
 _PLAIN_FIELDS = Material().__getstate__()

@@ -7,7 +7,7 @@ from engine.core import checks
 from engine.core.watched import Watched
 
 
-@dataclass(kw_only=True)
+@dataclass(init=False)
 class ShadowCaster(Watched):
     """Makes the entity's model, or its `ProxyMesh`, cast from both sides of every triangle."""
 
@@ -22,3 +22,9 @@ class ShadowCaster(Watched):
         "when_hidden": checks.flag,
         "cutouts": checks.one_of("map", "skip"),
     }
+
+    def __init__(
+        self, *, enabled: bool = True, when_hidden: bool = False, cutouts: Literal["map", "skip"] = "map"
+    ) -> None:
+        if enabled is not True or when_hidden is not False or cutouts != "map":  # As for Model.
+            self.enabled, self.when_hidden, self.cutouts = enabled, when_hidden, cutouts

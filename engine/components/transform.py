@@ -8,7 +8,7 @@ from typing import Any, Protocol, Self
 
 import numpy as np
 
-from engine.components.columns import CELLS, POSITION, ROTATION, SCALE, TABLE, WIDTH, free_row, take_row
+from engine.components.columns import CELLS, POSITION, ROTATION, SCALE, TABLE, WIDTH, free_row, take_row, write_row
 from engine.core import checks
 from engine.core.checks import Vector
 from engine.core.errors import UsageError
@@ -61,6 +61,8 @@ def _quaternion(value: Any) -> tuple[float, ...]:
 
 
 def _scale(value: Any) -> tuple[float, ...]:
+    if type(value) is float and isfinite(value):
+        return value, value, value
     if hasattr(value, "__len__"):
         return checks.vector("Transform.scale", value)
     return (_finite("Transform.scale", value),) * 3
@@ -87,12 +89,12 @@ class Transform:
     ) -> None:
         place = checks.vector("Transform.position, as in Transform((1, 2, 3)),", position)
         numbers = (*place, *(rotation if rotation is rotations.IDENTITY else _quaternion(rotation)), *_scale(scale))
-        self._parent: int | None = _entity("Transform.parent (an entity)", parent)
+        self._parent: int | None = None if parent is None else _entity("Transform.parent (an entity)", parent)
         self._family: Family | None = None
         self.row = take_row()
         """Its row in the table of all transforms."""
         self._cell = self.row * WIDTH
-        TABLE[self.row] = numbers
+        write_row(self._cell * CELLS.itemsize, *numbers)
 
     def __del__(self, free: Callable[[int], None] = free_row) -> None:
         if hasattr(self, "row"):

@@ -36,7 +36,8 @@ def whole(least: int, most: float = math.inf) -> Check:
     wanted = f"from {least} to {most}" if most < math.inf else f"of at least {least}"
 
     def check(name: str, value: Any) -> int:
-        if isinstance(value, bool) or not isinstance(value, Integral) or not least <= int(value) <= most:
+        is_whole = type(value) is int or (isinstance(value, Integral) and not isinstance(value, bool))
+        if not (is_whole and least <= int(value) <= most):
             raise UsageError(f"{name} must be a whole number {wanted}, not {value!r}")
         return int(value)
 
@@ -44,7 +45,9 @@ def whole(least: int, most: float = math.inf) -> Check:
 
 
 def flag(name: str, value: Any) -> bool:
-    if not isinstance(value, bool | np.bool_):
+    if value is True or value is False:
+        return value
+    if not isinstance(value, np.bool_):
         raise UsageError(f"{name} must be True or False, not {value!r}")
     return bool(value)
 

@@ -11,32 +11,34 @@ class Checked:
 
     field_checks: ClassVar[dict[str, Check]] = {}
 
+    _labelled_checks: ClassVar[dict[str, tuple[Check, str]]] = {}
+    _watchers: dict[tuple[int, int], set[int]] = {}  # noqa: RUF012 (only a Watched has any, in a dict of its own)
+
+    def __init_subclass__(cls) -> None:
+        cls._labelled_checks = {name: (check, f"{cls.__name__}.{name}") for name, check in cls.field_checks.items()}
+
     def __setattr__(self, name: str, value: Any) -> None:
-        if check := self.field_checks.get(name):
-            value = check(f"{type(self).__name__}.{name}", value)
+        if known := self._labelled_checks.get(name):
+            value = known[0](known[1], value)
         elif name[0] != "_" and not isinstance(getattr(type(self), name, None), property):
             raise UsageError(f"{type(self).__name__} has no field {name!r}: {suggestion(name, self.field_checks)}")
         object.__setattr__(self, name, value)
+        if self._watchers:
+            for (_, entity), touched in self._watchers.items():
+                touched.add(entity)
 
 
 class Watched(Checked):
     """Adds its entities to their worlds' sets of touched entities whenever a field is assigned."""
 
-    _watchers: dict[tuple[int, int], set[int]]
-
     def __new__(cls, *args: Any, **kwargs: Any) -> Self:
-        self = super().__new__(cls)
+        self = object.__new__(cls)
         self.__dict__["_watchers"] = {}
         return self
 
     def __getstate__(self) -> dict[str, Any]:
         """A copy belongs to no entity."""
         return {name: value for name, value in self.__dict__.items() if name != "_watchers"}
-
-    def __setattr__(self, name: str, value: Any) -> None:
-        Checked.__setattr__(self, name, value)
-        for (_, entity), touched in self._watchers.items():
-            touched.add(entity)
 
 
 def watch(subject: Watched, entity: int, touched: set[int]) -> None:

@@ -86,8 +86,7 @@ class Bounds:
         passed, step = np.empty((len(flat), count), bool), max(PRODUCTS_AT_ONCE // flat.size, 16)
         for first in range(0, count, step):
             np.greater_equal(flat @ self.numbers[:7, first : first + step], 0, out=passed[:, first : first + step])
-        result: Bools = passed.reshape(*tests.shape[:-1], count).all(axis=-2)
-        return result
+        return np.asarray(passed.reshape(*tests.shape[:-1], count).all(axis=-2))
 
 
 def box_tests(planes: Floats) -> Floats:

@@ -5,7 +5,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from engine.geometry.arrays import Floats, Ints, groups
+from engine.geometry.arrays import BOX_CORNERS, Floats, Ints, groups
 from engine.geometry.mesh import Mesh
 
 
@@ -23,9 +23,10 @@ def posed_positions(mesh: Mesh, pose: Pose) -> Floats:
     positions = mesh.positions.astype(float)
     if pose.morph_weights is not None and mesh.morph_positions is not None:
         positions += np.tensordot(pose.morph_weights, mesh.morph_positions, 1)
-    if pose.joints is not None and mesh.joints is not None and mesh.weights is not None:
-        blended = np.einsum("nk,nkij->nij", unit_weights(mesh.weights), pose.joints[mesh.joints, :3])
-        positions = np.einsum("nij,nj->ni", blended[:, :, :3], positions) + blended[:, :, 3]
+    if pose.joints is not None and mesh.joints is not None:
+        joints, weights = _reach_of(mesh).influences
+        blended = np.einsum("kn,knj->nj", weights, pose.joints.reshape(-1, 16).take(joints, axis=0)).reshape(-1, 4, 4)
+        positions = np.einsum("nij,nj->ni", blended[:, :3, :3], positions) + blended[:, :3, 3]
     return positions
 
 
@@ -38,32 +39,39 @@ def unit_weights(weights: Floats) -> Floats:
 
 
 class _Reach:
-    """The box of the vertices that each joint moves, and how far each morph target moves any."""
+    """Which joints move each vertex, the box of the vertices that each moves, and how far each morph target moves any."""
 
     def __init__(self, mesh: Mesh) -> None:
         offsets = np.zeros((0, 1, 3)) if mesh.morph_positions is None else mesh.morph_positions
         self.morphs: Floats = np.stack([offsets.min(axis=1), offsets.max(axis=1)])
         if mesh.joints is not None and mesh.weights is not None:
-            vertex, slot = unit_weights(mesh.weights).nonzero()
+            weights = unit_weights(mesh.weights)
+            used, (vertex, slot) = weights.any(axis=0), weights.nonzero()
+            self.influences: tuple[Ints, Floats] = mesh.joints.T[used], weights.T[used].astype(float)
             moved = {joint: mesh.positions[own] for joint, own in groups(mesh.joints[vertex, slot], vertex)}
             self.joints: Ints = np.array(list(moved))
-            self.boxes = np.array([(points.min(axis=0), points.max(axis=0)) for points in moved.values()], float)
+            boxes = np.array([(points.min(axis=0), points.max(axis=0)) for points in moved.values()], float)
+            self.corners: Floats = np.ones((len(boxes), 4, 8))
+            self.corners[:, :3] = np.where(BOX_CORNERS.T > 0, boxes[:, 1, :, None], boxes[:, 0, :, None])
 
 
 _reaches: WeakKeyDictionary[Mesh, _Reach] = WeakKeyDictionary()
 
 
+def _reach_of(mesh: Mesh) -> _Reach:
+    return _reaches.get(mesh) or _reaches.setdefault(mesh, _Reach(mesh))
+
+
 def posed_bounds(mesh: Mesh, pose: Pose) -> Floats:
     """A (2, 3) box that holds the mesh in that pose, found without visiting its vertices."""
-    reach = _reaches.get(mesh) or _reaches.setdefault(mesh, _Reach(mesh))
-    growth = np.zeros((2, 3))
+    reach = _reach_of(mesh)
+    growth = None
     if pose.morph_weights is not None and mesh.morph_count:
         growth = np.sort(reach.morphs * pose.morph_weights[:, None], axis=0).sum(axis=1)
     if pose.joints is None or mesh.joints is None:
-        morphed: Floats = mesh.bounds + growth
-        return morphed
-    low, high = (reach.boxes + growth).transpose(1, 0, 2)
-    matrices = pose.joints[reach.joints]
-    middle = np.einsum("nij,nj->ni", matrices[:, :3, :3], (low + high) / 2) + matrices[:, :3, 3]
-    half = np.einsum("nij,nj->ni", np.abs(matrices[:, :3, :3]), (high - low) / 2)
-    return np.array([(middle - half).min(axis=0), (middle + half).max(axis=0)])
+        return mesh.bounds if growth is None else np.array(mesh.bounds + growth)
+    corners = reach.corners
+    if growth is not None:
+        corners = corners + np.pad(np.where(BOX_CORNERS > 0, growth[1], growth[0]).T, ((0, 1), (0, 0)))
+    moved = (pose.joints.take(reach.joints, axis=0) @ corners).transpose(1, 0, 2).reshape(4, -1)[:3]
+    return np.array([moved.min(axis=1), moved.max(axis=1)])

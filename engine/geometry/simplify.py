@@ -9,6 +9,7 @@ from engine.geometry.mesh import Mesh
 from engine.geometry.topology import connected_parts
 
 _simplified: WeakKeyDictionary[Mesh, dict[int, Mesh]] = WeakKeyDictionary()
+_welded: WeakKeyDictionary[Mesh, Mesh] = WeakKeyDictionary()
 
 
 def collapse(mesh: Mesh, triangles: int) -> tuple[Floats, Ints, Ints, Ints]:
@@ -63,11 +64,26 @@ def simplified(mesh: Mesh, triangles: int) -> Mesh:
     furthest_first = np.argsort(-dot(offsets, offsets))
     nearest = np.zeros(len(positions), int)
     nearest[went_into[furthest_first]] = vertices[furthest_first]
-    known[triangles] = Mesh(
+    known[triangles] = _bending_like(mesh, nearest, positions, faces)
+    return known[triangles]
+
+
+def welded(mesh: Mesh) -> Mesh:
+    """The same surface with no vertex twice, and nothing on it but what bends it."""
+    if mesh not in _welded:
+        kept, faces = np.unique(
+            mesh.topology.triangles if len(mesh.topology.triangles) else mesh.triangles, return_inverse=True
+        )
+        _welded[mesh] = _bending_like(mesh, kept, mesh.positions[kept], faces.reshape(-1, 3))
+    return _welded[mesh]
+
+
+def _bending_like(mesh: Mesh, vertices: Ints, positions: Floats, faces: Ints) -> Mesh:
+    """A mesh whose vertices have the skin weights and morphs of those `vertices` of `mesh`."""
+    return Mesh(
         positions,
         faces,
-        joints=None if mesh.joints is None else mesh.joints[nearest],
-        weights=None if mesh.weights is None else mesh.weights[nearest],
-        morph_positions=None if mesh.morph_positions is None else mesh.morph_positions[:, nearest],
+        joints=None if mesh.joints is None else mesh.joints[vertices],
+        weights=None if mesh.weights is None else mesh.weights[vertices],
+        morph_positions=None if mesh.morph_positions is None else mesh.morph_positions[:, vertices],
     )
-    return known[triangles]

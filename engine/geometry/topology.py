@@ -21,10 +21,12 @@ def weld(identity: Floats) -> Ints:
 def connected_parts(count: int, ends: Ints) -> Ints:
     """For each of `count` vertices, the lowest vertex that (n, 2) edges join it to."""
     label = np.arange(count)
-    while len(ends := label[ends][label[ends[:, 0]] != label[ends[:, 1]]]):
-        label[ends.max(axis=1)] = ends.min(axis=1)
+    while (apart := ends[:, 0] != ends[:, 1]).any():
+        ends = ends[apart]
+        label[np.maximum(*ends.T)] = np.minimum(*ends.T)
         while not np.array_equal(jumped := label[label], label):
             label = jumped
+        ends = label.take(ends)
     return label
 
 

@@ -28,6 +28,8 @@ class Devices:
             from engine.play.speakers import Speakers
 
             self._speakers = Speakers()
+            atexit.unregister(self.close)
+            atexit.register(self.close)  # Again, so as to come before pyglet closes the audio driver.
         if self._speakers:
             self._speakers.play(voices)
 

@@ -11,7 +11,6 @@ from engine.core import checks
 from engine.core.errors import UsageError
 from engine.geometry.arrays import Floats, Ints, dot, length, normalized
 from engine.play.families import with_descendants
-from engine.scene.drawables import SKIP_CUTOUT
 from engine.scene.rays import Rays
 from engine.scene.world import World
 from engine.shadows.settings import ShadowVolumes
@@ -75,13 +74,11 @@ class Lighting:
         passed = np.ones((*strength.shape, 3))
         techniques = [lights.sources[number].shadows for number in chosen]
         casts = np.array([technique is not None for technique in techniques], bool)
-        any_skipped = bool(self._world.drawables.any_flags & SKIP_CUTOUT)
-        skips = np.array([any_skipped and isinstance(technique, ShadowVolumes) for technique in techniques], bool)
-        for skip in {*skips.tolist()}:
-            pair = ((casts & (skips == skip))[:, None] & (strength > 0)).nonzero()
-            passed[pair] = self.rays.transmittance(
-                places[pair[1]], directions[pair], distances[pair], skip_cutouts=skip, ignored_rows=ignored
-            )
+        skips = np.array([isinstance(technique, ShadowVolumes) for technique in techniques], bool)
+        pair = (casts[:, None] & (strength > 0)).nonzero()
+        passed[pair] = self.rays.transmittance(
+            places[pair[1]], directions[pair], distances[pair], skip_cutouts=skips[pair[0]], ignored_rows=ignored
+        )
         left = lights.shadowed[chosen, None]
         radiance = lights.radiance[chosen] if falloff else np.ones((len(chosen), 3))
         total: Floats = np.einsum("lnc,ln,lc->nc", left + (1 - left) * passed, strength, radiance)

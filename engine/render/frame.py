@@ -39,6 +39,8 @@ class Stillness(NamedTuple):
     moving_casters: Ints
     version: int
     """Changes whenever a row joins or leaves the still ones."""
+    arrivals: int
+    """Changes only when one joins."""
 
 
 class LightInView(NamedTuple):
@@ -123,6 +125,9 @@ class LightVolumes(NamedTuple):
     scissor: Rect
     draws: list[VolumeDraw]
     may_overflow: bool
+
+
+HARD_MASKS_A_LAYER = 32
 
 
 class Mask(NamedTuple):

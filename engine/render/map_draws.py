@@ -1,11 +1,13 @@
 """Draws casters into tiles of the atlas: one call for each look, however many tiles it is in."""
 
-from typing import TypeAlias
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
-from engine.geometry.arrays import Floats, Ints, groups, products
+from engine.geometry.arrays import Bools, Floats, Ints, dot, groups, products
 from engine.geometry.bounds import box_tests
+from engine.geometry.mesh import Mesh
 from engine.gpu.state import Blend, State, facing
 from engine.render.caster_detail import by_detail
 from engine.render.frame import Frame
@@ -16,6 +18,7 @@ from engine.render.stage import Stage
 from engine.scene.looks import CUTOFF, TRANSMISSION, Look
 
 _PLAIN_VECTORS, _ALL_VECTORS = 5, 7  # Of those that `map.vert` reads for each instance.
+_OWNER_OR_REACH, _POSE = 24, 25
 _TESTS_AT_ONCE = 1 << 19
 _CULLED = {"both": None, "front": "BACK", "back": "FRONT"}
 _FACES = list(_CULLED)
@@ -26,8 +29,19 @@ _DEPTHS = State(depth="LESS", depth_write=True, depth_clamp=True, clip_planes=Tr
 _TINTS = State(depth_clamp=True, clip_planes=True, blend=Blend("DST_COLOR", "ZERO", "MIN"))
 
 
-Drawn: TypeAlias = list[tuple[Ints, Floats]]
-"""The rows of each draw, and their instances."""
+class MapDraw(NamedTuple):
+    look: Look
+    mesh: Mesh
+    """The look's, or a coarser level of it."""
+    tints: bool
+    state: State
+    rows: Ints
+    instances: Floats
+
+    def only(self, wanted: Bools) -> "MapDraw":
+        """With just the casters whose rows are wanted."""
+        kept = wanted.take(self.rows).nonzero()[0]
+        return self._replace(rows=self.rows.take(kept), instances=self.instances.take(kept, axis=0))
 
 
 class Layout:
@@ -48,6 +62,15 @@ class Layout:
         self.selection: Ints = np.array([self.selections.index(tile.selection) for tile in tiles])
         self.texel_size: Floats = np.array([1 / view.scale for t in tiles if (view := t.projection.views[t.view])])
         """In the world for a sun, and at a distance of one for a lamp."""
+
+    def texel_at(self, frame: Frame, tiles: Ints, rows: Ints) -> Floats:
+        """The size of each tile's texel at the nearest of its caster."""
+        if not self.has_lamps:
+            return self.texel_size.take(tiles)
+        bounds, depth_row = frame.drawables.bounds[rows], self.tile_from_world[tiles, 3]
+        nearest = dot(depth_row[:, :3], bounds.center.T) + depth_row[:, 3] - bounds.radius
+        sizes: Floats = self.texel_size[tiles] * np.where(self.lamp_reach[tiles] > 0, nearest, 1)
+        return sizes
 
     def pairs(self, frame: Frame, tiles: Ints, rows: Ints) -> tuple[Ints, Ints]:
         """Each of these tiles with each of these casters that it holds and may see."""
@@ -71,52 +94,46 @@ class Layout:
         )
 
 
-def draw_casters(stage: Stage, frame: Frame, layout: Layout, pairs: tuple[Ints, Ints], tints: bool = False) -> Drawn:
-    """Draw each pair's caster in its tile: its depth and its owner, or else its tint."""
-    drawables, (tiles, rows), drawn = frame.drawables, pairs, []
+def map_draws(frame: Frame, layout: Layout, pairs: tuple[Ints, Ints], tints: bool = False) -> list[MapDraw]:
+    """The draws that put each pair's caster in its tile: its depth and its owner, or else its tint."""
+    drawables, (tiles, rows), draws = frame.drawables, pairs, []
     keys = drawables.cast.take(rows) * 8
     if layout.culls_faces:
         keys += layout.faces[tiles] * 2 + (drawables.mirrored[rows] & (layout.faces[tiles] > 0))
     for key, places in groups(keys, np.arange(len(keys))):
-        look = drawables.looks[key // 8]
+        look, own_tiles, own_rows = drawables.looks[key // 8], tiles.take(places), rows.take(places)
         if tints or not look.transparent or look.has_holes:
-            state = _TINTS if tints else _DEPTHS
             # A view's z runs away from its light, which turns front faces clockwise.
-            stage.device.set_state(facing(state, _CULLED[_FACES[key % 8 // 2]], key % 2 == 0))
-            own = rows.take(places)
-            drawn.append((own, _draw_look(stage, frame, layout, look, tiles.take(places), own, tints)))
-    frame.casters_drawn += len(rows)
-    return drawn
+            state = facing(_TINTS if tints else _DEPTHS, _CULLED[_FACES[key % 8 // 2]], key % 2 == 0)
+            instances = _instances(frame, layout, look, own_tiles, own_rows, tints)
+            for mesh, some in by_detail(frame, look, own_rows, partial(layout.texel_at, frame, own_tiles, own_rows)):
+                draws.append(MapDraw(look, mesh, tints, state, own_rows[some], instances[some]))
+    return draws
 
 
-def _draw_look(stage: Stage, frame: Frame, layout: Layout, look: Look, tiles: Ints, rows: Ints, tints: bool) -> Floats:
-    drawables = frame.drawables
+def _instances(frame: Frame, layout: Layout, look: Look, tiles: Ints, rows: Ints, tints: bool) -> Floats:
     vectors = _ALL_VECTORS if tints or look.proxied or look.posed or look.has_holes else _PLAIN_VECTORS
     instances = np.zeros((len(rows), 4 * vectors), np.float32)
-    instances[:, :16] = products(layout.tile_from_world, tiles, drawables.world_from_mesh.take(rows, axis=0)).reshape(
-        -1, 16
-    )
-    instances[:, 16:20] = layout.placements.take(tiles, axis=0)
+    tile_from_mesh = products(layout.tile_from_world, tiles, frame.drawables.world_from_mesh.take(rows, axis=0))
+    instances[:, :16], instances[:, 16:20] = tile_from_mesh.reshape(-1, 16), layout.placements.take(tiles, axis=0)
     if tints or look.proxied:
-        instances[:, 24] = layout.lamp_reach[tiles] if tints else owners(rows)
-    if look.posed and frame.posed:
-        instances[:, 25] = frame.posed.cast_start[rows]
-    defines: dict[str, int] = {"POSED": look.posed, "OWNER": look.proxied, "TINT": tints}
+        instances[:, _OWNER_OR_REACH] = layout.lamp_reach[tiles] if tints else owners(rows)
     if tints or look.has_holes:
-        defines |= texture_defines(look)
-        material = drawables.material[rows]
+        material = frame.drawables.material[rows]
         instances[:, 20:24], instances[:, 26:] = material[:, :4], material[:, [CUTOFF, TRANSMISSION]]
-    program = stage.device.use("map.vert", "map_tint.frag" if tints else "map.frag", user_code=None, **defines)
-    stage.textures.bind(look.textures[:1], program)
-
-    def texel_at_caster() -> Floats:
-        if not layout.has_lamps:
-            return layout.texel_size.take(tiles)
-        depth = np.einsum("ni,in->n", layout.tile_from_world[tiles, 3, :3], drawables.bounds.center[:, rows])
-        nearest = depth + layout.tile_from_world[tiles, 3, 3] - drawables.bounds.radius[rows]
-        sizes: Floats = layout.texel_size[tiles] * np.where(layout.lamp_reach[tiles] > 0, nearest, 1)
-        return sizes
-
-    for mesh, places in by_detail(frame, look, rows, texel_at_caster):
-        stage.meshes.draw(mesh, instances[places])
     return instances
+
+
+def submit(stage: Stage, frame: Frame, draws: list[MapDraw]) -> None:
+    for look, mesh, tints, state, rows, instances in draws:
+        defines: dict[str, int] = {"POSED": look.posed, "OWNER": look.proxied, "TINT": tints}
+        if tints or look.has_holes:
+            defines |= texture_defines(look)
+        if look.posed and frame.posed:
+            instances[:, _POSE] = frame.posed.cast_start[rows]
+        program = stage.device.use("map.vert", "map_tint.frag" if tints else "map.frag", user_code=None, **defines)
+        if look.textures[0]:
+            stage.textures.bind(look.textures[:1], program)
+        stage.device.set_state(state)
+        stage.meshes.draw(mesh, instances)
+        frame.casters_drawn += len(rows)

@@ -6,7 +6,7 @@ from engine.geometry.arrays import Floats
 from engine.gpu.device import Device
 from engine.gpu.objects import Framebuffer, VertexArray
 from engine.gpu.state import State
-from engine.render.map_draws import Drawn
+from engine.render.map_draws import MapDraw
 from engine.scene.drawables import Drawables
 
 _RESTORING = State(depth="ALWAYS", depth_write=True)
@@ -20,10 +20,10 @@ class Footprints:
     def forget(self) -> None:
         self._instances: Floats = np.zeros((0, 28), np.float32)
 
-    def note(self, drawables: Drawables, drawn: Drawn) -> None:
+    def note(self, drawables: Drawables, draws: list[MapDraw]) -> None:
         """Keep what `map_footprint.vert` reads of each: the start of its instance, and its box in its mesh's space."""
-        self._instances, first = np.zeros((sum(len(rows) for rows, _ in drawn), 28), np.float32), 0
-        for rows, instances in drawn:
+        self._instances, first = np.zeros((sum(len(draw.rows) for draw in draws), 28), np.float32), 0
+        for *_, rows, instances in draws:
             own, first = self._instances[first : first + len(rows)], first + len(rows)
             own[:, :20], own[:, 20:27] = instances[:, :20], drawables.local_bounds.take(rows, axis=0)
 

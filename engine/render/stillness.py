@@ -6,7 +6,7 @@ from engine.geometry.arrays import Bools, Floats, Ints, grown
 from engine.render.frame import Extents, Stillness
 from engine.scene.drawables import Drawables
 
-SETTLING_FRAMES = 32
+SETTLING_FRAMES = 12
 """How long a row must rest before it counts as still. Those that have are let in together, this often."""
 
 _NOTHING = np.array([[np.inf] * 3, [-np.inf] * 3])
@@ -32,7 +32,7 @@ class _Extent:
 class Watcher:
     def __init__(self) -> None:
         self._still: Bools = np.zeros(0, bool)
-        self._frames = self._version = self._settled_revision = 0
+        self._frames = self._version = self._arrivals = self._settled_revision = 0
         self._revision = self._structure = -1
 
     def look(self, drawables: Drawables) -> tuple[Stillness, Extents]:
@@ -45,7 +45,9 @@ class Watcher:
         if drawables.revision != self._revision:
             self._revision, box = drawables.revision, self._seen.box(drawables)
             self._extents = Extents(box, box if self._casters is self._seen else self._casters.box(drawables))
-        return Stillness(self._still, self._casters.still_rows, self._casters.moving_rows, self._version), self._extents
+        return Stillness(
+            self._still, self._casters.still_rows, self._casters.moving_rows, self._version, self._arrivals
+        ), self._extents
 
     def _follow(self, drawables: Drawables) -> bool:
         """Returns whether the still rows have changed."""
@@ -60,5 +62,6 @@ class Watcher:
         self._frames += 1
         if still is self._still or still.tobytes() == self._still.tobytes():
             return False
+        self._arrivals += bool((still > self._still).any())
         self._still, self._version = still, self._version + 1
         return True

@@ -5,7 +5,8 @@ import numpy as np
 from engine.geometry.arrays import Bools, Floats, Ints
 from engine.render.caster_detail import has_levels
 from engine.render.frame import Frame
-from engine.scene.drawables import CUTOUT, DOUBLE_SIDED, NONE, PROXIED, TRANSLUCENT
+from engine.scene.drawables import CUTOUT, DOUBLE_SIDED, PROXIED, TRANSLUCENT
+from engine.scene.looks import NONE
 from engine.shadows.silhouettes import BOTH_SIDES, FAR_SIDE, NEAR_SIDE
 
 # A style holds its caster's look's number, above these bits.

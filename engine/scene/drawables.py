@@ -1,6 +1,7 @@
 """Everything that is drawn or casts, as arrays."""
 
 from collections.abc import Callable
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -17,10 +18,8 @@ from engine.geometry.bounds import Bounds
 from engine.geometry.mesh import Mesh
 from engine.geometry.simplify import simplified
 from engine.scene.hierarchy import Hierarchy
-from engine.scene.looks import MATERIAL_FLOATS, Look, Registry, material_numbers
+from engine.scene.looks import MATERIAL_FLOATS, NONE, Look, Looks, material_numbers
 from engine.scene.poses import Poses
-
-NONE = -1
 
 # Bits of `Drawables.flags`.
 CUTOUT = 1  # It casts with holes.
@@ -32,6 +31,8 @@ DOUBLE_SIDED = 32
 TRANSPARENT = 64  # It is drawn blended.
 
 _NO_MATERIAL = (0.0,) * MATERIAL_FLOATS
+_caster_fields = attrgetter(*ShadowCaster.field_checks)
+_material_fields = attrgetter(*Material.field_checks)
 
 
 class Drawables:
@@ -39,8 +40,8 @@ class Drawables:
 
     def __init__(self, hierarchy: Hierarchy, touched: set[int], describe: Callable[[int], str]) -> None:
         self._hierarchy, self._touched = hierarchy, touched
-        self._known: dict[int, tuple[int, Material | None, Look | None, Look | None]] = {}
-        self.looks: Registry[Look] = Registry()
+        self._known: dict[int, tuple[int, Material | None]] = {}
+        self.looks = Looks()
         self.poses = Poses(hierarchy, describe)
         self.look: Ints = np.zeros(0, np.int32)
         """How each row is seen, or NONE."""
@@ -76,7 +77,9 @@ class Drawables:
         bent = self.poses.update()
         rows = moved[self._used[moved]]
         if restyled or bent:
-            rows = np.union1d(rows, np.array(restyled + bent, np.intp))
+            is_changed = np.zeros(len(self), bool)
+            is_changed[rows] = is_changed[restyled + bent] = True
+            rows = is_changed.nonzero()[0]
         if not len(rows):
             return
         self.revision += 1
@@ -105,43 +108,54 @@ class Drawables:
 
     def _restyle(self, touched: dict[int, dict[type, Any]]) -> list[int]:
         """Read the touched entities' components again, and return the rows that they had or now have."""
-        described = [
-            (entity, components, self._describe(entity, components))
-            for entity, components in touched.items()
-            if Transform in components and (Model in components or ProxyMesh in components)
-        ]
-        left = [(entity, *self._known.pop(entity)) for entity in touched if entity in self._known]
-        old_rows = [row for _, row, *_ in left]
-        self.look[old_rows] = self.cast[old_rows] = NONE
-        self.flags[old_rows] = self._used[old_rows] = 0
-        for entity, row, material, *_ in left:
-            self.poses.remove(row)
+        places: dict[object, int] = {}  # Entities are often spawned alike, and each kind is described once.
+        styles: list[tuple[Look | None, Look | None, int, tuple[float, ...]]] = []
+        found = []
+        for entity, components in touched.items():
+            if Transform in components and (Model in components or ProxyMesh in components):
+                place = places.setdefault(_kind_of(components) or entity, len(styles))
+                if place == len(styles):
+                    styles.append(self._describe(entity, components))
+                found.append((entity, components, place))
+
+        old_rows = []
+        for entity in self._known.keys() & touched.keys():
+            row, material = self._known.pop(entity)
+            old_rows.append(row)
+            if row in self.poses.by_row:
+                self.poses.remove(row)
             if material:
                 unwatch(material, entity, self._touched)
+        cleared = np.array(old_rows, np.intp)
+        self.look[cleared] = self.cast[cleared] = NONE
+        self.flags[cleared] = self._used[cleared] = 0
 
-        rows, styles, materials, boxes = [], [], [], []
-        for entity, components, (look, cast, flags) in described:
-            model: Model | None = components.get(Model)
-            row, material = components[Transform].row, model.material if model else None
-            self._known[entity] = row, material, look, cast
+        meshes = [tuple(dict.fromkeys(one.mesh for one in style[:2] if one)) for style in styles]
+        rows = [components[Transform].row for _, components, _ in found]
+        for row, (entity, components, place) in zip(rows, found, strict=True):
+            material = components[Model].material if Model in components else None
+            self._known[entity] = row, material
             if material:
                 watch(material, entity, self._touched)
-            meshes = tuple(dict.fromkeys(one.mesh for one in (look, cast) if one))
-            if flags & POSED:
-                self.poses.add(row, meshes, components.get(Skin), components.get(Morph))
-            rows.append(row)
-            styles.append((self.looks.hold(look) if look else NONE, self.looks.hold(cast) if cast else NONE, flags))
-            materials.append(material_numbers(material) if material else _NO_MATERIAL)
-            boxes.append(Bounds.around(meshes))
-        for *_, look, cast in left:  # Released last, so that a look still in use keeps its number.
-            self.looks.release(look, cast)
+            if styles[place][2] & POSED:
+                self.poses.add(row, meshes[place], components.get(Skin), components.get(Morph))
         if rows:
-            self.look[rows], self.cast[rows], self.flags[rows] = np.array(styles).T
-            self.material[rows], self.local_bounds[rows], self._used[rows] = materials, boxes, True
+            at, own = np.array(rows), np.array([place for *_, place in found])
+            numbers = [
+                (self.looks.number(look, colors), self.looks.number(cast), flags)
+                for look, cast, flags, colors in styles
+            ]
+            self.look[at], self.cast[at], self.flags[at] = np.array(numbers)[own].T
+            self.material[at], self._used[at] = np.array([style[3] for style in styles])[own], True
+            self.local_bounds[at] = np.array([Bounds.around(both) for both in meshes])[own]
+        if old_rows:
+            self.looks.keep_only(self.look, self.cast)
         return old_rows + rows
 
-    def _describe(self, entity: int, components: dict[type, Any]) -> tuple[Look | None, Look | None, int]:
-        """How an entity is seen, how it casts, and its flags."""
+    def _describe(
+        self, entity: int, components: dict[type, Any]
+    ) -> tuple[Look | None, Look | None, int, tuple[float, ...]]:
+        """How an entity is seen, how it casts, its flags and its material's numbers."""
         model: Model | None = components.get(Model)
         caster: ShadowCaster | None = components.get(ShadowCaster)
         casts = caster is not None and caster.enabled and (model is None or model.visible or caster.when_hidden)
@@ -166,7 +180,7 @@ class Drawables:
         if cast and caster:
             flags |= POSED * cast.posed | PROXIED * cast.proxied | TRANSLUCENT * cast.transparent
             flags |= (CUTOUT | SKIP_CUTOUT * (caster.cutouts == "skip")) * cast.has_holes
-        return look, cast, flags
+        return look, cast, flags, material_numbers(model.material) if model else _NO_MATERIAL
 
     def _place(self, rows: Ints) -> None:
         matrices = self._hierarchy.world_from_local.take(rows, axis=0)
@@ -176,6 +190,15 @@ class Drawables:
         self.world_from_mesh[rows] = matrices
         determinants, self.stretch[rows] = self.bounds.place(rows, self.local_bounds.take(rows, axis=0), matrices)
         self.mirrored[rows] = determinants < 0
+
+
+def _kind_of(components: dict[type, Any]) -> object:
+    """What is equal for entities that are described alike; None if this one may be like no other."""
+    if ProxyMesh in components or Skin in components or Morph in components:
+        return None
+    model, caster = components[Model], components.get(ShadowCaster)
+    surface = _material_fields(model.material)
+    return model.mesh, model.visible, model.receives_shadows, surface, caster and _caster_fields(caster)
 
 
 def _proxy_of(model: Model | None, proxy: ProxyMesh | None) -> Mesh | None:

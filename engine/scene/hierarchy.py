@@ -43,9 +43,12 @@ class Hierarchy:
     def children(self, entity: int) -> list[int]:
         return list(self._children.get(entity, ()))
 
+    def has_children(self, entity: int) -> bool:
+        return entity in self._children
+
     def descendants(self, entity: int) -> Iterator[int]:
         """Parents before their children."""
-        waiting = self.children(entity)[::-1]
+        waiting = list(reversed(self._children.get(entity, ())))
         while waiting:
             yield (child := waiting.pop())
             waiting += self.children(child)[::-1]
@@ -53,10 +56,10 @@ class Hierarchy:
     def admit(self, entity: int, transform: Transform) -> None:
         if transform._family:
             raise UsageError("that Transform already belongs to an entity: give each entity its own")
-        self._check_parent(entity, transform.parent)
+        self._check_parent(entity, transform._parent)
 
     def attach(self, entity: int, transform: Transform) -> None:
-        if transform.row >= len(self):
+        if transform.row >= len(self.entity):
             rows = max(transform.row + 64, len(self) * 9 // 8)
             self._seen, self.entity = grown(self._seen, rows), grown(self.entity, rows)
             self._parent_row = grown(self._parent_row, rows, NO_ROW)
@@ -68,15 +71,17 @@ class Hierarchy:
         transform._family = self
         self._transforms[entity] = transform
         self.entity[transform.row] = entity
-        self._link(entity, transform.parent)
-        self._relinked.update(self._children.get(entity, ()))
+        self._link(entity, transform._parent)
+        if entity in self._children:
+            self._relinked.update(self._children[entity])
 
     def detach(self, entity: int, transform: Transform) -> None:
-        self._unlink(entity, transform.parent)
+        self._unlink(entity, transform._parent)
         transform._family = None
         del self._transforms[entity]
         self.entity[transform.row], self._parent_row[transform.row], self._is_parent[transform.row] = 0, NO_ROW, False
-        self._relinked.update(self._children.get(entity, ()))
+        if entity in self._children:
+            self._relinked.update(self._children[entity])
 
     def reparent(self, child: Transform, parent: int | None) -> None:
         entity = int(self.entity[child.row])
@@ -109,11 +114,11 @@ class Hierarchy:
         # Comparing bits catches every way of writing, `position[0] += 1` included.
         stale: Bools = np.zeros(len(self), bool)
         stale[(current.view(np.int64) != self._seen.view(np.int64)).ravel().nonzero()[0] // WIDTH] = True
-        for entity in self._relinked & self._transforms.keys():
-            transform = self._transforms[entity]
-            parent = self._transforms.get(transform.parent or 0)
-            self._parent_row[transform.row] = parent.row if parent else NO_ROW
-            self._is_parent[self._parent_row[transform.row]] = stale[transform.row] = True
+        if relinked := [self._transforms[entity] for entity in self._relinked if entity in self._transforms]:
+            own = np.array([transform.row for transform in relinked])
+            parents = (self._transforms.get(transform._parent or 0) for transform in relinked)
+            self._parent_row[own] = above = np.array([parent.row if parent else NO_ROW for parent in parents])
+            self._is_parent[above] = stale[own] = True
         rows = stale.nonzero()[0]
         if not len(rows):
             return rows

@@ -54,18 +54,19 @@ class Entities(dict[int, Components]):
         esper._entities = self  # type: ignore[assignment]
 
     def __setitem__(self, entity: int, components: dict[type, Any]) -> None:
-        _admit(self._listener, entity, components, {})
-        held = Components(components)
-        held.entity, held.listener = entity, self._listener
-        super().__setitem__(entity, held)
+        listener, held = self._listener, Components(components)
+        _admit(listener, entity, components, {})
+        held.entity, held.listener = entity, listener
+        dict.__setitem__(self, entity, held)
         for component in components.values():
-            self._listener.attached(entity, component)
+            listener.attached(entity, component)
 
     def __delitem__(self, entity: int) -> None:
+        listener = self._listener
         for component in self[entity].values():
-            self._listener.detached(entity, component)
-        super().__delitem__(entity)
-        self._listener.deleted(entity)
+            listener.detached(entity, component)
+        dict.__delitem__(self, entity)
+        listener.deleted(entity)
 
     def clear(self) -> None:
         for entity in list(self):

@@ -25,7 +25,8 @@ class Lights:
 
     def update(self, touched: dict[int, dict[type, Any]], moved: Ints) -> None:
         changed = False
-        for entity, components in touched.items():
+        for entity in [entity for entity, held in touched.items() if LightSource in held or entity in self._known]:
+            components = touched[entity]
             changed |= self._known.pop(entity, None) is not None
             if (light := components.get(LightSource)) and light.enabled and Transform in components:
                 self._known[entity] = light, components[Transform].row

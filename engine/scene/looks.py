@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from engine.assets.material import AlphaMode, Material, Texture
+from engine.geometry.arrays import Ints
 from engine.geometry.mesh import Mesh
 
-T = TypeVar("T", bound=Hashable)
-
+NONE = -1
 MATERIAL_FLOATS = 12
 COLOR, ALPHA, TRANSMISSION, CUTOFF = slice(0, 3), 3, 7, 10
 """Places in `material_numbers`."""
@@ -72,15 +73,17 @@ class Look(NamedTuple):
         return Look(self.mesh, (self.textures[0], None, None, None, None), self.alpha, self.transmits, self.posed)
 
 
-class Registry(Generic[T]):
-    """Gives each value a small number for as long as anything holds it."""
+class Looks:
+    """Gives each look that is in use a small number."""
 
     def __init__(self) -> None:
-        self.by_number: dict[int, T] = {}
-        self._entries: dict[T, list[int]] = {}
+        self.by_number: dict[int, Look] = {}
+        self.shared_material: dict[int, tuple[tuple[float, ...], ...] | None] = {}
+        """The three vec4s of each seen look's material, unless its entities have had different ones."""
+        self._numbers: dict[Look, int] = {}
         self._free: list[int] = []
 
-    def __getitem__(self, number: int) -> T:
+    def __getitem__(self, number: int) -> Look:
         return self.by_number[number]
 
     @property
@@ -88,19 +91,24 @@ class Registry(Generic[T]):
         """More than any number in use."""
         return len(self.by_number) + len(self._free)
 
-    def hold(self, value: T) -> int:
-        entry = self._entries.get(value)
-        if entry is None:
-            entry = self._entries[value] = [self._free.pop() if self._free else len(self.by_number), 0]
-            self.by_number[entry[0]] = value
-        entry[1] += 1
-        return entry[0]
+    def number(self, look: Look | None, material: tuple[float, ...] | None = None) -> int:
+        """Give the `material_numbers` too, if it is seen that way."""
+        if look is None:
+            return NONE
+        if (number := self._numbers.get(look)) is None:
+            number = self._numbers[look] = self._free.pop() if self._free else len(self.by_number)
+            self.by_number[number] = look
+        if material:
+            vectors = material[:4], material[4:8], material[8:]
+            if self.shared_material.setdefault(number, vectors) != vectors:
+                self.shared_material[number] = None
+        return number
 
-    def release(self, *values: T | None) -> None:
-        for value in values:
-            if value is not None:
-                entry = self._entries[value]
-                entry[1] -= 1
-                if not entry[1]:
-                    del self._entries[value], self.by_number[entry[0]]
-                    self._free.append(entry[0])
+    def keep_only(self, *in_use: Ints) -> None:
+        used = np.zeros(self.limit + 1, bool)  # The spare one answers for NONE.
+        for numbers in in_use:
+            used[numbers] = True
+        for number in self.by_number.keys() - used.nonzero()[0].tolist():
+            del self._numbers[self.by_number.pop(number)]
+            self.shared_material.pop(number, None)
+            self._free.append(number)

@@ -1,5 +1,6 @@
 """The pose of each skinned or morphed entity, read from its bones and weights."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -7,7 +8,7 @@ import numpy as np
 
 from engine.components.deformers import Morph, Skin
 from engine.core.errors import UsageError
-from engine.geometry.arrays import Floats, Ints, length
+from engine.geometry.arrays import Floats, Ints
 from engine.geometry.mesh import Mesh
 from engine.geometry.posing import Pose, posed_bounds
 from engine.scene.hierarchy import Hierarchy
@@ -30,7 +31,7 @@ class Poses:
     def __init__(self, hierarchy: Hierarchy, describe: Callable[[int], str]) -> None:
         self._hierarchy, self._describe = hierarchy, describe
         self._bent: dict[int, _Bent] = {}
-        self._placements: dict[int, tuple[Floats, Floats]] = {}
+        self._placements: dict[int, tuple[Floats, tuple[float, ...]]] = {}
         self.by_row: dict[int, Pose] = {}
 
     def bends(self, entity: int, mesh: Mesh, skin: Skin | None, morph: Morph | None) -> bool:
@@ -51,7 +52,7 @@ class Poses:
         for table in (self._bent, self._placements, self.by_row):
             table.pop(row, None)
 
-    def placement(self, row: int) -> tuple[Floats, Floats]:
+    def placement(self, row: int) -> tuple[Floats, tuple[float, ...]]:
         """The matrix from the row's posed space to the world, and its bounds there as `Bounds.around` gives them."""
         return self._placements[row]
 
@@ -87,7 +88,7 @@ class Poses:
                 world_from_posed[:3, :3] = np.eye(3)
             joints = np.linalg.inv(world_from_posed) @ world_from_mesh
         pose = self.by_row[row] = Pose(joints, weights)
-        corners = np.concatenate([posed_bounds(mesh, pose) for mesh in bent.meshes])
-        low, high = corners.min(axis=0), corners.max(axis=0)
-        box = np.concatenate([(low + high) / 2, (high - low) / 2, length(high - low)[None] / 2])
-        self._placements[row] = world_from_posed, box
+        corners = [corner for mesh in bent.meshes for corner in posed_bounds(mesh, pose).tolist()]
+        spans = [(min(values), max(values)) for values in zip(*corners, strict=True)]
+        half = [(high - low) / 2 for low, high in spans]
+        self._placements[row] = world_from_posed, (*((low + high) / 2 for low, high in spans), *half, math.hypot(*half))

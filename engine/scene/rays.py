@@ -16,9 +16,12 @@ import numpy as np
 
 from engine.core.errors import GnomonError
 from engine.geometry.arrays import Bools, Floats, Ints, dot, groups, grown, length
+from engine.geometry.crossing import crosses
 from engine.geometry.mesh import Mesh
 from engine.geometry.posing import Pose, posed_positions
-from engine.scene.drawables import CUTOUT, NONE, POSED, PROXIED, SKIP_CUTOUT, TRANSLUCENT
+from engine.geometry.simplify import welded
+from engine.scene.drawables import CUTOUT, POSED, PROXIED, SKIP_CUTOUT, TRANSLUCENT
+from engine.scene.looks import NONE
 from engine.scene.texels import let_through
 from engine.scene.world import World
 
@@ -32,6 +35,8 @@ _PAIRS = 1 << 21
 """Rays times loose casters that are tested at once."""
 _FEW, _PASSES_UNREAD = 200, 8
 """While hits on sheer casters are this few, their textures are read once in so many passes."""
+_RAYS_A_TREE = 300
+"""Testing so many rays against every triangle of a mesh costs as much as building its tree."""
 _DARK = 0.5 / 255
 _SUM = np.ones(3, np.float32)
 
@@ -54,6 +59,12 @@ class _Tree:
         self.scene = scene(device, robust=True)
         triangle_mesh(self.scene, (positions - self.center).astype(np.float32), np.array(triangles, np.int32))
 
+    def stops(self, origins: Floats, directions: Floats, distances: Floats) -> Bools:
+        """Which rays meet anything."""
+        rays = (array.astype(np.float32) for array in (origins - self.center, directions, distances))
+        stopped: Bools = self.scene.run(*rays, "OCCLUDED") >= 0
+        return stopped
+
 
 @dataclass
 class _Merged:
@@ -72,6 +83,7 @@ class _Query:
     directions: Floats
     distances: Floats
     own_rows: Ints | None
+    skips_cutouts: Bools
     glass: bool
     counts: Bools
     """By row: whether it casts for this query."""
@@ -105,7 +117,7 @@ class Rays:
         distances: Floats,
         *,
         own_rows: Ints | None = None,
-        skip_cutouts: bool = False,
+        skip_cutouts: Bools | bool = False,
         glass: bool = True,
         ignored_rows: Sequence[int] = (),
     ) -> Floats:
@@ -116,7 +128,7 @@ class Rays:
             directions: (n, 3) of unit length.
             distances: (n,), which may be infinite.
             own_rows: (n,) the `Transform.row` that each ray starts on, or -1. A proxy never shadows its own row.
-            skip_cutouts: leave out the casters that volume lights skip.
+            skip_cutouts: for all rays or for each, leave out the casters that volume lights skip.
             glass: False lets everything through translucent casters, but where they let nothing through.
             ignored_rows: casters to leave out.
         """
@@ -126,10 +138,10 @@ class Rays:
         loose = self._follow(origins)
         counts = self._drawables.cast != NONE
         counts[list(ignored_rows)] = False
-        if skip_cutouts:
-            counts &= self._drawables.flags & SKIP_CUTOUT == 0
         lit = np.ones(len(origins), bool)
-        query = _Query(origins, directions, np.minimum(distances, 1e30), own_rows, glass, counts, light, lit)
+        query = _Query(
+            origins, directions, np.minimum(distances, 1e30), own_rows, lit & skip_cutouts, glass, counts, light, lit
+        )
         for merged in self._merged:
             self._trace_merged(query, merged)
         if len(loose := loose[counts[loose]]):
@@ -238,10 +250,8 @@ class Rays:
 
     def _stop_at_any_hit(self, query: _Query, tree: _Tree, rays: Ints) -> Ints:
         """The quick way. It returns the rays that need a closer look, as a proxy of their own may be what they hit."""
-        origins = (query.origins.take(rays, axis=0) - tree.center).astype(np.float32)
-        directions, distances = query.directions.take(rays, axis=0), query.distances[rays]
-        found = tree.scene.run(origins, directions.astype(np.float32), distances.astype(np.float32), "OCCLUDED")
-        stopped: Ints = rays[found >= 0]
+        origins, directions = query.origins.take(rays, axis=0), query.directions.take(rays, axis=0)
+        stopped: Ints = rays[tree.stops(origins, directions, query.distances[rays])]
         doubtful = np.zeros(len(stopped), bool)
         if query.own_rows is not None:
             own = query.own_rows[stopped]
@@ -272,13 +282,30 @@ class Rays:
         stretch = np.maximum(length(ways), 1e-30)
         ray, row = rays[ray], rows[row]
         ways, distances = ways / stretch[:, None], np.minimum((query.distances[ray] - skipped) * stretch, 1e30)
-        for mesh, pose, pairs in self._by_shape(row, np.arange(len(row))):
+        counted = np.arange(len(row))
+        if query.own_rows is not None:
+            counted = counted[(self._drawables.flags[row] & PROXIED == 0) | (query.own_rows[ray] != row)]
+        for mesh, pose, pairs in self._by_shape(row[counted], counted):
+            first = int(row[pairs[0]])
+            if not self._drawables.flags[first] & (CUTOUT | TRANSLUCENT):
+                stopped = self._meets(mesh, pose, first, starts[pairs], ways[pairs], distances[pairs])
+                query.lit[ray[pairs[stopped]]] = False
+                continue
 
             def identify(places: Ints, hits: Ints, owners: Ints = row[pairs]) -> tuple[Ints, Ints]:
                 return owners[places], hits
 
-            tree = self._tree_of(mesh, pose, int(row[pairs[0]]))
+            tree = self._tree_of(mesh, pose, first)
             self._trace(query, tree, ray[pairs], starts[pairs], ways[pairs], distances[pairs], identify, query.counts)
+
+    def _meets(
+        self, mesh: Mesh, pose: Pose | None, row: int, origins: Floats, ways: Floats, distances: Floats
+    ) -> Bools:
+        """Which rays, in the mesh's space, meet any of it."""
+        if pose and len(origins) < _RAYS_A_TREE and len(origins) * len(mesh.triangles) < _PAIRS:
+            shape = welded(mesh)
+            return crosses(posed_positions(shape, pose), shape.triangles, origins, ways, distances)
+        return self._tree_of(mesh, pose, row).stops(origins, ways, distances)
 
     def _trace(
         self,
@@ -303,10 +330,11 @@ class Rays:
                 break
             places = places[hit]
             rows, triangles = identify(places, found["primID"][hit])
-            ray, casts = rays[places], counts[rows]
+            ray, met = rays[places], flags[rows]
+            casts = counts[rows] & ~(query.skips_cutouts[ray] & (met & SKIP_CUTOUT != 0))
             if query.own_rows is not None:
-                casts &= (flags[rows] & PROXIED == 0) | (query.own_rows[ray] != rows)
-            is_sheer = flags[rows] & (CUTOUT | TRANSLUCENT) != 0
+                casts &= (met & PROXIED == 0) | (query.own_rows[ray] != rows)
+            is_sheer = met & (CUTOUT | TRANSLUCENT) != 0
             query.lit[ray[casts & ~is_sheer]] = False
             if len(sheer := (casts & is_sheer).nonzero()[0]):
                 crossed.append(
@@ -345,7 +373,8 @@ def _just_past(origins: Floats, directions: Floats, distances: Floats, normals: 
 
 def _inverses(matrices: Floats) -> Floats:
     """Of (n, 3, 3) matrices. A caster that is scaled flat still casts, so it is given a hair of thickness."""
-    if not (np.abs(np.linalg.det(matrices)) > 1e-9 * np.abs(matrices).max(axis=(1, 2)) ** 3).all():
+    sizes = np.sqrt(np.einsum("nij,nij->n", matrices, matrices))
+    if not (np.abs(np.linalg.det(matrices)) > 1e-9 * sizes**3).all():
         left, sizes, right = np.linalg.svd(matrices)
         matrices = left * np.maximum(sizes, np.maximum(sizes[:, :1] * 1e-4, 1e-12))[:, None] @ right
     inverses: Floats = np.linalg.inv(matrices)

@@ -1,6 +1,7 @@
 """One esper world, and the arrays that mirror it."""
 
 import itertools
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
 
@@ -30,7 +31,7 @@ class World:
         self.hierarchy = Hierarchy(self.describe)
         self._touched: set[int] = set()
         self._orphans: list[int] = []
-        self._by_type: dict[type, dict[int, Any]] = {}
+        self._by_type: defaultdict[type, dict[int, Any]] = defaultdict(dict)
         self.drawables = Drawables(self.hierarchy, self._touched, self.describe)
         self.lights = Lights(self.hierarchy)
         self.on_attach: dict[type, Callable[[int, Any], None]] = {}
@@ -54,7 +55,7 @@ class World:
 
     def all(self, kind: type[C]) -> dict[int, C]:
         """Every component of one type by its entity, oldest first. It is live: copy it before spawning in a loop."""
-        return self._by_type.setdefault(kind, {})
+        return self._by_type[kind]
 
     def components(self, entity: int) -> dict[type, Any]:
         """The entity's components by type."""
@@ -79,9 +80,11 @@ class World:
     def destroy(self, entity: int) -> None:
         """Delete an entity and all that it carries, at once. One that is already gone is left alone."""
         self.activate()
-        for doomed in reversed([entity, *self.hierarchy.descendants(entity)]):
-            if doomed in self.entities:
+        if self.hierarchy.has_children(entity):
+            for doomed in reversed(list(self.hierarchy.descendants(entity))):
                 esper.delete_entity(doomed, immediate=True)
+        if entity in self.entities:
+            esper.delete_entity(entity, immediate=True)
 
     def named(self, text: str, within: int | None = None) -> Iterator[int]:
         """The entities with that name, in the whole world or among `within` and its descendants."""
@@ -122,20 +125,20 @@ class World:
 
     def attached(self, entity: int, component: Any) -> None:
         kind = type(component)
-        self.all(kind)[entity] = component
+        self._by_type[kind][entity] = component
         self._touched.add(entity)
         if kind is Transform:
             self.hierarchy.attach(entity, component)
         elif isinstance(component, Watched):
             watch(component, entity, self._touched)
-        if hook := self.on_attach.get(kind):
-            hook(entity, component)
+        if kind in self.on_attach:
+            self.on_attach[kind](entity, component)
 
     def detached(self, entity: int, component: Any) -> None:
         kind = type(component)
-        if hook := self.on_detach.get(kind):
-            hook(entity, component)
-        self.all(kind).pop(entity, None)
+        if kind in self.on_detach:
+            self.on_detach[kind](entity, component)
+        self._by_type[kind].pop(entity, None)
         self._touched.add(entity)
         if kind is Transform:
             self.hierarchy.detach(entity, component)
@@ -143,4 +146,5 @@ class World:
             unwatch(component, entity, self._touched)
 
     def deleted(self, entity: int) -> None:
-        self._orphans += self.hierarchy.children(entity)
+        if self.hierarchy.has_children(entity):
+            self._orphans += self.hierarchy.children(entity)

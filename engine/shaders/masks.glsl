@@ -53,6 +53,9 @@ float bit_is_clear(vec4 texel, vec3 mask) {
 }
 
 float mask_visibility(Light light) {
+#if defined(SOFT_MASKS) || defined(HARD_MASKS)
+    if (light.mask.z == 0.0) return 1.0;
+#endif
 #ifdef SOFT_MASKS
     if (light.mask.z < 0.0) return soft_mask(light.mask.x, light.mask.y);
 #endif

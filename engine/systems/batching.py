@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from engine.geometry.arrays import Floats, Ints, groups, runs
+from engine.geometry.arrays import Floats, Ints, runs
 from engine.render.frame import Batch, Frame
 from engine.render.model_draws import full_instances
 from engine.render.row_table import RowTable
@@ -17,15 +17,14 @@ class BatchingSystem(DrawingSystem):
     def __init__(self, stage: Stage) -> None:
         super().__init__(stage)
         self._matrices = RowTable(12)
-        self._structure = -1
-        self._shared_materials: dict[int, tuple[tuple[float, ...], ...]] = {}
 
     def process(self, frame: Frame) -> None:
         # The origin follows the eye in steps, so that still rows are seldom converted again.
         step = power_of_two_above(64 * max(frame.view.lens.near, frame.view.lens.near_radius / 8))
         frame.origin = np.round(frame.view.eye / step) * step
         self.device.set_block("Frame", _frame_block(frame))
-        self._refresh(frame)
+        changed, fresh = self._matrices.refresh(frame)
+        self._matrices.numbers[changed] = fresh
 
         drawables, rows = frame.drawables, frame.visible_rows
         depth = (frame.view.forward @ drawables.bounds.center).take(rows)
@@ -55,23 +54,12 @@ class BatchingSystem(DrawingSystem):
         """A batch for each run of rows that look alike, with the depth of its last."""
         matrices, batches = self._matrices.numbers.take(rows, axis=0), []
         for key, run in runs(keys):
-            look, material = frame.drawables.looks[key // 2], self._shared_materials.get(key // 2)
+            look, material = frame.drawables.looks[key // 2], frame.drawables.looks.shared_material[key // 2]
             instances = matrices[run]
             if look.posed or look.proxied or not material:
                 instances = full_instances(frame, rows[run], instances, frame.posed and frame.posed.seen_start)
             batches.append((depths[run.stop - 1], Batch(look, key % 2 == 1, instances, material)))
         return batches
-
-    def _refresh(self, frame: Frame) -> None:
-        drawables = frame.drawables
-        rows, fresh = self._matrices.refresh(frame)
-        self._matrices.numbers[rows] = fresh
-        if drawables.structure != self._structure:
-            self._structure, self._shared_materials = drawables.structure, {}
-            for look, own in groups(drawables.look[drawables.seen_rows], drawables.seen_rows):
-                materials = drawables.material.take(own, axis=0)
-                if materials[1:].tobytes() == materials[:-1].tobytes():
-                    self._shared_materials[look] = tuple(map(tuple, materials[0].reshape(3, 4).tolist()))
 
 
 def _frame_block(frame: Frame) -> Floats:

@@ -7,8 +7,8 @@ from engine.geometry.arrays import BOX_CORNERS, Bools, Floats, Ints
 from engine.render.frame import Frame, LightInView
 from engine.render.stage import DrawingSystem, Stage
 from engine.render.stillness import Watcher
-from engine.scene.drawables import NONE
 from engine.scene.lights import Lights
+from engine.scene.looks import NONE
 from engine.shadows.settings import ShadowMaps, ShadowVolumes
 
 _VOLUME_VIEWS = ("volumes", "silhouettes", "stencil", "overdraw")

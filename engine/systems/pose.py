@@ -9,7 +9,7 @@ from engine.gpu.objects import RGBA32F, TABLE_WIDTH, Framebuffer, Image, Table
 from engine.gpu.state import State
 from engine.render.frame import Frame, Posed
 from engine.render.stage import DrawingSystem, Stage
-from engine.scene.drawables import NONE
+from engine.scene.looks import NONE
 
 
 class PoseSystem(DrawingSystem):

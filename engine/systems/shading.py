@@ -6,7 +6,8 @@ import numpy as np
 
 from engine.gpu.objects import R32F, Image, Table
 from engine.gpu.state import NO_CHANNELS, Blend, State
-from engine.render.frame import Batch, FittedMap, Frame, Mask
+from engine.render.frame import Batch, Frame
+from engine.render.light_defines import light_defines
 from engine.render.light_table import LIGHT_TEXELS, daylight_block, light_table
 from engine.render.model_draws import draw_batch, draw_depth, surface_defines
 from engine.render.stage import DrawingSystem, Stage
@@ -25,6 +26,7 @@ class ShadingSystem(DrawingSystem):
         super().__init__(stage)
         self._light_tables = Table(self.device.names), Table(self.device.names)
         self._lists: Image | None = None
+        self._uniforms: dict[str, Any] = {}
 
     def process(self, frame: Frame) -> None:
         device, scene = self.device, frame.targets.scene
@@ -34,8 +36,9 @@ class ShadingSystem(DrawingSystem):
         if is_data or is_blank:
             device.clear((1, 1, 1, 0) if is_data else None, depth=is_blank)
         self._list_lights(frame)
+        self._uniforms = _uniforms(frame)
 
-        defines = self._load_lights(frame, self._light_tables[0], frame.maps, frame.hard_masks | frame.soft_masks)
+        defines = self._load_lights(frame, for_transparent=False)
         if frame.deferred:
             device.use("screen_rays.vert", "deferred.frag", user_code=None, RECEIVES=1, **defines).set(**self._uniforms)
             device.set_state(State(depth="GREATER", srgb=not is_data))
@@ -56,8 +59,7 @@ class ShadingSystem(DrawingSystem):
             self._blend(frame, State(depth="LEQUAL", blend=_THROUGH_GLASS, srgb=not is_data))
 
     def _blend(self, frame: Frame, state: State) -> None:
-        # A mask knows only the opaque surface behind, so these take all their shadows from maps.
-        defines = self._load_lights(frame, self._light_tables[1], frame.whole_maps, {})
+        defines = self._load_lights(frame, for_transparent=True)
         for batch in frame.transparent:
             if batch.look.has_holes:  # Leaves in one mesh cannot be sorted, so their solid parts hide each other.
                 draw_depth(self.stage, batch, _DEPTH_ONLY, False)
@@ -82,47 +84,16 @@ class ShadingSystem(DrawingSystem):
         program.set(**self._uniforms)
         draw_batch(self.stage, batch, program, state, cull)
 
-    def _load_lights(
-        self, frame: Frame, table: Table, maps: dict[int, FittedMap], masks: dict[Any, Mask]
-    ) -> dict[str, int]:
+    def _load_lights(self, frame: Frame, for_transparent: bool) -> dict[str, int]:
         """Upload the lights, and return what a shader must be able to do for them."""
-        graphics, lights, in_view = frame.graphics, frame.lights, frame.lights_in_view
-        texels = light_table(frame, maps, masks)
+        # A mask knows only the opaque surface, so transparent ones take all their shadows from maps.
+        masks = {} if for_transparent else frame.soft_masks | frame.hard_masks
+        texels = light_table(frame, frame.whole_maps if for_transparent else frame.maps, masks)
+        table = self._light_tables[for_transparent]
         table.write(texels)
         self.device.bind("light_table", table.image)
         self.device.set_block("Daylight", daylight_block(frame, texels))
-        shown = next((place for place, light in enumerate(in_view) if light.number == frame.shown_light), None)
-        occlusion = graphics.ambient_occlusion
-        self._uniforms: dict[str, Any] = {
-            "atlas_texel": (1 / frame.atlas.size[0], 1 / frame.atlas.size[1]) if frame.atlas else (0.0, 0.0),
-            "tile_grid": _TILES,
-            "occlusion_strength": occlusion.strength if occlusion else 0.0,
-            "shown_light": shown or 0,
-            "eye_in_world": tuple(frame.view.eye.tolist()),
-            "time": frame.time,
-        }
-        filters = {fitted.settings.filter for fitted in maps.values()}
-        kernels = {fitted.settings.kernel for fitted in maps.values()}
-        hard_layers = max((mask.layer + 1 for mask in masks.values() if mask.bit > 0), default=0)
-        # What lights there are decides this, rather than which are in view, so that turning round compiles nothing.
-        return {
-            "SUN": lights.sun_count > 0,
-            "LISTS": len(lights) > min(lights.sun_count, 1),
-            "MORE_SUNS": lights.sun_count > 1 or shown is not None,
-            "SPOTS": any(light.kind == "spot" for light in lights.sources),
-            "MAPS": bool(maps),
-            **{f"USES_{name.upper()}": name in filters for name in ("hard", "vsm", "pcss")},
-            "ONLY_KERNEL": min(kernels) if len(kernels) == 1 else 0,
-            "TINTS": any(fitted.tinted for fitted in frame.whole_maps.values()),
-            "HARD_MASKS": min(hard_layers, 2),
-            "SOFT_MASKS": any(mask.bit < 0 for mask in masks.values()),
-            "OCCLUSION": None in masks,
-            "SAMPLES": frame.targets.samples if masks and frame.targets.samples > 1 else 0,
-            "FOG": graphics.fog is not None,
-            "SHOW_VISIBILITY": graphics.view == "visibility" and shown is not None,
-            "SHOW_OCCLUSION": graphics.view == "ao" or (graphics.view == "visibility" and shown is None),
-            "SHOW_CASCADES": graphics.view == "cascades" and shown is not None,
-        }
+        return light_defines(frame, for_transparent)
 
     def _list_lights(self, frame: Frame) -> None:
         """List, for each tile of the screen, the lights that may reach it, but for the first sun."""
@@ -144,3 +115,15 @@ class ShadingSystem(DrawingSystem):
             self._lists = Image(self.device.names, (lists.shape[1] + 8, across * up), R32F)
         self._lists.write(lists)
         self.device.bind("light_lists", self._lists)
+
+
+def _uniforms(frame: Frame) -> dict[str, Any]:
+    occlusion, numbers = frame.graphics.ambient_occlusion, [light.number for light in frame.lights_in_view]
+    return {
+        "atlas_texel": (1 / frame.atlas.size[0], 1 / frame.atlas.size[1]) if frame.atlas else (0.0, 0.0),
+        "tile_grid": _TILES,
+        "occlusion_strength": occlusion.strength if occlusion else 0.0,
+        "shown_light": 0 if frame.shown_light is None else numbers.index(frame.shown_light),
+        "eye_in_world": tuple(frame.view.eye.tolist()),
+        "time": frame.time,
+    }

@@ -9,7 +9,7 @@ from engine.gpu.state import State
 from engine.render import map_plans
 from engine.render.atlas import Atlas, atlas_size
 from engine.render.frame import FittedMap, Frame
-from engine.render.map_draws import Layout, draw_casters
+from engine.render.map_draws import Layout, MapDraw, map_draws, submit
 from engine.render.map_footprints import Footprints
 from engine.render.map_plans import Request, Tile
 from engine.render.stage import DrawingSystem, Stage
@@ -42,6 +42,7 @@ class ShadowMapSystem(DrawingSystem):
         self._layout: Layout | None = None
         self._revision = -1
         self._still_key: object = None
+        self._last_still_draws: tuple[object, list[MapDraw]] = None, []
         self._footprints.forget()
         # For each tile of the layout: whether the live atlas has it, the still one has, and movers are drawn in it.
         self._is_live = self._is_kept = self._has_movers = np.zeros(0, bool)
@@ -107,19 +108,31 @@ class ShadowMapSystem(DrawingSystem):
             self._footprints.restore(atlas.still)
         if len(unkept):
             self._clear(atlas.still, layout, unkept)
-            draw_casters(self.stage, frame, layout, layout.pairs(frame, unkept, stillness.still_casters))
+            submit(self.stage, frame, self._still_draws(frame, layout, unkept))
             device.copy(atlas.still, atlas.live, [layout.tiles[tile].rect for tile in unkept.tolist()])
             self._is_kept[unkept] = True
         if len(new):
             self._clear(atlas.live, layout, new)
-            draw_casters(self.stage, frame, layout, layout.pairs(frame, new, frame.drawables.caster_rows))
+            submit(self.stage, frame, map_draws(frame, layout, layout.pairs(frame, new, frame.drawables.caster_rows)))
             self._is_live[new] = True
         movers = layout.pairs(frame, lasting, stillness.moving_casters)
-        self._footprints.note(frame.drawables, draw_casters(self.stage, frame, layout, movers))
+        submit(self.stage, frame, draws := map_draws(frame, layout, movers))
+        self._footprints.note(frame.drawables, draws)
 
         changed, self._has_movers = self._has_movers, np.zeros(len(layout.tiles), bool)
         self._has_movers[movers[0]] = changed[movers[0]] = changed[unkept] = changed[new] = True
         return {tile.rect for tile, is_changed in zip(layout.tiles, changed.tolist(), strict=True) if is_changed}
+
+    def _still_draws(self, frame: Frame, layout: Layout, tiles: Ints) -> list[MapDraw]:
+        """If casters have only left since the last time, the same draws will do without them."""
+        stillness, (old_key, draws) = frame.stillness, self._last_still_draws
+        key = layout, tiles.tobytes(), stillness.arrivals, frame.graphics.savings.detail_levels
+        if key == old_key:
+            draws = [draw for draw in (old.only(stillness.still) for old in draws) if len(draw.rows)]
+        else:
+            draws = map_draws(frame, layout, layout.pairs(frame, tiles, stillness.still_casters))
+        self._last_still_draws = key, draws
+        return draws
 
     def _clear(self, target: Framebuffer, layout: Layout, tiles: Ints) -> None:
         rects = [None] if len(tiles) == len(layout.tiles) else [layout.tiles[tile].rect for tile in tiles.tolist()]
@@ -134,7 +147,7 @@ class ShadowMapSystem(DrawingSystem):
             self.device.draw_to(atlas.tints)
             self.device.clear((1, 1, 1, 1))
             glass = (frame.drawables.flags & TRANSLUCENT).nonzero()[0]
-            draw_casters(self.stage, frame, layout, layout.pairs(frame, tiles, glass), tints=True)
+            submit(self.stage, frame, map_draws(frame, layout, layout.pairs(frame, tiles, glass), tints=True))
             self.device.bind("atlas_tints", atlas.tints.colors[0])
 
     def _blur_moments(self, atlas: Atlas, fitted: list[FittedMap], only: set[Rect] | None) -> None:

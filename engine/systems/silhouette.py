@@ -173,15 +173,15 @@ class SilhouetteSystem(DrawingSystem):
     def _deepest_overlap(self, frame: Frame, selection: _Selection, memory: _Memory) -> float:
         """A bound on the count at any pixel: as rough as will do to show that the stencil cannot wrap."""
         layers, stillness, vector = self._styles.layers, frame.stillness, selection.light.vector
-        if memory.still_overlap[0] != stillness.version and (total := layers @ selection.matters) < STENCIL_LIMIT:
+        if memory.still_overlap[0] != stillness.arrivals and (total := layers @ selection.matters) < STENCIL_LIMIT:
             return float(total)
 
         def overlap(rows: Ints) -> float:
             across = np.zeros(0) if vector[3] else axes_along(tuple((-vector[:3]).tolist()))[:2]
             return reach.deepest_overlap(frame.drawables.bounds[rows], layers.take(rows), vector, across)
 
-        if memory.still_overlap[0] != stillness.version:
-            memory.still_overlap = stillness.version, overlap((selection.reached & stillness.still).nonzero()[0])
+        if memory.still_overlap[0] != stillness.arrivals:
+            memory.still_overlap = stillness.arrivals, overlap((selection.reached & stillness.still).nonzero()[0])
         moving = stillness.moving_casters[selection.matters.take(stillness.moving_casters)]
         total = memory.still_overlap[1] + layers.take(moving).sum()
         return float(total) if total < STENCIL_LIMIT else memory.still_overlap[1] + overlap(moving)

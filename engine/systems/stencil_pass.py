@@ -2,11 +2,10 @@
 
 from engine.gpu.objects import Framebuffer
 from engine.gpu.state import ADD, State, Stencil
-from engine.render.frame import Frame, LightVolumes, Mask
+from engine.render.frame import HARD_MASKS_A_LAYER, Frame, LightVolumes, Mask
 from engine.render.stage import DrawingSystem, Stage
 from engine.render.volume_draws import VolumeDrawer, each_sample
 
-_LIGHTS_A_LAYER = 32
 # Passes where the count is not zero, and zeroes it for the next light.
 _FROM_STENCIL = State(stencil=Stencil("NOTEQUAL", ("ZERO", "ZERO"), ("ZERO", "ZERO")), blend=ADD)
 
@@ -23,9 +22,9 @@ class StencilPassSystem(DrawingSystem):
         if not hard:
             return
         scene = frame.targets.scene
-        layers = scene.masks("hard", -(-len(hard) // _LIGHTS_A_LAYER))
+        layers = scene.masks("hard", -(-len(hard) // HARD_MASKS_A_LAYER))
         for place, volumes in enumerate(hard):
-            layer, bit = divmod(place, _LIGHTS_A_LAYER)
+            layer, bit = divmod(place, HARD_MASKS_A_LAYER)
             if bit == 0:
                 self.device.draw_to(layers[layer])
                 self.device.clear((0, 0, 0, 0))
