@@ -72,8 +72,8 @@ class Savings(Checked):
     """Keep still casters' silhouettes between frames."""
     short_volumes: bool = True
     """End volumes at the light's range or the lowest receiver, and scissor them."""
-    solid_volumes: bool = True
-    """Extrude only the far side of closed meshes."""
+    solids: bool = True
+    """Cast from only one side of closed meshes."""
     light_tiles: bool = True
     """Shade only the lamps that reach each tile of the screen."""
     detail_levels: bool = True

@@ -127,6 +127,15 @@ class Mesh:
         return float(min(length(self.positions - middle).max(), length(self.bounds[1] - middle)))
 
     @cached_property
+    def has_flat_normals(self) -> bool:
+        """Whether it has normals, and each is that of its triangles."""
+        if self.normals is None:
+            return False
+        corners = self.positions[self.triangles]
+        facets = normalized(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]))
+        return all(np.abs(self.normals[column] - facets).max() < 2e-4 for column in self.triangles.T)
+
+    @cached_property
     def topology(self) -> Topology:
         """How its triangles join, once vertices that always coincide are welded."""
         identity = [self.positions]

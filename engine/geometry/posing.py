@@ -39,7 +39,7 @@ def unit_weights(weights: Floats) -> Floats:
 
 
 class _Reach:
-    """Which joints move each vertex, the box of the vertices that each moves, and how far each morph target moves any."""
+    """Which joints move each vertex, the box of those that each moves, and how far each morph moves any."""
 
     def __init__(self, mesh: Mesh) -> None:
         offsets = np.zeros((0, 1, 3)) if mesh.morph_positions is None else mesh.morph_positions

@@ -20,8 +20,7 @@ from engine.scene.looks import CUTOFF, TRANSMISSION, Look
 _PLAIN_VECTORS, _ALL_VECTORS = 5, 7  # Of those that `map.vert` reads for each instance.
 _OWNER_OR_REACH, _POSE = 24, 25
 _TESTS_AT_ONCE = 1 << 19
-_CULLED = {"both": None, "front": "BACK", "back": "FRONT"}
-_FACES = list(_CULLED)
+_FACES, _CULLED = ("both", "front", "back"), (None, "BACK", "FRONT")
 _SIDES = np.array([(1, 0, 0, 1), (-1, 0, 0, 1), (0, 1, 0, 1), (0, -1, 0, 1), (0, 0, -1, 1)], float)
 
 # Clamping flattens casters that are nearer than the near plane onto it, so that they still cast.
@@ -104,11 +103,24 @@ def map_draws(frame: Frame, layout: Layout, pairs: tuple[Ints, Ints], tints: boo
         look, own_tiles, own_rows = drawables.looks[key // 8], tiles.take(places), rows.take(places)
         if tints or not look.transparent or look.has_holes:
             # A view's z runs away from its light, which turns front faces clockwise.
-            state = facing(_TINTS if tints else _DEPTHS, _CULLED[_FACES[key % 8 // 2]], key % 2 == 0)
+            cull = (
+                "BACK"
+                if key % 8 == 0 and _hides_back(frame, layout, look, own_tiles, own_rows)
+                else _CULLED[key % 8 // 2]
+            )
+            state = facing(_TINTS if tints else _DEPTHS, cull, key % 2 == 0)
             instances = _instances(frame, layout, look, own_tiles, own_rows, tints)
             for mesh, some in by_detail(frame, look, own_rows, partial(layout.texel_at, frame, own_tiles, own_rows)):
                 draws.append(MapDraw(look, mesh, tints, state, own_rows[some], instances[some]))
     return draws
+
+
+def _hides_back(frame: Frame, layout: Layout, look: Look, tiles: Ints, rows: Ints) -> bool:
+    """A sun is outside everything, so it never sees the back faces of a solid."""
+    if look.alpha != "opaque" or look.transmits or look.posed or not frame.graphics.savings.solids:
+        return False
+    by_lamps = layout.has_lamps and layout.lamp_reach.take(tiles).any()
+    return not by_lamps and look.mesh.topology.solid and not frame.drawables.mirrored.take(rows).any()
 
 
 def _instances(frame: Frame, layout: Layout, look: Look, tiles: Ints, rows: Ints, tints: bool) -> Floats:

@@ -89,6 +89,10 @@ def draw_depth(stage: Stage, batch: Batch, state: State, record: bool) -> None:
 def draw_surface(stage: Stage, batch: Batch, state: State, deferred: bool) -> None:
     """Draw what `surface_buffer.glsl` describes."""
     look = batch.look
+    is_bare = not (look.double_sided or look.posed or any(look.textures)) and look.alpha == "opaque"
+    if deferred and is_bare and look.mesh.colors is None and look.mesh.has_flat_normals:
+        program = stage.device.use("flat_surface.vert", "flat_surface.frag", OWN_MATERIAL=not batch.material)
+        return draw_batch(stage, batch, program, state)
     defines = (
         surface_defines(look) if deferred else texture_defines(look) | {"POSED": look.posed, "OWNER": look.proxied}
     )

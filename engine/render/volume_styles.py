@@ -27,7 +27,7 @@ class VolumeStyles:
         facts = np.zeros((3, drawables.looks.limit + 1), int)  # The spare one answers for NONE.
         for number in np.bincount(numbers[self.casts]).nonzero()[0].tolist():
             look = drawables.looks[number]
-            solid = frame.graphics.savings.solid_volumes and not look.posed and look.mesh.topology.solid
+            solid = frame.graphics.savings.solids and not look.posed and look.mesh.topology.solid
             facts[:, number] = solid, look.mesh.topology.layers, not (look.posed or has_levels(frame, look))
         solid, layers, keeps_shape = facts.take(numbers, axis=1)
 

@@ -20,12 +20,7 @@ void main() {
     position = world - eye;
 #endif
 #ifdef NORMALS
-    // The cofactor matrix keeps normals square to the surface under any scale, even zero.
-    mat3 rows = mat3(world_from_mesh);
-    mat3 cofactors = mat3(cross(rows[1], rows[2]), cross(rows[2], rows[0]), cross(rows[0], rows[1]));
-    float handedness = dot(rows[0], cofactors[0]) < 0.0 ? -1.0 : 1.0;
-    vec3 turned = mesh_normal(identity.y) * cofactors;
-    smooth_normal = vec4(turned * (handedness * inversesqrt(max(dot(turned, turned), 1e-36))), rest_normal.w);
+    smooth_normal = vec4(turned_normal(mesh_normal(identity.y), world_from_mesh), rest_normal.w);
 #endif
 #ifdef TEXTURED
     uvs = MESH_UVS;

@@ -17,6 +17,14 @@ vec4 mesh_position(float pose) { return vec4(rest_position, 1.0); }
 vec3 mesh_normal(float pose) { return rest_normal.xyz; }
 #endif
 
+// A unit normal in the world. The cofactor matrix keeps it square to the surface under any scale, even zero.
+vec3 turned_normal(vec3 normal, mat3x4 world_from_mesh) {
+    mat3 rows = mat3(world_from_mesh);
+    mat3 cofactors = mat3(cross(rows[1], rows[2]), cross(rows[2], rows[0]), cross(rows[0], rows[1]));
+    vec3 turned = normal * cofactors;
+    return turned * ((dot(rows[0], cofactors[0]) < 0.0 ? -1.0 : 1.0) * inversesqrt(max(dot(turned, turned), 1e-36)));
+}
+
 // What a material's textures are read with. A mesh with no such coordinates reads their corner.
 #if defined(UVS) && defined(UVS2)
 #define MESH_UVS vec4(vertex_uv, vertex_uv2)

@@ -53,7 +53,7 @@ def end_planes(scene: Floats, lights: Floats) -> Floats:
 
 
 def shadows_in_view(bounds: Bounds, view: Viewpoint, lights: Floats, ends: Floats, spreads: list[float]) -> Bools:
-    """(lights, n): which shadows may enter the frustum. `spreads` widen them: lamps' radii, or the tangents of suns'."""
+    """(lights, n): which shadows may enter the frustum. `spreads` widen them: lamps' radii, or suns' tangents."""
     # A shadow only comes nearer a plane if its light is further outside than its caster is.
     approach = np.maximum(np.array(spreads)[:, None] - lights @ view.planes.T, 0)[:, :, None]
     # For a sun that is a rate, which counts for as far as the shadow goes: its caster's height over the end plane.

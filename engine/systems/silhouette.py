@@ -69,7 +69,7 @@ class SilhouetteSystem(DrawingSystem):
         ]
         if not wanted:
             return
-        options = savings.solid_volumes, savings.detail_levels
+        options = savings.solids, savings.detail_levels
         if (key := (drawables.structure, len(drawables), options)) != self._styles_key:
             self._styles, self._styles_key = VolumeStyles(frame), key
         step = max(1, _PAIRS_AT_ONCE // len(drawables))

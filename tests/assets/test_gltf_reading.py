@@ -242,7 +242,7 @@ def test_draco(world, file, spawn, monkeypatch):
     with pytest.raises(LoadError, match="Draco data is damaged"):
         spawn("cut.glb")
     monkeypatch.setitem(sys.modules, "DracoPy", None)
-    with pytest.raises(LoadError, match=r'pip install "DracoPy"'):
+    with pytest.raises(LoadError, match=r"pip install DracoPy"):
         spawn("again.glb")
 
 
