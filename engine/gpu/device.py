@@ -1,6 +1,5 @@
 """One context's state, bindings and draw calls. It skips calls that would change nothing."""
 
-from collections.abc import Iterator
 from typing import TypeAlias
 
 import numpy as np
@@ -33,11 +32,6 @@ class Device:
             self.set_block(name, np.zeros(64, np.float32))
         self._bound: dict[str, tuple[Image, Sampler | None]] = {}
         self.forget_state()
-
-    @property
-    def variants(self) -> Iterator[Variant]:
-        """Those compiled so far."""
-        return (program.variant for program in self._programs.values())
 
     @property
     def program(self) -> Program:
