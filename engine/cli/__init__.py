@@ -1,6 +1,7 @@
 """The `gnomon` command."""
 
 import io
+import os
 import sys
 import warnings
 from collections.abc import Sequence
@@ -19,9 +20,14 @@ def main(words: Sequence[str] | None = None) -> int:
         warnings.showwarning = lambda message, *_: print(f"gnomon: warning: {message}", file=sys.stderr)
         warnings.simplefilter("ignore", SyntaxWarning)  # pyrr has some, when it is first compiled.
         try:
-            return int(import_module(f"engine.cli.{options.command}").run(options) or 0)
+            status = int(import_module(f"engine.cli.{options.command}").run(options) or 0)
+            sys.stdout.flush()
+            return status
         except GnomonError as error:
             print(f"gnomon: {error}", file=sys.stderr)
             return 1
         except KeyboardInterrupt:
             return 130
+        except BrokenPipeError:  # Its reader, such as `head`, has had enough. Python would flush again as it ends.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            return 141

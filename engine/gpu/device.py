@@ -14,7 +14,7 @@ Rect: TypeAlias = tuple[int, int, int, int]
 """Left, bottom, right and top, in pixels."""
 
 _BLOCK_BINDINGS = {"Frame": 21, "Daylight": 22, "Volume": 23}  # Clear of pyglet's, which count up from 0.
-_CLEARING = State(depth_write=True)
+_CLEARING, _CLEARING_SRGB = State(depth_write=True), State(depth_write=True, srgb=True)
 
 
 class Device:
@@ -116,9 +116,9 @@ class Device:
                 gl.glScissor(scissor[0], scissor[1], scissor[2] - scissor[0], scissor[3] - scissor[1])
             self._scissor = scissor
 
-    def clear(self, color: tuple[float, ...] | None = None, depth: bool = False) -> None:
+    def clear(self, color: tuple[float, ...] | None = None, depth: bool = False, srgb: bool = False) -> None:
         """Within the scissor. Depth goes to 1, and the stencil with it to 0."""
-        self.set_state(_CLEARING)
+        self.set_state(_CLEARING_SRGB if srgb else _CLEARING)
         if color:
             gl.glClearColor(*color)
         depth_bits = gl.GL_DEPTH_BUFFER_BIT | gl.GL_STENCIL_BUFFER_BIT
@@ -132,7 +132,7 @@ class Device:
     def copy(self, source: Framebuffer, target: Framebuffer, rects: list[Rect], srgb: bool = False) -> None:
         """Copy or resolve the colour, and any depth that has no stencil beside it."""
         self.draw_to(target)
-        self.set_state(_CLEARING._replace(srgb=srgb))
+        self.set_state(_CLEARING_SRGB if srgb else _CLEARING)
         bits = gl.GL_COLOR_BUFFER_BIT if source.colors and target.colors else 0
         bits |= gl.GL_DEPTH_BUFFER_BIT if source.depth and source.depth.format == DEPTH else 0
         gl.glBindFramebuffer(gl.GL_READ_FRAMEBUFFER, source.name)

@@ -1,6 +1,7 @@
 """Draws casters into tiles of the atlas: one call for each look, however many tiles it is in."""
 
 from functools import partial
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 from engine.geometry.arrays import Bools, Floats, Ints, dot, groups, products
 from engine.geometry.bounds import box_tests
 from engine.geometry.mesh import Mesh
+from engine.gpu.device import Rect
 from engine.gpu.state import Blend, State, facing
 from engine.render.caster_detail import by_detail
 from engine.render.frame import Frame
@@ -61,6 +63,9 @@ class Layout:
         self.selection: Ints = np.array([self.selections.index(tile.selection) for tile in tiles])
         self.texel_size: Floats = np.array([1 / view.scale for t in tiles if (view := t.projection.views[t.view])])
         """In the world for a sun, and at a distance of one for a lamp."""
+
+    def rects(self, wanted: Bools) -> list[Rect]:
+        return [tile.rect for tile in compress(self.tiles, wanted.tolist())]
 
     def texel_at(self, frame: Frame, tiles: Ints, rows: Ints) -> Floats:
         """The size of each tile's texel at the nearest of its caster."""

@@ -126,5 +126,8 @@ vec4 shown(Surface surface) {
     float hue = 0.3 * float(cascade_at(light_shown()));
     picture.rgb = (0.15 + picture.rgb) * (0.55 + 0.45 * cos(2.0 * PI * (hue - vec3(0.0, 0.333, 0.667))));
 #endif
+#if !defined(TRANSPARENT) && !defined(SHOW_VISIBILITY) && !defined(SHOW_OCCLUSION)
+    picture = encoded(picture);
+#endif
     return picture;
 }

@@ -10,6 +10,7 @@ from engine.render.frame import Batch, Frame
 from engine.render.light_defines import light_defines
 from engine.render.light_table import LIGHT_TEXELS, daylight_block, light_table
 from engine.render.model_draws import draw_batch, draw_depth, surface_defines
+from engine.render.sky import clear_to_ground, draw_sky
 from engine.render.stage import DrawingSystem, Stage
 
 _TILES = 24, 14
@@ -33,28 +34,26 @@ class ShadingSystem(DrawingSystem):
         is_data = frame.graphics.view in _DATA_VIEWS
         device.draw_to(scene.picture)
         is_blank = not (frame.has_depth or frame.deferred)
-        if is_data or is_blank:
-            device.clear((1, 1, 1, 0) if is_data else None, depth=is_blank)
+        if is_data:
+            device.clear((1, 1, 1, 0), depth=is_blank)
+        sky_row = scene.size[1] if is_data else clear_to_ground(device, frame, depth=is_blank)
         self._list_lights(frame)
         self._uniforms = _uniforms(frame)
 
         defines = self._load_lights(frame, for_transparent=False)
         if frame.deferred:
             device.use("screen_rays.vert", "deferred.frag", user_code=None, RECEIVES=1, **defines).set(**self._uniforms)
-            device.set_state(State(depth="GREATER", srgb=not is_data))
+            device.set_state(State(depth="GREATER"))
             device.fill()
         for batch in frame.opaque:
-            state = State(depth="LEQUAL", depth_write=not frame.has_depth, srgb=not is_data)
+            state = State(depth="LEQUAL", depth_write=not frame.has_depth)
             if batch.look.alpha == "cutout":
                 # Holes are cut in depth alone, since a shader that can discard must run even where it is hidden.
                 if not frame.has_depth:
                     draw_depth(self.stage, batch, _DEPTH_ONLY._replace(alpha_to_coverage=scene.samples > 1), False)
                 state = state._replace(depth="EQUAL")
             self._shade(frame, batch, defines, state)
-        if not is_data:
-            device.use("screen_rays.vert", "sky.frag", SKY=1, FOG=defines["FOG"])
-            device.set_state(State(depth="LEQUAL", srgb=True))
-            device.fill()
+        draw_sky(device, frame, sky_row)
         if frame.transparent:
             self._blend(frame, State(depth="LEQUAL", blend=_THROUGH_GLASS, srgb=not is_data))
 

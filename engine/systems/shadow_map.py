@@ -104,8 +104,7 @@ class ShadowMapSystem(DrawingSystem):
         new, lasting = (~self._is_live).nonzero()[0], self._is_live.nonzero()[0]
         unkept = lasting[~self._is_kept[lasting]]
         device.draw_to(atlas.live)
-        if self._footprints:  # First, as some may lie where other tiles are now.
-            self._footprints.restore(atlas.still)
+        self._footprints.restore(atlas)  # First, as some may lie where other tiles are now.
         if len(unkept):
             self._clear(atlas.still, layout, unkept)
             submit(self.stage, frame, self._still_draws(frame, layout, unkept))
@@ -117,11 +116,11 @@ class ShadowMapSystem(DrawingSystem):
             self._is_live[new] = True
         movers = layout.pairs(frame, lasting, stillness.moving_casters)
         submit(self.stage, frame, draws := map_draws(frame, layout, movers))
-        self._footprints.note(frame.drawables, draws)
 
         changed, self._has_movers = self._has_movers, np.zeros(len(layout.tiles), bool)
         self._has_movers[movers[0]] = changed[movers[0]] = changed[unkept] = changed[new] = True
-        return {tile.rect for tile, is_changed in zip(layout.tiles, changed.tolist(), strict=True) if is_changed}
+        self._footprints.note(frame.drawables, draws, layout.rects(self._has_movers))
+        return set(layout.rects(changed))
 
     def _still_draws(self, frame: Frame, layout: Layout, tiles: Ints) -> list[MapDraw]:
         """If casters have only left since the last time, the same draws will do without them."""
