@@ -178,9 +178,6 @@ class Device:
             first, count = (gl.GLint.from_buffer(array.astype(np.int32)) for array in (firsts, counts))
             gl.glMultiDrawArrays(gl.GL_TRIANGLES, first, count, len(firsts))
 
-    def flush(self) -> None:
-        gl.glFlush()
-
     def fill(self) -> None:
         """Cover the scissor with the triangle of `screen.vert`."""
         self._prepare(self._no_attributes)

@@ -15,8 +15,6 @@ from engine.gpu.objects import Buffer, Image, Table, VertexArray
 
 T = TypeVar("T")
 
-_HEAVY_INDICES, _PARTS = 100_000, 4
-
 
 def _padded(vectors: Floats) -> Floats:
     return np.pad(vectors, ((0, 0), (0, 1)))
@@ -36,14 +34,8 @@ class Meshes:
 
     def draw(self, mesh: Mesh, instances: Floats) -> None:
         """Once for each row of `instances`, which may leave out the last attributes if the shader ignores them."""
-        array, count = self._form(mesh, _Arrays)[instances.shape[1] // 4], mesh.triangles.size
-        if count < _HEAVY_INDICES:
-            return self._device.draw_indexed(array, count, instances)
-        # A driver holds work back until it has much of it. Sent off in parts, this is drawn while the rest is set up.
-        step = -(-len(instances) // _PARTS)
-        for first in range(0, len(instances), step):
-            self._device.draw_indexed(array, count, instances[first : first + step])
-            self._device.flush()
+        array = self._form(mesh, _Arrays)[instances.shape[1] // 4]
+        self._device.draw_indexed(array, mesh.triangles.size, instances)
 
     def edges(self, mesh: Mesh) -> Image:
         """`Topology.edges`, and then the positions."""
