@@ -135,6 +135,14 @@ def test_no_opengl_and_no_display_each_name_their_cure(tmp_path, level):
         assert (result.returncode, cure in line) == (1, True)
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows reports a closed pipe in another way")
+def test_a_reader_that_stops_early_causes_no_traceback(level):
+    words = [sys.executable, "-m", "engine.cli", "info", level]
+    with subprocess.Popen(words, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdout.close()
+        assert (process.stderr.read(), process.wait()) == (b"", 141)
+
+
 def test_bench_moves_things_and_ends_with_json(tmp_path, level, capsys):
     words = "--size", "80x80", "--frames", "10", "--view", "visibility", "-o", str(tmp_path / "last.png")
     assert main(["bench", level, "--move", "slab {0} <b>", *words]) == 0

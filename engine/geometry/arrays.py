@@ -46,9 +46,14 @@ def runs(keys: Ints) -> Iterator[tuple[int, slice]]:
             yield int(keys[start]), slice(start, end)
 
 
+def is_constant(keys: Ints) -> bool:
+    """Comparing bytes is several times quicker than any of numpy's reductions."""
+    return keys[1:].tobytes() == keys[:-1].tobytes()
+
+
 def groups(keys: Ints, items: Ints) -> Iterator[tuple[int, Ints]]:
     """`items` split by their keys, in the keys' order."""
-    if len(keys) and keys.min() == keys.max():
+    if len(keys) and is_constant(keys):
         return iter([(int(keys[0]), items)])
     order = keys.argsort(kind="stable")
     ordered = items.take(order)

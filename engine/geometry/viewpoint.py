@@ -46,8 +46,8 @@ class Viewpoint:
 
     def clip_from(self, origin: Floats) -> Floats:
         """The matrix to clip space from world positions less `origin`."""
-        view = np.eye(4)
-        view[:3, :3], view[:3, 3] = self.axes, self.axes @ (origin - self.eye)
+        view = np.zeros((4, 4))
+        view[:3, :3], view[:3, 3], view[3, 3] = self.axes, self.axes @ (origin - self.eye), 1
         matrix: Floats = self.lens.clip_from_view @ view
         return matrix
 

@@ -8,13 +8,12 @@ from engine.geometry.arrays import Floats, Ints
 from engine.gpu.api import get_integer, gl, pointer_to
 from engine.gpu.objects import DEPTH, RGBA8, Buffer, Framebuffer, Image, Names, Sampler, VertexArray
 from engine.gpu.program import Program, Variant
-from engine.gpu.state import State, transition
+from engine.gpu.state import State, clearing, transition
 
 Rect: TypeAlias = tuple[int, int, int, int]
 """Left, bottom, right and top, in pixels."""
 
 _BLOCK_BINDINGS = {"Frame": 21, "Daylight": 22, "Volume": 23}  # Clear of pyglet's, which count up from 0.
-_CLEARING, _CLEARING_SRGB = State(depth_write=True), State(depth_write=True, srgb=True)
 
 
 class Device:
@@ -118,7 +117,7 @@ class Device:
 
     def clear(self, color: tuple[float, ...] | None = None, depth: bool = False, srgb: bool = False) -> None:
         """Within the scissor. Depth goes to 1, and the stencil with it to 0."""
-        self.set_state(_CLEARING_SRGB if srgb else _CLEARING)
+        self.set_state(clearing(self._state, srgb))
         if color:
             gl.glClearColor(*color)
         depth_bits = gl.GL_DEPTH_BUFFER_BIT | gl.GL_STENCIL_BUFFER_BIT
@@ -126,13 +125,13 @@ class Device:
 
     def clear_words(self, words: tuple[int, ...]) -> None:
         """The same for an integer colour image."""
-        self.set_state(_CLEARING)
+        self.set_state(clearing(self._state, False))
         gl.glClearBufferuiv(gl.GL_COLOR, 0, (gl.GLuint * 4)(*words))
 
     def copy(self, source: Framebuffer, target: Framebuffer, rects: list[Rect], srgb: bool = False) -> None:
         """Copy or resolve the colour, and any depth that has no stencil beside it."""
         self.draw_to(target)
-        self.set_state(_CLEARING_SRGB if srgb else _CLEARING)
+        self.set_state(clearing(self._state, srgb))
         bits = gl.GL_COLOR_BUFFER_BIT if source.colors and target.colors else 0
         bits |= gl.GL_DEPTH_BUFFER_BIT if source.depth and source.depth.format == DEPTH else 0
         gl.glBindFramebuffer(gl.GL_READ_FRAMEBUFFER, source.name)
@@ -178,7 +177,8 @@ class Device:
             first, count = (gl.GLint.from_buffer(array.astype(np.int32)) for array in (firsts, counts))
             gl.glMultiDrawArrays(gl.GL_TRIANGLES, first, count, len(firsts))
 
-    def fill(self) -> None:
+    def fill(self, state: State) -> None:
         """Cover the scissor with the triangle of `screen.vert`."""
+        self.set_state(state)
         self._prepare(self._no_attributes)
         gl.glDrawArrays(gl.GL_TRIANGLES, 0, 3)

@@ -102,6 +102,12 @@ def transition(old: State | None, new: State) -> list[Call]:
 
 
 @cache
+def clearing(state: State | None, srgb: bool) -> State:
+    """`state` with only those fields changed that a clear or a copy depends on."""
+    return (state or State())._replace(depth_write=True, channels=ALL_CHANNELS, srgb=srgb)
+
+
+@cache
 def facing(state: State, cull: str | None, clockwise: bool) -> State:
     """`state` with those two fields, which change from draw to draw."""
     return state._replace(cull=cull, clockwise=clockwise)

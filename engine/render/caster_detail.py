@@ -28,6 +28,6 @@ def by_detail(
     allowed = tolerance() / (frame.drawables.stretch.take(rows) + 1e-30)
     if not look.mesh.topology.solid:  # A level lies behind the surface, so it would shadow a back that can be seen.
         allowed[frame.drawables.flags[rows] & DOUBLE_SIDED != 0] = -1
-    chosen = np.searchsorted([level.error for level in levels], allowed)
+    chosen = np.array([level.error for level in levels]).searchsorted(allowed)
     for number, places in groups(chosen, np.arange(len(rows))):
         yield levels[number - 1].mesh if number else look.mesh, places

@@ -60,8 +60,9 @@ def requests(frame: Frame) -> list[Request]:
     drawables, found = frame.drawables, []
     if not len(drawables.caster_rows):
         return []
-    flags = drawables.flags if drawables.any_flags & (CUTOUT | TRANSLUCENT) else drawables.flags[:0]
-    glass, cutouts = (flags & TRANSLUCENT).nonzero()[0], _UNMASKED.of(flags).nonzero()[0]
+    glass = cutouts = drawables.caster_rows[:0]
+    if drawables.any_flags & (CUTOUT | TRANSLUCENT):
+        glass, cutouts = (drawables.flags & TRANSLUCENT).nonzero()[0], _UNMASKED.of(drawables.flags).nonzero()[0]
     seen, every_caster = frame.visible_rows, frame.extents.caster_box
     transparent = drawables.bounds[seen[drawables.flags[seen] & TRANSPARENT != 0]] if frame.transparent else None
     for light in frame.lights_in_view:

@@ -12,7 +12,7 @@ _KNEE = 0.6  # As in `tone_map.glsl`, which leaves darker colours as they are.
 
 def clear_to_ground(device: Device, frame: Frame, depth: bool) -> int:
     """Clear the picture, and return how many of its rows, from the bottom, then need no `draw_sky`."""
-    color = [channel * frame.graphics.exposure for channel in frame.graphics.sky.ground]
+    color = [float(channel) * frame.graphics.exposure for channel in frame.graphics.sky.ground]
     device.clear((*color, 0), depth, srgb=True)
     view = frame.view
     if max(color) > _KNEE or not view.lens.perspective:
@@ -31,6 +31,5 @@ def draw_sky(device: Device, frame: Frame, first_row: int) -> None:
     if first_row < picture.size[1]:
         device.draw_to(picture, (0, first_row, *picture.size))
         device.use("screen_rays.vert", "sky.frag", SKY=1, FOG=frame.graphics.fog is not None)
-        device.set_state(State(depth="LEQUAL"))
-        device.fill()
+        device.fill(State(depth="LEQUAL"))
         device.draw_to(picture)

@@ -5,10 +5,10 @@ from engine.gpu.state import State
 from engine.render.frame import Frame, Mask
 
 
-def draw_to_mask(device: Device, frame: Frame, mask: Mask, scissor: Rect | None = None) -> None:
-    """Aim the next `fill` at one mask's channel."""
+def fill_mask(device: Device, frame: Frame, mask: Mask, scissor: Rect | None = None) -> None:
+    """Fill one mask's channel, with the program in use."""
     device.draw_to(frame.targets.single.masks("soft", mask.layer + 1)[mask.layer], scissor)
-    device.set_state(State(channels=tuple(channel == mask.channel for channel in range(4))))
+    device.fill(State(channels=tuple(channel == mask.channel for channel in range(4))))
 
 
 def blur_into_mask(device: Device, frame: Frame, mask: Mask, world_radius: float = 0, pixels: float = 0) -> None:
@@ -18,9 +18,7 @@ def blur_into_mask(device: Device, frame: Frame, mask: Mask, world_radius: float
     program.set(world_radius=world_radius, least_pixels=pixels, along=(1.0, 0.0))
     device.bind("source", layers.scratch.colors[0])
     device.draw_to(layers.count)
-    device.set_state(State())
-    device.fill()
+    device.fill(State())
     program.set(along=(0.0, 1.0))
     device.bind("source", layers.count.colors[0])
-    draw_to_mask(device, frame, mask)
-    device.fill()
+    fill_mask(device, frame, mask)

@@ -16,6 +16,5 @@ class AmbientOcclusionSystem(DrawingSystem):
         settings = frame.graphics.ambient_occlusion or AmbientOcclusion()
         self.device.use("screen.vert", "occlusion.frag").set(radius=settings.radius)
         self.device.draw_to(frame.targets.single.scratch)
-        self.device.set_state(State())
-        self.device.fill()
+        self.device.fill(State())
         blur_into_mask(self.device, frame, frame.soft_masks[None], pixels=2.0)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from engine.geometry.arrays import Floats, Ints, runs
+from engine.geometry.arrays import Floats, Ints, is_constant, runs
 from engine.render.frame import Batch, Frame
 from engine.render.model_draws import full_instances
 from engine.render.row_table import RowTable
@@ -21,7 +21,7 @@ class BatchingSystem(DrawingSystem):
     def process(self, frame: Frame) -> None:
         # The origin follows the eye in steps, so that still rows are seldom converted again.
         step = power_of_two_above(64 * max(frame.view.lens.near, frame.view.lens.near_radius / 8))
-        frame.origin = np.round(frame.view.eye / step) * step
+        frame.origin = np.rint(frame.view.eye / step) * step
         self.device.set_block("Frame", _frame_block(frame))
         changed, fresh = self._matrices.refresh(frame)
         self._matrices.numbers[changed] = fresh
@@ -41,7 +41,7 @@ class BatchingSystem(DrawingSystem):
             depth = depth + drawables.bounds.radius.take(rows)
             keys, low, high = self._keys(frame, rows), depth.min(), depth.max()
             order = ((depth - low) * (255 / (high - low + 1e-30))).astype(np.uint8).argsort(kind="stable")
-            if keys.min() != keys.max():
+            if not is_constant(keys):
                 order = order.take(keys.take(order).argsort(kind="stable"))
             batches = self._batches(frame, rows.take(order), keys.take(order), depth.take(order))
             frame.opaque = [batch for _, batch in sorted(batches, key=lambda pair: pair[0])]

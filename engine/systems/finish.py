@@ -39,8 +39,7 @@ class FinishSystem(DrawingSystem):
         self.device.program.set(inverse_size=(1 / target.size[0], 1 / target.size[1]))
         self.device.bind("source", source.colors[0])
         self.device.draw_to(target)
-        self.device.set_state(state)
-        self.device.fill()
+        self.device.fill(state)
 
     def _glow(self, picture: Framebuffer) -> Image:
         """Blur what was brighter than white down a chain of ever smaller images, and add them all on the way back."""

@@ -38,8 +38,7 @@ class InspectionSystem(DrawingSystem):
     def _fill(self, frame: Frame, **defines: int) -> None:
         self.device.use("screen.vert", "inspect.frag", user_code=None, **defines)
         self.device.draw_to(frame.targets.scene.picture)
-        self.device.set_state(_INK)
-        self.device.fill()
+        self.device.fill(_INK)
 
     def _count(self, frame: Frame, volumes: LightVolumes) -> None:
         device, layers = self.device, frame.targets.single

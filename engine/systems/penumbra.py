@@ -3,7 +3,7 @@
 from engine.gpu.state import ADD, State
 from engine.render.frame import Frame, LightVolumes
 from engine.render.light_table import source_size
-from engine.render.soft_masks import blur_into_mask, draw_to_mask
+from engine.render.soft_masks import blur_into_mask, fill_mask
 from engine.render.stage import DrawingSystem, Stage
 from engine.render.volume_draws import WEDGE_CORNERS, VolumeDrawer
 
@@ -31,13 +31,12 @@ class PenumbraSystem(DrawingSystem):
             device.use("screen.vert", "coverage.frag", WEDGES=has_wedges).set(parity=settings.counting == "xor")
             device.bind("source", layers.count.colors[0])
             if settings.softening == "wedge":
-                draw_to_mask(device, frame, frame.soft_masks[number], volumes.scissor)
-                device.fill()
+                fill_mask(device, frame, frame.soft_masks[number], volumes.scissor)
             else:
                 device.draw_to(layers.scratch)
                 device.clear((1, 1, 1, 1))
                 device.draw_to(layers.scratch, volumes.scissor)
-                device.fill()
+                device.fill(State())
                 blur_into_mask(device, frame, frame.soft_masks[number], world_radius=settings.blur)
 
     def _add_wedges(self, volumes: LightVolumes) -> None:

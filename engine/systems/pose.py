@@ -42,7 +42,6 @@ class PoseSystem(DrawingSystem):
         target = self._target(sum(heights))
         starts = np.zeros((2, len(drawables)), np.int64)
         program, bottom = device.use("screen.vert", "pose.frag"), 0
-        device.set_state(State())
         for (mesh, rows), height in zip(users.items(), heights, strict=True):
             for place, (row, uses) in enumerate(rows.items()):
                 starts[uses, row] = bottom * TABLE_WIDTH + place * len(mesh.positions)
@@ -58,7 +57,7 @@ class PoseSystem(DrawingSystem):
             program.set(first_texel=bottom * TABLE_WIDTH, vertex_count=len(mesh.positions))
             program.set(joint_sets=joint_sets, joint_count=joints, morph_count=mesh.morph_count)
             device.draw_to(target, (0, bottom, TABLE_WIDTH, bottom + height))
-            device.fill()
+            device.fill(State())
             bottom += height
         device.bind("posed_positions", target.colors[0])
         device.bind("posed_normals", target.colors[1])

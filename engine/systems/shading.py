@@ -43,8 +43,7 @@ class ShadingSystem(DrawingSystem):
         defines = self._load_lights(frame, for_transparent=False)
         if frame.deferred:
             device.use("screen_rays.vert", "deferred.frag", user_code=None, RECEIVES=1, **defines).set(**self._uniforms)
-            device.set_state(State(depth="GREATER"))
-            device.fill()
+            device.fill(State(depth="GREATER"))
         for batch in frame.opaque:
             state = State(depth="LEQUAL", depth_write=not frame.has_depth)
             if batch.look.alpha == "cutout":

@@ -156,13 +156,12 @@ class ShadowMapSystem(DrawingSystem):
                 if rect is None or (only is not None and rect not in only):
                     continue
                 half = rect[0] // 2, rect[1] // 2, rect[2] // 2, rect[3] // 2
-                device.set_state(State())
                 device.use("screen.vert", "map_moments.frag").set(
                     near_over_far=projection.near / projection.far if projection.position else 0.0,
                     exponential=settings.exponential,
                 )
                 device.draw_to(atlas.moments, half)
-                device.fill()
+                device.fill(State())
                 blur = device.use("screen.vert", "map_blur.frag")
                 passes = (
                     (atlas.moments, atlas.half_blurred, (1.0, 0.0)),
@@ -172,5 +171,5 @@ class ShadowMapSystem(DrawingSystem):
                     blur.set(along=along, rect=half, width=settings.kernel)
                     device.bind("source", source.colors[0])
                     device.draw_to(target, half)
-                    device.fill()
+                    device.fill(State())
                 device.bind("atlas_moments", atlas.moments.colors[0])

@@ -42,6 +42,5 @@ class StencilPassSystem(DrawingSystem):
         if from_float:
             device.bind("source" if samples == 1 else "sample_counts", scene.count.colors[0])
         device.draw_to(layer, volumes.scissor)
-        device.set_state(State(blend=ADD) if from_float else _FROM_STENCIL)
         for _ in each_sample(device, program, samples):
-            device.fill()
+            device.fill(State(blend=ADD) if from_float else _FROM_STENCIL)

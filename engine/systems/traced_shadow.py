@@ -9,7 +9,7 @@ from engine.geometry.arrays import Floats, Ints, length
 from engine.render.frame import Frame, LightInView, Mask
 from engine.render.light_table import source_size
 from engine.render.row_table import owners
-from engine.render.soft_masks import draw_to_mask
+from engine.render.soft_masks import fill_mask
 from engine.render.stage import DrawingSystem, Stage
 from engine.scene.drawables import PROXIED
 from engine.scene.rays import Rays
@@ -61,8 +61,7 @@ class TracedShadowSystem(DrawingSystem):
         image.write(texels.reshape(height, width, 1))
         self.device.use("screen.vert", "copy.frag")
         self.device.bind("source", image)
-        draw_to_mask(self.device, frame, mask)
-        self.device.fill()
+        fill_mask(self.device, frame, mask)
 
 
 def _visible_points(frame: Frame) -> _Points:

@@ -27,7 +27,7 @@ from engine import (
     Transform,
 )
 from engine.geometry.detail_levels import detail_levels
-from engine.render import stillness
+from engine.render import map_footprints, stillness
 
 RING = ring_texture()
 CACHING = {name: PRESETS[name] for name in ("volume", "map", "vsm", "wedge")}
@@ -181,6 +181,19 @@ def test_no_saving_changes_a_pixel(new_app, shadows, saving):
             picture = app.screenshot()
         pictures.append(picture)
     assert np.array_equal(*pictures)
+
+
+@pytest.mark.parametrize("texels", [0, 1 << 30], ids=["footprints", "whole tiles"])
+@pytest.mark.parametrize("kind", KINDS)
+def test_movers_leave_no_trail_however_they_are_rubbed_out(new_app, monkeypatch, kind, texels):
+    monkeypatch.setattr(map_footprints, "_TEXELS_A_FOOTPRINT", texels)
+    (box, ring, _), _ = yard(app := new_app(), PRESETS["map"], kind)
+    app.add(ring, ProxyMesh(Mesh.torus(segments=8)))
+    for _ in range(5):
+        app.draw()
+        app.get(box, Transform).z += 0.3
+        app.get(ring, Transform).rotate_x(15)
+    assert np.array_equal(app.screenshot(), fresh_picture(new_app, app))
 
 
 def boulder():

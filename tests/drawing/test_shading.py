@@ -22,6 +22,7 @@ from engine import (
     UsageError,
 )
 from engine.components.graphics import VIEWS
+from engine.systems import shading
 
 
 def swatch(app, material, size=4):
@@ -55,6 +56,30 @@ def test_a_spot_lights_only_its_cone(app):
     light(app, None, "spot", (0, 2, 0), angle=45, inner_angle=30, intensity=6)
     assert shown(app, (1, 0, 0))[0] > 0.2
     assert shown(app, (2.05, 0, 0))[0] == 0
+
+
+@pytest.mark.parametrize("samples", [1, 4])
+def test_every_grey_comes_out_as_it_went_in(new_app, samples):
+    greys = np.arange(200, dtype=np.uint8)  # Those below the tone map's knee.
+    ramp = Texture(np.dstack([greys[None]] * 3), smooth=False)
+    swatch(app := new_app((200, 200), samples), Material("white", texture=ramp, unlit=True))
+    assert np.array_equal(app.screenshot()[100, :, 0], greys)
+
+
+@pytest.mark.parametrize("fog", [None, Fog(color="red")], ids=["clear", "foggy"])
+@pytest.mark.parametrize("exposure", [1, 5])
+def test_clearing_to_the_ground_gives_what_the_sky_s_shader_would(app, monkeypatch, fog, exposure):
+    camera = app.get(eye(app), Transform)
+    app.graphics.fog, app.graphics.exposure = fog, exposure
+
+    def pictures():
+        for pitch, roll in [(-90, 0), (-60, 0), (-30, 0), (0, 0), (40, 0), (-30, 25), (-50, 90), (-20, 180)]:
+            camera.rotation = pitch, 30, roll
+            yield app.screenshot().astype(int)
+
+    cleared = np.array(list(pictures()))
+    monkeypatch.setattr(shading, "clear_to_ground", lambda device, frame, depth: device.clear(depth=depth) or 0)
+    assert np.abs(cleared - list(pictures())).max() <= 1
 
 
 def test_textures_are_srgb_with_their_top_row_first(app):
