@@ -22,7 +22,6 @@ from engine.systems.culling import CullingSystem
 from engine.systems.depth import DepthSystem
 from engine.systems.finish import FinishSystem
 from engine.systems.inspection import InspectionSystem
-from engine.systems.particle_draw import ParticleDrawSystem
 from engine.systems.penumbra import PenumbraSystem
 from engine.systems.pose import PoseSystem
 from engine.systems.shading import ShadingSystem
@@ -30,6 +29,7 @@ from engine.systems.shadow_map import ShadowMapSystem
 from engine.systems.silhouette import SilhouetteSystem
 from engine.systems.stencil_pass import StencilPassSystem
 from engine.systems.traced_shadow import TracedShadowSystem
+from engine.systems.transparency import TransparencySystem
 from engine.systems.volume_extrusion import VolumeExtrusionSystem
 
 SYSTEMS: tuple[type[DrawingSystem], ...] = (
@@ -45,7 +45,7 @@ SYSTEMS: tuple[type[DrawingSystem], ...] = (
     TracedShadowSystem,
     AmbientOcclusionSystem,
     ShadingSystem,
-    ParticleDrawSystem,
+    TransparencySystem,
     InspectionSystem,
     FinishSystem,
 )

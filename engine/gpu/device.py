@@ -30,6 +30,7 @@ class Device:
         for name in self._blocks:  # A block that a shader declares must have a buffer, even if it is never read.
             self.set_block(name, np.zeros(64, np.float32))
         self._bound: dict[str, tuple[Image, Sampler | None]] = {}
+        gl.glDisable(gl.GL_DITHER)  # Masks are exact bits.
         self.forget_state()
 
     @property
@@ -115,9 +116,9 @@ class Device:
                 gl.glScissor(scissor[0], scissor[1], scissor[2] - scissor[0], scissor[3] - scissor[1])
             self._scissor = scissor
 
-    def clear(self, color: tuple[float, ...] | None = None, depth: bool = False, srgb: bool = False) -> None:
+    def clear(self, color: tuple[float, ...] | None = None, depth: bool = False) -> None:
         """Within the scissor. Depth goes to 1, and the stencil with it to 0."""
-        self.set_state(clearing(self._state, srgb))
+        self.set_state(clearing(self._state))
         if color:
             gl.glClearColor(*color)
         depth_bits = gl.GL_DEPTH_BUFFER_BIT | gl.GL_STENCIL_BUFFER_BIT
@@ -125,7 +126,7 @@ class Device:
 
     def clear_words(self, words: tuple[int, ...]) -> None:
         """The same for an integer colour image."""
-        self.set_state(clearing(self._state, False))
+        self.set_state(clearing(self._state))
         gl.glClearBufferuiv(gl.GL_COLOR, 0, (gl.GLuint * 4)(*words))
 
     def copy(self, source: Framebuffer, target: Framebuffer, rects: list[Rect], srgb: bool = False) -> None:

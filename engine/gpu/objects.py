@@ -91,7 +91,6 @@ class Format(NamedTuple):
 RGBA8 = Format("RGBA8", "RGBA", "UNSIGNED_BYTE")
 SRGBA8 = Format("SRGB8_ALPHA8", "RGBA", "UNSIGNED_BYTE")
 R16 = Format("R16", "RED", "UNSIGNED_SHORT")
-RGBA16 = Format("RGBA16", "RGBA", "UNSIGNED_SHORT")
 RGBA16F = Format("RGBA16F", "RGBA", "FLOAT")
 R32F = Format("R32F", "RED", "FLOAT")
 RG32F = Format("RG32F", "RG", "FLOAT")
@@ -176,12 +175,10 @@ class Table:
 class Sampler(Object):
     """How a texture is read, given as OpenGL's names: `Sampler(names, MAG_FILTER="LINEAR")`."""
 
-    def __init__(self, names: Names, anisotropy: float = 1, **settings: str) -> None:
+    def __init__(self, names: Names, **settings: str) -> None:
         super().__init__(names, "Samplers")
         for setting, value in settings.items():
             gl.glSamplerParameteri(self.name, getattr(gl, f"GL_TEXTURE_{setting}"), getattr(gl, f"GL_{value}"))
-        if anisotropy > 1:
-            gl.glSamplerParameterf(self.name, gl.GL_TEXTURE_MAX_ANISOTROPY, anisotropy)
 
 
 class Framebuffer(Object):

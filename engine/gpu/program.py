@@ -107,7 +107,8 @@ class Program(Object):
             raise self._refusal(" + ".join(self.variant.files), log.value)
 
     def _refusal(self, what: str, log: bytes) -> Exception:
-        reason = "; ".join(log.decode(errors="replace").strip().splitlines()[:3])
+        lines = log.decode(errors="replace").strip().splitlines()
+        reason = "; ".join(([line for line in lines if "error" in line.lower()] or lines)[:3])
         if self.variant.user_code:
             return UsageError(f"a Material.shader does not compile (lines count from its first): {reason}")
         return GraphicsError(f"the driver refused {what} ({reason}): update it, and report this if that does not help")

@@ -44,6 +44,8 @@ class State(NamedTuple):
     """Whether the first four of `gl_ClipDistance` clip."""
 
 
+DEPTH_ONLY = State(depth="LESS", depth_write=True, channels=NO_CHANNELS)
+
 Call = tuple[Any, tuple[Any, ...]]
 
 _CAPABILITIES = {
@@ -102,7 +104,7 @@ def transition(old: State | None, new: State) -> list[Call]:
 
 
 @cache
-def clearing(state: State | None, srgb: bool) -> State:
+def clearing(state: State | None, srgb: bool = False) -> State:
     """`state` with only those fields changed that a clear or a copy depends on."""
     return (state or State())._replace(depth_write=True, channels=ALL_CHANNELS, srgb=srgb)
 

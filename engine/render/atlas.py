@@ -2,7 +2,7 @@
 
 from functools import cached_property
 
-from engine.gpu.objects import DEPTH, R16, RGBA16, RGBA32F, Format, Framebuffer, Image, Names
+from engine.gpu.objects import DEPTH, R16, RGBA32F, Framebuffer, Image, Names
 
 _HEIGHT_STEP, _ROW_PADDING = 1024, 48
 
@@ -23,8 +23,10 @@ class Atlas:
         owners = [Image(self._names, self.size, R16)] if self.has_owners else []
         return Framebuffer(self._names, *owners, depth=Image(self._names, self.size, DEPTH))
 
-    def _half_size(self, format: Format) -> Framebuffer:
-        return Framebuffer(self._names, Image(self._names, (self.size[0] // 2, self.size[1] // 2), format, smooth=True))
+    def _half_size(self) -> Framebuffer:
+        return Framebuffer(
+            self._names, Image(self._names, (self.size[0] // 2, self.size[1] // 2), RGBA32F, smooth=True)
+        )
 
     @cached_property
     def live(self) -> Framebuffer:
@@ -38,12 +40,12 @@ class Atlas:
 
     @cached_property
     def tints(self) -> Framebuffer:
-        return self._half_size(RGBA16)
+        return self._half_size()
 
     @cached_property
     def moments(self) -> Framebuffer:
-        return self._half_size(RGBA32F)
+        return self._half_size()
 
     @cached_property
     def half_blurred(self) -> Framebuffer:
-        return self._half_size(RGBA32F)
+        return self._half_size()

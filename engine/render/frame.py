@@ -204,5 +204,10 @@ class Frame:
         return any(isinstance(light.shadows, TracedShadows) for light in self.lights.sources)
 
     @property
+    def shows_data(self) -> bool:
+        """Whether the picture holds plain numbers rather than light."""
+        return self.graphics.view in ("visibility", "ao")
+
+    @property
     def has_proxies(self) -> bool:
         return bool(self.drawables.any_flags & PROXIED)

@@ -18,6 +18,8 @@ from engine.shadows.settings import SIZED_PRESETS, ShadowMaps, ShadowVolumes, pr
 
 ATLAS_WIDTH, TALLEST_ATLAS = 4096, 6144
 _SMALLEST_FACE, _LARGEST_FACE = 32, 1024
+_MOST_SUN_SQUEEZE, _MOST_LAMP_SQUEEZE = 12, 8
+_FAINTEST = 1 / 1000  # Less light than this cannot change a pixel.
 _COMPANION = ShadowMaps()
 
 
@@ -92,17 +94,25 @@ def _reached(frame: Frame, light: LightInView, rows: Ints) -> Bounds | None:
 
 
 def fit(frame: Frame, wanted: list[Request], largest_texture: int) -> tuple[list[FittedMap], tuple[int, int]]:
-    """Each request's map, and the size of the atlas. While they do not fit, lamps and then suns get coarser."""
+    """Each request's map, and the size of the atlas. Until they fit they get coarser; suns keep half."""
     width, tallest = min(ATLAS_WIDTH, largest_texture), min(TALLEST_ATLAS, largest_texture)
     tallest = min(int(tallest * max(frame.graphics.shadow_detail, 1)), largest_texture)
-    for squeeze in range(12):
-        projections = [_projection(frame, request, squeeze, width) for request in wanted]
+    sun_squeeze = lamp_squeeze = 0
+    while sun_squeeze < _MOST_SUN_SQUEEZE:
+        projections = [
+            _projection(frame, request, lamp_squeeze if request.light.vector[3] else sun_squeeze, width)
+            for request in wanted
+        ]
         sizes = tuple(view.size for projection in projections for view in projection.views if view)
-        if sum(across * up for across, up in sizes) > width * tallest:
-            continue
-        corners, height = pack(sizes, width)
-        if height <= tallest:
-            break
+        if sum(map(math.prod, sizes)) <= width * tallest:
+            corners, height = pack(sizes, width)
+            if height <= tallest:
+                break
+        of_suns = sum(math.prod(view.size) for one in projections if not one.position for view in one.views if view)
+        if of_suns > width * tallest / 2 or lamp_squeeze == _MOST_LAMP_SQUEEZE:
+            sun_squeeze += 1
+        else:
+            lamp_squeeze += 1
     else:
         raise GraphicsError(
             f"{len(wanted)} shadow maps do not fit in the atlas: give some lights volumes or no shadows"
@@ -123,7 +133,7 @@ def _projection(frame: Frame, request: Request, squeeze: int, largest_side: int)
     size = source_size(frame, light.number) if is_soft else 0.0
     direction = tuple(frame.lights.direction[light.number].tolist())
     if source.kind == "sun":
-        detail /= math.sqrt(2) ** squeeze if squeeze > 1 else 1
+        detail /= math.sqrt(2) ** squeeze
         return fit_cascades(view, direction, frame.extents.receiver_box, request.caster_box, detail, size, largest_side)
 
     position = tuple(light.vector[:3].tolist())
@@ -136,4 +146,5 @@ def _projection(frame: Frame, request: Request, squeeze: int, largest_side: int)
     angle = source.angle if source.kind == "spot" else 180.0
     side = min(power_of_two_above(0.7 * pixels), _LARGEST_FACE) * (2 if 30 < angle <= WIDEST_SPOT else 1)
     side = min(max(int(power_of_two_above(side * detail)) >> squeeze, _SMALLEST_FACE), largest_side)
-    return lamp_projection(position, direction if angle <= WIDEST_SPOT else (), angle, far, side, size > 0)
+    seen = power_of_two_above(math.sqrt(source.intensity * frame.graphics.exposure / _FAINTEST))
+    return lamp_projection(position, direction if angle <= WIDEST_SPOT else (), angle, far, seen, side, size > 0)

@@ -22,6 +22,13 @@ def full_instances(frame: Frame, rows: Ints, matrices: Floats, pose_starts: Ints
     return instances
 
 
+def back_then_front(instances: Floats) -> Floats:
+    """Each of `full_instances` twice: to draw its back faces, and then its front ones."""
+    twice = instances.repeat(2, axis=0)
+    twice[::2, 26], twice[1::2, 26] = -1, 1
+    return twice
+
+
 def texture_defines(look: Look) -> dict[str, int]:
     """What a shader needs to find a look's base colour and alpha."""
     mesh, textured = look.mesh, any(look.textures) or look.shader is not None
@@ -63,8 +70,8 @@ def _user_functions(code: str) -> dict[str, int]:
     }
 
 
-def draw_batch(stage: Stage, batch: Batch, program: Program, state: State, cull: str | None = None) -> None:
-    """Draw with the program in use. Back faces are culled if the look is one-sided, unless `cull` says otherwise."""
+def draw_batch(stage: Stage, batch: Batch, program: Program, state: State) -> None:
+    """Draw with the program in use. Back faces are culled if the look is one-sided."""
     look = batch.look
     if batch.material:
         color, emission, finish = batch.material
@@ -72,18 +79,26 @@ def draw_batch(stage: Stage, batch: Batch, program: Program, state: State, cull:
     if any(look.textures):
         stage.textures.bind(look.textures, program)
         program.set(map_strengths=look.strengths)
-    cull = cull or (None if look.double_sided else "BACK")
-    stage.device.set_state(facing(state, cull, batch.mirrored))
+    program.set(self_shadowed=look.self_shadowed)
+    stage.device.set_state(facing(state, None if look.double_sided else "BACK", batch.mirrored))
     stage.meshes.draw(look.mesh, batch.instances)
 
 
-def draw_depth(stage: Stage, batch: Batch, state: State, record: bool) -> None:
-    """Draw a batch's depth, less its holes, and if `record` each sample's depth and owner."""
+def _hole_defines(look: Look) -> dict[str, int]:
+    """What a shader needs to find where a look has holes. The game's own `paint` may cut them by anything."""
+    return surface_defines(look) if look.shader else texture_defines(look) | {"POSED": look.posed}
+
+
+def draw_depth(stage: Stage, batch: Batch, state: State, record: bool = False, holes: bool = True) -> None:
+    """Draw a batch's depth, less any `holes`, and if `record` each sample's depth and owner."""
     look = batch.look
-    defines: dict[str, int] = {"POSED": look.posed, "DEPTH_ONLY": not record, "OWNER": record and look.proxied}
-    if look.alpha != "opaque":
-        defines |= texture_defines(look) | {"OWN_MATERIAL": not batch.material, "SOFT_CUT": state.alpha_to_coverage}
-    draw_batch(stage, batch, stage.device.use("model.vert", "depth.frag", user_code=None, **defines), state)
+    holes = holes and (look.alpha != "opaque" or look.shader is not None)
+    defines: dict[str, int] = {"POSED": look.posed, "DEPTH_ONLY": not (record or holes)}
+    if holes:
+        defines |= _hole_defines(look) | {"OWN_MATERIAL": not batch.material, "SOFT_CUT": state.alpha_to_coverage}
+    defines |= {"HOLES": holes, "OWNER": record and look.proxied}
+    program = stage.device.use("model.vert", "depth.frag", user_code=look.shader if holes else None, **defines)
+    draw_batch(stage, batch, program, state)
 
 
 def draw_surface(stage: Stage, batch: Batch, state: State, deferred: bool) -> None:
@@ -92,11 +107,8 @@ def draw_surface(stage: Stage, batch: Batch, state: State, deferred: bool) -> No
     is_bare = not (look.double_sided or look.posed or any(look.textures)) and look.alpha == "opaque"
     if deferred and is_bare and look.mesh.colors is None and look.mesh.has_flat_normals:
         program = stage.device.use("flat_surface.vert", "flat_surface.frag", OWN_MATERIAL=not batch.material)
-        return draw_batch(stage, batch, program, state)
-    defines = (
-        surface_defines(look) if deferred else texture_defines(look) | {"POSED": look.posed, "OWNER": look.proxied}
-    )
-    program = stage.device.use(
-        "model.vert", "surface.frag", user_code=None, DEFERRED=deferred, OWN_MATERIAL=not batch.material, **defines
-    )
+    else:
+        defines = surface_defines(look) if deferred else _hole_defines(look) | {"OWNER": look.proxied}
+        defines |= {"DEFERRED": deferred, "OWN_MATERIAL": not batch.material}
+        program = stage.device.use("model.vert", "surface.frag", user_code=look.shader, **defines)
     draw_batch(stage, batch, program, state)

@@ -13,7 +13,8 @@ _KNEE = 0.6  # As in `tone_map.glsl`, which leaves darker colours as they are.
 def clear_to_ground(device: Device, frame: Frame, depth: bool) -> int:
     """Clear the picture, and return how many of its rows, from the bottom, then need no `draw_sky`."""
     color = [float(channel) * frame.graphics.exposure for channel in frame.graphics.sky.ground]
-    device.clear((*color, 0), depth, srgb=True)
+    # OpenGL 3.3 does not promise that a clear is encoded as sRGB.
+    device.clear((*(12.92 * c if c <= 0.0031308 else 1.055 * c ** (1 / 2.4) - 0.055 for c in color), 0), depth)
     view = frame.view
     if max(color) > _KNEE or not view.lens.perspective:
         return 0

@@ -3,6 +3,7 @@
 from functools import cached_property
 
 from engine.gpu.objects import (
+    DEPTH,
     DEPTH_STENCIL,
     R32F,
     RG32F,
@@ -53,6 +54,11 @@ class Layers:
     @cached_property
     def scratch(self) -> Framebuffer:
         return Framebuffer(self._names, Image(self._names, self.size, R32F))
+
+    @cached_property
+    def glass_depth(self) -> Framebuffer:
+        """Of the nearest transparent surface."""
+        return Framebuffer(self._names, depth=Image(self._names, self.size, DEPTH))
 
     def masks(self, kind: str, layers: int) -> list[Framebuffer]:
         """At least `layers` framebuffers, on the layers of one array of RGBA bytes."""

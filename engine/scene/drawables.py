@@ -171,7 +171,7 @@ class Drawables:
         if proxy:
             cast = Look(proxy, posed=bends(proxy), proxied=True)
         elif casts and look:
-            cast = look.as_caster()
+            look, cast = look._replace(self_shadowed=True), look.as_caster()
         if model and not model.visible:
             look = None
         flags = 0

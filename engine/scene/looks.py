@@ -40,6 +40,8 @@ class Look(NamedTuple):
     shader: str | None = None
     strengths: tuple[float, float] = (1.0, 1.0)
     """Of the normal and the occlusion texture."""
+    self_shadowed: bool = False
+    """Whether its own triangles cast, rather than none or a proxy's."""
 
     @staticmethod
     def of(mesh: Mesh, material: Material, posed: bool, receives: bool, proxied: bool) -> Look:
@@ -52,6 +54,11 @@ class Look(NamedTuple):
     @property
     def transparent(self) -> bool:
         return self.alpha == "blend" or self.transmits
+
+    @property
+    def by_sides(self) -> bool:
+        """Whether its far sides must be drawn before its near ones. A flat pane has only one."""
+        return self.transparent and self.double_sided and bool(np.ptp(self.mesh.bounds, axis=0).all())
 
     @property
     def is_plain(self) -> bool:

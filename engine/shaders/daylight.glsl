@@ -14,9 +14,9 @@ layout(std140) uniform Daylight {
 #define sky_texels block_sky_texels
 #endif
 
-#define sky_zenith sky_texels[0].rgb
-#define sky_horizon sky_texels[1].rgb
-#define sky_ground sky_texels[2].rgb
-#define sky_ambient sky_texels[0].a
-#define exposure sky_texels[1].a
-#define fog_density sky_texels[2].a
+vec3 sky_zenith() { return sky_texels[0].rgb; }
+vec3 sky_horizon() { return sky_texels[1].rgb; }
+vec3 sky_ground() { return sky_texels[2].rgb; }
+float sky_ambient() { return sky_texels[0].a; }
+float exposure() { return sky_texels[1].a; }
+float fog_density() { return sky_texels[2].a; }

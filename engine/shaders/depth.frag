@@ -1,9 +1,13 @@
 // Depth, less any holes. It may also record each sample's depth and owner, for `masks.glsl` and for proxies.
-#include "base_color.glsl"
 #include "frame.glsl"
 
 #define VARYING in
 #include "model_varyings.glsl"
+
+#ifdef HOLES
+#include "material.glsl"
+#include "user"
+#endif
 
 out vec4 recorded;
 
@@ -13,15 +17,17 @@ void main() {
 #else
     recorded = vec4(dot(position, forward), owner, 0.0, 1.0);
 #endif
+#ifdef HOLES
+    float side = gl_FrontFacing ? 1.0 : -1.0;
+    Surface surface = surface_here(normalize(unbumped_direction(facet_direction(position), side).xyz), side);
+#ifdef OWN_PAINT
+    paint(surface);
+#endif
 #if defined(BLEND)
-    if (base_color(material_color * tint, uvs).a < 0.98) discard;
+    if (surface.alpha < 0.98) discard;
 #elif defined(CUTOUT)
-    float margin = base_color(material_color * tint, uvs).a - material_finish.z;
-#ifdef SOFT_CUT
-    recorded.a = margin / max(fwidth(margin), 1e-4) + 0.5;  // As coverage, this fades the edge over one pixel.
+    recorded.a = edge_coverage(surface.alpha - material_finish.z);
     if (recorded.a <= 0.0) discard;
-#else
-    if (margin < 0.0) discard;
 #endif
 #endif
 }

@@ -13,6 +13,8 @@ uniform vec4 material_color;
 uniform vec4 material_finish;
 #endif
 
+invariant gl_Position;
+
 out float depth;
 flat out uvec3 words;
 
@@ -20,7 +22,7 @@ void main() {
     vec3 world = mesh_position(0.0) * world_from_mesh;
     gl_Position = clip_from_world * vec4(world, 1.0);
     depth = dot(world - eye, forward);
-    uint normal = packed_normal(turned_normal(mesh_normal(0.0), world_from_mesh) + 1e-12, 0.0);
+    uint normal = packed_normal(turned_normal(mesh_normal(0.0), 0.0, world_from_mesh).xyz + 1e-12, 0.0);
     uint roughness = uint(max(material_finish.y, 0.01) * 255.0 + 0.5);
     words = uvec3(normal, normal | roughness << 24, packed_color(material_color.rgb, material_finish.x));
 }

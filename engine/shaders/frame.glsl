@@ -7,6 +7,7 @@ layout(std140, row_major) uniform Frame {
     vec3 half_right;                        // From the middle of the view to its side, at a depth of one.
     vec3 half_up;       float unit_pixel;   // A pixel's size at a depth of one.
     vec2 screen_size;   vec2 inverse_screen_size;
+    vec3 eye_in_world;  float time;
     vec3 fog_color;
     vec3 casters_low;
     vec3 casters_high;

@@ -30,7 +30,7 @@ vec3 visibility(Light light, vec3 to_light) {
 // On a smooth mesh a facet that turns from the light is shadowed whole, while its normals still face it. Fading the
 // light out before any can leaves no saw teeth.
 float terminator_fade(Light light, vec3 to_light) {
-#if defined(RECEIVES) && !defined(OWNER)
+#ifdef RECEIVES
     if (light.casts) return clamp(dot(unbumped.xyz, to_light) / (unbumped.w + 1e-6) - 0.8, 0.0, 1.0);
 #endif
     return 1.0;
@@ -116,7 +116,9 @@ vec4 shown(Surface surface) {
 #else
     vec3 radiance = radiance_of(surface);
 #endif
-#ifdef FOG
+#if defined(FOG) && defined(TRANSPARENT)  // What it transmits has the fog in front of it already.
+    radiance = mix(radiance, fog_color * (1.0 - transmission_of(surface) * surface.color), fog_at(position));
+#elif defined(FOG)
     radiance = mix(radiance, fog_color, fog_at(position));
 #endif
     picture = tone_mapped(radiance);

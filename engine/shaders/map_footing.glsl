@@ -4,7 +4,7 @@
 
 const int HARD = 0, PCF = 1, VSM = 2, PCSS = 3;
 
-const float STEEPEST = 16.0;       // Steeper surfaces get next to no light.
+const float STEEPEST = 64.0;       // Steeper surfaces get next to no light.
 const float DEPTH_STEP = 1.5e-7;   // Two and a half steps of a float just under 1.
 
 struct Footing {

@@ -11,7 +11,7 @@ vec4 glass_at(Light light, Footing f, vec2 offset) {
     vec4 glass = texelFetch(atlas_tints, ivec2(within_tile(f, f.texel + offset)) / 2, 0);
     float steepness = (abs(f.slope.x) + abs(f.slope.y)) / f.texel_depth;
     float surface = f.distance + (min(dot(f.slope, offset), 0.0) / f.texel_depth - 1.0 - 2.5 * steepness) * f.texel_size;
-    float gap = surface - (glass.a + 2.0 / 65535.0) / linear_depth(light, 1.0);
+    float gap = surface - (glass.a + 2.0 * DEPTH_STEP) / linear_depth(light, 1.0);
     return gap > 0.0 ? vec4(glass.rgb, gap) : vec4(1.0, 1.0, 1.0, 0.0);
 }
 

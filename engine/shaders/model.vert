@@ -6,7 +6,9 @@ layout(location = 5) in mat3x4 world_from_mesh;  // Its columns are the matrix's
 layout(location = 8) in vec4 instance_color;
 layout(location = 9) in vec4 instance_emission;  // w: transmission.
 layout(location = 10) in vec4 instance_finish;   // Metalness, roughness, alpha cutoff.
-layout(location = 11) in vec4 identity;          // Owner, and first posed vertex.
+layout(location = 11) in vec4 identity;          // Owner, first posed vertex, and the side to draw.
+
+uniform float self_shadowed;  // 1 if its own facets cast on it.
 
 invariant gl_Position;
 
@@ -20,7 +22,7 @@ void main() {
     position = world - eye;
 #endif
 #ifdef NORMALS
-    smooth_normal = vec4(turned_normal(mesh_normal(identity.y), world_from_mesh), rest_normal.w);
+    smooth_normal = turned_normal(mesh_normal(identity.y), rest_normal.w * self_shadowed, world_from_mesh);
 #endif
 #ifdef TEXTURED
     uvs = MESH_UVS;
@@ -32,6 +34,9 @@ void main() {
     material_color = instance_color;
     material_emission = instance_emission;
     material_finish = instance_finish;
+#endif
+#ifdef BY_SIDES
+    only_side = identity.z;
 #endif
 #ifdef OWNER
     owner = identity.x;

@@ -24,6 +24,9 @@ uniform vec4 material_color;
 uniform vec4 material_emission;
 uniform vec4 material_finish;
 #endif
+#ifdef BY_SIDES
+flat VARYING float only_side;
+#endif
 #ifdef OWNER
 flat VARYING float owner;
 #else

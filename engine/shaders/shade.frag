@@ -25,9 +25,15 @@ void main() {
     paint(surface);
 #endif
     picture = shown(surface);
+#ifdef CUTOUT  // Equal depth alone would let a hole paint over another cutout in the same plane.
+    if (edge_coverage(surface.alpha - material_finish.z) <= 0.0) discard;
+#endif
+#ifdef BY_SIDES
+    if (side != only_side) discard;
+#endif
 #ifdef TRANSPARENT
     float alpha = coverage(surface.alpha, material_finish.z);
-    float transmission = material_emission.w * (1.0 - surface.metallic);
+    float transmission = transmission_of(surface);
     picture *= alpha;
     let_through = vec4(1.0 - alpha + alpha * transmission * surface.color, 1.0 - alpha + alpha * transmission);
 #if defined(SHOW_VISIBILITY) || defined(SHOW_OCCLUSION)

@@ -12,6 +12,6 @@ void main() {
 #ifdef FOG
     color = mix(fog_color, color, smoothstep(0.0, 0.3, abs(height)));
 #endif
-    if (color != sky_ground) color *= 0.992 + 0.016 * pixel_noise(gl_FragCoord.xy);  // Noise hides a gradient's bands.
+    if (color != sky_ground()) color *= 0.992 + 0.016 * pixel_noise(gl_FragCoord.xy);  // Noise hides a gradient's bands.
     picture = encoded(tone_mapped(color));
 }

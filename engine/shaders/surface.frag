@@ -4,6 +4,7 @@
 
 #include "material.glsl"
 #include "surface_buffer.glsl"
+#include "user"
 
 out uvec4 recorded;
 
@@ -12,6 +13,10 @@ void main() {
     vec3 facet = facet_direction(position);
     vec4 unbumped = unbumped_direction(facet, side);
     Surface surface = surface_here(unbumped.xyz, side);
+#ifdef OWN_PAINT
+    surface.normal = normalize(surface.normal);
+    paint(surface);
+#endif
 #ifdef CUTOUT
     if (surface.alpha < material_finish.z) discard;
 #endif

@@ -2,9 +2,6 @@
 #include "frame.glsl"
 #include "sky.glsl"
 
-uniform vec3 eye_in_world;
-uniform float time;
-
 // What a `Material.shader` is given. Colours are linear, and vectors are in the world's axes.
 struct Surface {
     vec3 color;
@@ -27,6 +24,12 @@ float fifth_power(float x) {
 vec3 head_on_reflectance(Surface s) {
     return mix(vec3(0.04), s.color, s.metallic);
 }
+
+#ifdef TRANSPARENT
+float transmission_of(Surface s) {
+    return material_emission.w * (1.0 - s.metallic);
+}
+#endif
 
 vec3 diffuse_color(Surface s) {
 #ifdef TRANSPARENT
@@ -54,5 +57,5 @@ vec3 sky_light(Surface s) {
     float gloss = 1.0 - s.roughness;
     vec3 fresnel = mix(head_on, max(head_on, gloss * gloss), fifth_power(1.0 - seen));
     vec3 mirrored = sky_radiance(2.0 * seen * s.normal.y - s.to_eye.y, s.roughness);
-    return mix(diffuse_color(s) * sky_irradiance(s.normal.y), mirrored, fresnel) * (sky_ambient * s.occlusion);
+    return mix(diffuse_color(s) * sky_irradiance(s.normal.y), mirrored, fresnel) * (sky_ambient() * s.occlusion);
 }

@@ -5,7 +5,7 @@
 // white they were, for the bloom.
 vec4 tone_mapped(vec3 radiance) {
     const float KNEE = 0.6;
-    vec3 color = radiance * exposure;
+    vec3 color = radiance * exposure();
     float peak = max(max(color.r, color.g), max(color.b, KNEE));
     float rolled = 1.0 - (1.0 - KNEE) * (1.0 - KNEE) / (peak + 1.0 - 2.0 * KNEE);
     float excess = max(peak - 1.0, 0.0);
@@ -22,5 +22,5 @@ vec4 encoded(vec4 color) {
 
 // The share of a thing that fog has replaced.
 float fog_at(vec3 position) {
-    return 1.0 - exp2(-length(position) * fog_density);
+    return 1.0 - exp2(-length(position) * fog_density());
 }

@@ -84,11 +84,21 @@ def power_of_two_above(value: float) -> float:
 
 @lru_cache(1024)
 def lamp_projection(
-    position: tuple[float, ...], direction: tuple[float, ...], angle: float, reach: float, side: int, soft: bool
+    position: tuple[float, ...],
+    direction: tuple[float, ...],
+    angle: float,
+    reach: float,
+    seen: float,
+    side: int,
+    soft: bool,
 ) -> Projection:
-    """One view for a cone of `angle` degrees or six for a wider one, with room around them if penumbrae are wide."""
+    """One view for a cone of `angle` degrees or six for a wider one, with room around them if penumbrae are wide.
+
+    Its depths are fine enough as far as its light can be `seen`, which in a large world is much less than its `reach`.
+    """
     is_cube = angle > WIDEST_SPOT
     tangent = math.tan(math.radians((45 if is_cube else angle) + 9 * soft))
     view = MapView((side, side), (side / 2 - min(BORDER, side / 8)) / tangent)
     # Depth clamping makes nearer casters cast too, so the near plane need only be nearer than any receiver.
-    return Projection(position, None if is_cube else direction, reach / 8192, reach, (view,) * (6 if is_cube else 1))
+    near = min(max(seen, reach / 256), reach) / 8192
+    return Projection(position, None if is_cube else direction, near, reach, (view,) * (6 if is_cube else 1))

@@ -4,7 +4,7 @@ import numpy as np
 
 from engine.geometry.arrays import Floats, Ints, is_constant, runs
 from engine.render.frame import Batch, Frame
-from engine.render.model_draws import full_instances
+from engine.render.model_draws import back_then_front, full_instances
 from engine.render.row_table import RowTable
 from engine.render.stage import DrawingSystem, Stage
 from engine.scene.drawables import TRANSPARENT
@@ -31,10 +31,8 @@ class BatchingSystem(DrawingSystem):
         if drawables.any_flags & TRANSPARENT:
             blended = drawables.flags[rows] & TRANSPARENT != 0
             furthest_first = rows[blended][np.argsort(-depth[blended], kind="stable")]
-            frame.transparent = [
-                batch
-                for _, batch in self._batches(frame, furthest_first, self._keys(frame, furthest_first), depth[blended])
-            ]
+            batches = self._batches(frame, furthest_first, self._keys(frame, furthest_first))
+            frame.transparent = [batch for _, batch in batches]
             rows, depth = rows[~blended], depth[~blended]
         if len(rows):
             # Nearest first and floors last, so that hidden pixels are not shaded.
@@ -43,22 +41,24 @@ class BatchingSystem(DrawingSystem):
             order = ((depth - low) * (255 / (high - low + 1e-30))).astype(np.uint8).argsort(kind="stable")
             if not is_constant(keys):
                 order = order.take(keys.take(order).argsort(kind="stable"))
-            batches = self._batches(frame, rows.take(order), keys.take(order), depth.take(order))
-            frame.opaque = [batch for _, batch in sorted(batches, key=lambda pair: pair[0])]
+            batches = self._batches(frame, rows.take(order), keys.take(order))
+            frame.opaque = [batch for _, batch in sorted(batches, key=lambda pair: depth[order[pair[0]]])]
 
     def _keys(self, frame: Frame, rows: Ints) -> Ints:
         keys: Ints = frame.drawables.look.take(rows) * 2 + frame.drawables.mirrored.take(rows)
         return keys
 
-    def _batches(self, frame: Frame, rows: Ints, keys: Ints, depths: Floats) -> list[tuple[float, Batch]]:
-        """A batch for each run of rows that look alike, with the depth of its last."""
+    def _batches(self, frame: Frame, rows: Ints, keys: Ints) -> list[tuple[int, Batch]]:
+        """A batch for each run of rows that look alike, with the place of its last."""
         matrices, batches = self._matrices.numbers.take(rows, axis=0), []
         for key, run in runs(keys):
             look, material = frame.drawables.looks[key // 2], frame.drawables.looks.shared_material[key // 2]
             instances = matrices[run]
-            if look.posed or look.proxied or not material:
+            if look.posed or look.proxied or look.by_sides or not material:
                 instances = full_instances(frame, rows[run], instances, frame.posed and frame.posed.seen_start)
-            batches.append((depths[run.stop - 1], Batch(look, key % 2 == 1, instances, material)))
+            if look.by_sides:
+                instances = back_then_front(instances)
+            batches.append((run.stop - 1, Batch(look, key % 2 == 1, instances, material)))
         return batches
 
 
@@ -74,6 +74,7 @@ def _frame_block(frame: Frame) -> Floats:
         *(*half_right, 0),
         *(*half_up, 2 * lens.half_size[1] / height),
         *(width, height, 1 / width, 1 / height),
+        *(*view.eye.tolist(), frame.time),
         *(*((fog and fog.color) or sky.horizon), 0),
         *(*casters_low, 0, *casters_high, 0),
     )

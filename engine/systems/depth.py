@@ -58,6 +58,7 @@ class DepthSystem(DrawingSystem):
         self.device.draw_to(target)
         self.device.clear((_SKY_DEPTH, 0, 0, 0), depth=True)
         for batch in frame.opaque:
-            draw_depth(self.stage, batch, _RECORDING._replace(alpha_to_coverage=batch.look.alpha == "cutout"), True)
+            state = _RECORDING._replace(alpha_to_coverage=batch.look.alpha == "cutout")
+            draw_depth(self.stage, batch, state, record=True)
         self.device.bind("sample_buffer", target.colors[0])
         frame.has_depth = True

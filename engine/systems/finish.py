@@ -20,10 +20,9 @@ class FinishSystem(DrawingSystem):
 
     def process(self, frame: Frame) -> None:
         device, targets, graphics = self.device, frame.targets, frame.graphics
-        is_light = graphics.view not in ("visibility", "ao")
         frame.output = picture = targets.single.picture
         if targets.samples > 1:
-            device.copy(targets.scene.picture, picture, [frame.whole_screen], srgb=is_light)
+            device.copy(targets.scene.picture, picture, [frame.whole_screen], srgb=not frame.shows_data)
         bloom = graphics.bloom if graphics.view == "lit" else 0.0
         if not bloom and frame.output_size == targets.size:
             return

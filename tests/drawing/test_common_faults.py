@@ -258,6 +258,52 @@ def test_a_coarse_smooth_ball_has_no_saw_teeth(new_app, shadows):
     assert np.abs(np.diff(middle, axis=1)).max() < 0.02
 
 
+def hills(height):
+    x, z = np.meshgrid(*[np.linspace(-20, 20, 21)] * 2)
+    y = height * np.random.default_rng(1).random(x.shape)
+    along_z, along_x = np.gradient(y, 2)
+    corner = np.arange(21 * 21).reshape(21, 21)[:-1, :-1].reshape(-1, 1)
+    normals = np.dstack([-along_x, np.ones_like(y), -along_z]).reshape(-1, 3)
+    normals /= np.linalg.norm(normals, axis=1, keepdims=True)
+    triangles = (corner + np.array([0, 21, 1, 1, 21, 22])).reshape(-1, 3)
+    return Mesh(np.dstack([x, y, z]).reshape(-1, 3), triangles, normals=normals)
+
+
+@over(BASIC)
+@pytest.mark.parametrize("samples", [1, 4])
+@pytest.mark.parametrize(
+    ("height", "squash", "casts", "least"), [(1.2, 1, False, 0.999), (6, 0.02, True, 0.99), (1.2, 1, True, 0.8)]
+)
+def test_hiding_saw_teeth_leaves_smooth_hills_their_light(new_app, shadows, samples, height, squash, casts, least):
+    eye(app := new_app(samples=samples), (0, 9, 18))
+    app.graphics.sky.ambient = 0
+    app.get(caster(app, hills(height), (0, 0, 0), scale=(1, squash, 1)), ShadowCaster).enabled = casts
+    sun = light(app, shadows, at=(1, 0.36, 0))
+    truth, shadowed = trace(app, sun), linear(app.screenshot())
+    app.get(sun, LightSource).shadows = None
+    lit = truth.judged & truth.lit
+    assert lit.sum() > 5000
+    assert shadowed[lit].sum() > least * linear(app.screenshot())[lit].sum()
+
+
+@over(BASIC)
+def test_a_low_lamp_with_no_range_casts_on_a_vast_ground(app, shadows):
+    eye(app, (0, 1.2, 1.2))
+    floor(app, 20_000)
+    caster(app, Mesh.box((0.12, 0.2, 0.12)), (0.3, 0.1, 0))
+    light(app, shadows, "point", (0, 0.45, 0), intensity=1)
+    seen = visibility(app)
+    assert (at(app, seen, (0.45, 0, 0)), at(app, seen, (-0.45, 0, 0))) == (0, 1)
+
+
+def test_many_lamps_leave_the_sun_s_map_as_fine_as_it_was(app):
+    _, sun = yard(app, ShadowMaps())
+    alone = visibility(app, sun)
+    for index in range(40):
+        light(app, ShadowMaps(), "point", (index % 8 - 4, 3, index // 8), range=12)
+    assert np.abs(visibility(app, sun) - alone).max() < 0.02
+
+
 @over(EVERY)
 def test_shadows_that_cross_each_remove_only_their_own_light(app, shadows):
     app.graphics.sky.ambient = 0

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scenery import BASIC, EVERY, KINDS, at, caster, eye, floor, light, linear, over, ring_texture, visibility
 
-from engine import PRESETS, Camera, Material, Mesh, Model, ShadowCaster, Transform
+from engine import PRESETS, Camera, Fog, Material, Mesh, Model, Particles, ShadowCaster, Transform
 
 
 def from_below(app):
@@ -109,3 +109,83 @@ def test_a_pane_that_fills_its_frame_leaves_no_white_rim(app, shadows):
     red, green = linear(app.screenshot()).max(axis=(0, 1))[:2]
     assert red > 0.3
     assert green < 0.05 * red
+
+
+def facing_the_eye(app, material, place=(0, 0, 0), size=2):
+    return app.spawn(Transform(place, (90, 0, 0)), Model(Mesh.plane(size), material))
+
+
+@pytest.mark.parametrize("color", ["white", "red"])
+def test_glass_fades_into_thick_fog(app, color):
+    eye(app, (0, 0, 10))
+    app.graphics.fog = Fog(distance=1, color=(0.2, 0.2, 0.2))
+    facing_the_eye(app, Material("white"), (0, 0, -5), 40)
+    facing_the_eye(app, Material(color, transmission=1))
+    assert linear(app.screenshot()) == pytest.approx(0.2, abs=0.01)
+
+
+@pytest.mark.parametrize("samples", [1, 4])
+def test_cutouts_in_one_plane_show_through_each_other_s_holes(new_app, samples):
+    eye(app := new_app(samples=samples), (0, 0, 3), camera=Camera.orthographic(3))
+    for x, color in ((-0.33, (0.5, 0, 0)), (0.33, (0, 0.5, 0))):
+        facing_the_eye(app, Material(color, texture=ring_texture(), unlit=True), (x, 0, 0))
+    picture = linear(app.screenshot())
+    assert at(app, picture, (0.33, 0, 0)) == pytest.approx((0.5, 0, 0), abs=0.01)
+    assert at(app, picture, (-0.33, 0, 0)) == pytest.approx((0, 0.5, 0), abs=0.01)
+
+
+@over(BASIC)
+@pytest.mark.parametrize("samples", [1, 4])
+@pytest.mark.parametrize("cut", ["s.alpha = step(0.0, s.position.x);", "if (s.position.x < 0.0) discard;"])
+def test_a_game_s_own_shader_can_cut_holes(new_app, shadows, samples, cut):
+    eye(app := new_app(samples=samples), (0, 0, 4))
+    light(app, shadows)
+    caster(app, Mesh.box(), (0, 3, 0))
+    facing_the_eye(app, Material((0, 0.5, 0), unlit=True), (0, 0, -1), 4)
+    shader, mode = f"void paint(inout Surface s) {{ {cut} }}", "cutout" if "alpha" in cut else "opaque"
+    facing_the_eye(app, Material((0.5, 0, 0), unlit=True, alpha_mode=mode, shader=shader))
+    picture = linear(app.screenshot())
+    assert at(app, picture, (-0.5, 0, 0)) == pytest.approx((0, 0.5, 0), abs=0.01)
+    assert at(app, picture, (0.5, 0, 0)) == pytest.approx((0.5, 0, 0), abs=0.01)
+
+
+@pytest.mark.parametrize("samples", [1, 4])
+def test_a_pond_dims_the_particles_under_it_and_not_those_over_it(new_app, samples):
+    eye(app := new_app(samples=samples), (0, 4, 6))
+    app.graphics.sky.ground = "black"
+    app.spawn(Model(Mesh.plane(30), Material((0, 0, 0, 0.75), unlit=True)))
+    near_and_under, far_and_over = (-1, -0.5, 2), (1, 0.8, -3)
+    for place in (near_and_under, far_and_over):
+        app.spawn(Transform(place), Particles(rate=0, burst=1, speed=0, size=0.8, color=(0.4, 0, 0), life=9))
+    app.step(0.5)
+    picture = linear(app.screenshot())[..., 0]
+    assert (at(app, picture, near_and_under), at(app, picture, far_and_over)) == pytest.approx((0.1, 0.4), abs=0.015)
+
+
+def test_two_sided_glass_shows_its_far_side_first_in_one_draw(app):
+    eye(app, (0, 0, 9), camera=Camera.orthographic(4))
+    app.graphics.sky.ground = app.graphics.sky.horizon = app.graphics.sky.zenith = "black"
+    box = Mesh.box()
+    colors = np.where(box.positions[:, 2:] > 0, (0.5, 0, 0, 1), (0, 0.5, 0, 1))
+    mesh, glass = (
+        Mesh(box.positions, box.triangles, colors=colors),
+        Material((1, 1, 1, 0.5), unlit=True, double_sided=True),
+    )
+    app.spawn(Model(mesh, glass))
+    app.draw()
+    draws = app.renderer.stats.draws
+    app.spawn(Transform((2, 0, 0), (0, 180, 0)), Model(mesh, glass))
+    picture = linear(app.screenshot())
+    assert app.renderer.stats.draws == draws
+    assert at(app, picture, (0, 0, 0)) == pytest.approx((0.25, 0.125, 0), abs=0.01)
+    assert at(app, picture, (2, 0, 0)) == pytest.approx((0.125, 0.25, 0), abs=0.01)
+
+
+def test_a_tint_starts_at_its_pane_on_a_vast_ground(app):
+    eye(app, (0, 2, 3))
+    floor(app, 20_000, casts=False)
+    app.graphics.sky.ambient = 0
+    caster(app, Mesh.box((1, 1, 0.02)), (0, 0.5, 0), material=Material("red", transmission=1))
+    light(app, PRESETS["map"], at=(0, 1, -1))
+    red, green, _ = at(app, linear(app.screenshot()), (0, 0, 0.15))
+    assert red > 0.3 > 0.01 > green
