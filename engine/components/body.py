@@ -42,7 +42,7 @@ class Body(Watched):
         "mass": _positive,
         "damping": checks.number(0),
         "gravity_scale": checks.number(),
-        **dict.fromkeys(("velocity", "spin"), checks.vector),
+        **dict.fromkeys(("velocity", "spin"), checks.vector_field),
         **dict.fromkeys(("turns", "fast"), checks.flag),
     }
 
@@ -77,7 +77,7 @@ class Character(Checked):
     field_checks: ClassVar[dict[str, checks.Check]] = {
         **dict.fromkeys(("radius", "height"), _positive),
         **dict.fromkeys(("step", "strength"), checks.number(0)),
-        **dict.fromkeys(("walk", "velocity"), checks.vector),
+        **dict.fromkeys(("walk", "velocity"), checks.vector_field),
         "slope": checks.number(0, 89),
         "grounded": checks.flag,
     }

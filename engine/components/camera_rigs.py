@@ -28,7 +28,7 @@ class OrbitCamera(Checked):
     sensitivity: float = 0.3
     """Degrees for each pixel of mouse motion."""
 
-    field_checks: ClassVar[dict[str, checks.Check]] = {"target": checks.vector, "sensitivity": _finite}
+    field_checks: ClassVar[dict[str, checks.Check]] = {"target": checks.vector_field, "sensitivity": _finite}
 
 
 @dataclass
@@ -62,7 +62,7 @@ class _Tracking(Checked):
     """Degrees for each pixel of mouse motion."""
 
     field_checks: ClassVar[dict[str, checks.Check]] = {
-        "target": checks.whole(1),
+        "target": checks.entity,
         "pitch": checks.number(-90, 90),
         **dict.fromkeys(("yaw", "height", "sensitivity"), _finite),
     }

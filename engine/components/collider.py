@@ -45,7 +45,7 @@ class Collider(Watched):
         "shape": checks.one_of(*get_args(Shape)),
         "size": checks.optional(_size),
         "source": checks.optional(checks.instance(Mesh)),
-        "offset": checks.vector,
+        "offset": checks.vector_field,
         "trigger": checks.flag,
         "friction": checks.number(0),
         "bounce": checks.number(0, 1),

@@ -13,7 +13,7 @@ from engine.geometry.arrays import Floats
 
 
 def _entities(name: str, value: Any) -> tuple[int, ...]:
-    return tuple(checks.whole(1)(f"each of {name} (an entity)", entity) for entity in value)
+    return tuple(checks.entity(f"each of {name}", entity) for entity in value)
 
 
 def _numbers(name: str, value: Any) -> Floats:

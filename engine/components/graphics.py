@@ -115,6 +115,6 @@ class Graphics(Checked):
         "bloom": checks.number(0, 10),
         "ambient_occlusion": checks.optional(checks.instance(AmbientOcclusion)),
         "view": checks.one_of(*VIEWS),
-        "view_light": checks.optional(checks.whole(1)),
+        "view_light": checks.optional(checks.entity),
         "savings": checks.instance(Savings),
     }

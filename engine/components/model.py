@@ -1,12 +1,25 @@
 """What an entity looks like."""
 
+import os
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from engine.assets.material import Material
 from engine.core import checks
+from engine.core.errors import UsageError, shown
 from engine.core.watched import Watched
 from engine.geometry.mesh import Mesh
+
+_any_mesh = checks.instance(Mesh)
+
+
+def _mesh(name: str, value: Any) -> Any:
+    if isinstance(value, Mesh):
+        return value
+    if isinstance(value, str | os.PathLike | int):
+        cure = "app.load(path) spawns a file's models and returns their entity, and app.add gives that more components"
+        raise UsageError(f"{name} must be a Mesh, not {shown(value)}: {cure}")
+    return _any_mesh(name, value)
 
 
 @dataclass(init=False)
@@ -20,7 +33,7 @@ class Model(Watched):
     receives_shadows: bool = True
 
     field_checks: ClassVar[dict[str, checks.Check]] = {
-        "mesh": checks.instance(Mesh),
+        "mesh": _mesh,
         "material": checks.instance(Material),
         "visible": checks.flag,
         "receives_shadows": checks.flag,

@@ -46,7 +46,7 @@ class Particles(Checked):
 
     field_checks: ClassVar[dict[str, checks.Check]] = {
         **dict.fromkeys(("rate", "speed", "drag", "size", "glow"), checks.number(0)),
-        **dict.fromkeys(("direction", "area", "gravity"), checks.vector),
+        **dict.fromkeys(("direction", "area", "gravity"), checks.vector_field),
         **dict.fromkeys(("once", "additive"), checks.flag),
         "burst": checks.whole(0, MOST_PARTICLES),
         "life": checks.number(above=0),

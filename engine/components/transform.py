@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from math import hypot, isfinite
-from typing import Any, Protocol, Self
+from typing import Any, Literal, Protocol, Self, TypeAlias
 
 import numpy as np
 
@@ -16,7 +16,12 @@ from engine.geometry import rotations
 from engine.geometry.arrays import Floats, normalized
 
 _finite = checks.number()
-_entity = checks.optional(checks.whole(1))
+_entity = checks.optional(checks.entity)
+
+Front: TypeAlias = Literal["-z", "+z", "+x", "-x"]
+_FRONT_TURNS = {"-z": 0, "+x": 90, "+z": 180, "-x": 270}
+"""The degrees about Y that bring each side round to -Z."""
+_front = checks.one_of(*_FRONT_TURNS)
 
 
 class Family(Protocol):
@@ -89,7 +94,7 @@ class Transform:
     ) -> None:
         place = checks.vector("Transform.position, as in Transform((1, 2, 3)),", position)
         numbers = (*place, *(rotation if rotation is rotations.IDENTITY else _quaternion(rotation)), *_scale(scale))
-        self._parent: int | None = None if parent is None else _entity("Transform.parent (an entity)", parent)
+        self._parent: int | None = None if parent is None else _entity("Transform.parent", parent)
         self._family: Family | None = None
         self.row = take_row()
         """Its row in the table of all transforms."""
@@ -150,7 +155,7 @@ class Transform:
 
     @property
     def rotation(self) -> Vec:
-        """Read as a quaternion (x, y, z, w); assigned in any form that the constructor takes."""
+        """Assigned in any form, but read as a quaternion (x, y, z, w). For degrees, use `angles` or `yaw`."""
         return self._view(ROTATION)
 
     @rotation.setter
@@ -188,7 +193,7 @@ class Transform:
 
     @parent.setter
     def parent(self, entity: int | None) -> None:
-        entity = _entity("Transform.parent (an entity)", entity)
+        entity = _entity("Transform.parent", entity)
         if self._family:
             self._family.reparent(self, entity)
         self._parent = entity
@@ -233,16 +238,21 @@ class Transform:
         """Its +Y, in its parent's space."""
         return rotations.rotation_matrices(TABLE[self.row, ROTATION])[:, 1]
 
-    def look_at(self, target: Vector, up: Vector = (0, 1, 0)) -> None:
-        """Turn to face a point in its parent's space. Facing its own position changes nothing."""
+    def look_at(self, target: Vector, up: Vector = (0, 1, 0), *, front: Front = "-z") -> None:
+        """Turn to face a point in its parent's space. Facing its own position changes nothing.
+
+        `front` is the side that is turned to the point: "+z" for a glTF character.
+        """
+        turn = _FRONT_TURNS[_front("front", front)]
         forward = np.array(checks.vector("the target", target)) - TABLE[self.row, POSITION]
         if forward.any():
             basis = rotations.basis_along(forward, checks.vector("up", up))
-            TABLE[self.row, ROTATION] = rotations.quaternion_of(basis)
+            facing = rotations.quaternion_of(basis)
+            TABLE[self.row, ROTATION] = rotations.multiply(facing, rotations.about((0, 1, 0), turn)) if turn else facing
 
-    def looking_at(self, target: Vector, up: Vector = (0, 1, 0)) -> Self:
+    def looking_at(self, target: Vector, up: Vector = (0, 1, 0), *, front: Front = "-z") -> Self:
         """`look_at`, returning the transform, for use in `spawn`."""
-        self.look_at(target, up)
+        self.look_at(target, up, front=front)
         return self
 
     def rotate(self, axis: Vector, degrees: float) -> None:

@@ -12,7 +12,7 @@ import numpy as np
 
 from engine.assets.material import Texture
 from engine.core import checks
-from engine.core.errors import LoadError, UsageError
+from engine.core.errors import LoadError, UsageError, shown
 from engine.core.watched import Checked
 from engine.geometry.arrays import Pixels
 
@@ -30,16 +30,16 @@ _on_screen = checks.one_of(*(anchor for anchor in get_args(Anchor) if anchor != 
 
 
 def _pair(name: str, value: Any) -> tuple[float, ...]:
-    return checks.vector(name, value, 2)
+    return checks.vector_field(name, value, 2)
 
 
 def _size(name: str, value: Any) -> tuple[float, ...]:
-    return tuple(checks.number(0)(name, side) for side in _pair(name, value))
+    return checks.WholeVector(checks.number(0)(name, side) for side in _pair(name, value))
 
 
 def _action(name: str, value: Any) -> Any:
     if value is not None and not callable(value):
-        raise UsageError(f"{name} must be a function, not {value!r:.60}: leave out the () after its name")
+        raise UsageError(f"{name} must be a function, not {shown(value)}: leave out the () after its name")
     return value
 
 
@@ -107,13 +107,16 @@ class Text(Widget):
     width: float | None = None
     """Wrap lines that are longer."""
     shadow: bool = True
-    """A dark edge, which keeps it readable over anything."""
+    """A dark edge, which keeps it readable over most things."""
+    background: checks.Color | None = None
+    """The colour of a box that fits behind it."""
 
     field_checks: ClassVar[dict[str, checks.Check]] = {
         **Widget.field_checks,
         "text": _text,
         "size": checks.number(most=400, above=0),
         "color": checks.rgba,
+        "background": checks.optional(checks.rgba),
         "font": checks.optional(_text),
         "width": checks.optional(_positive),
         **dict.fromkeys(("bold", "shadow"), checks.flag),
@@ -243,12 +246,12 @@ class Menu(Widget):
 
     def arrange(self, window: tuple[int, int]) -> tuple[Area, list[tuple[Button, Area]]]:
         """Where its title lies, and each visible button."""
-        shown, scale = [button for button in self.buttons if button.visible], pixels_per_unit(window)
+        listed, scale = [button for button in self.buttons if button.visible], pixels_per_unit(window)
         heading = MENU_TITLE_HEIGHT if self.title else 0
-        width = max((button.size[0] for button in shown), default=0)
-        whole = self.area((width, heading + sum(button.size[1] + MENU_GAP for button in shown) - MENU_GAP), window)
+        width = max((button.size[0] for button in listed), default=0)
+        whole = self.area((width, heading + sum(button.size[1] + MENU_GAP for button in listed) - MENU_GAP), window)
         places, top = [], whole.top + heading * scale
-        for button in shown:
+        for button in listed:
             places.append((button, whole._replace(top=top, height=button.size[1] * scale)))
             top += (button.size[1] + MENU_GAP) * scale
         return whole._replace(height=heading * scale), places

@@ -3,12 +3,12 @@
 import math
 from collections.abc import Callable, Sequence
 from numbers import Integral, Real
-from typing import Any, TypeAlias
+from typing import Any, NoReturn, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.core.errors import UsageError, suggestion
+from engine.core.errors import UsageError, shown, suggestion, with_article
 
 Check: TypeAlias = Callable[[str, Any], Any]
 Vector: TypeAlias = Sequence[float] | NDArray[Any]
@@ -25,7 +25,7 @@ def number(least: float = -math.inf, most: float = math.inf, *, above: float | N
     def check(name: str, value: Any) -> float:
         is_number = type(value) is float or (isinstance(value, Real) and not isinstance(value, bool))
         if not (is_number and math.isfinite(value) and least <= value <= most and (above is None or value > above)):
-            raise UsageError(f"{name} must be {wanted}, not {value!r}")
+            raise UsageError(f"{name} must be {wanted}, not {shown(value)}")
         return float(value)
 
     return check
@@ -38,17 +38,23 @@ def whole(least: int, most: float = math.inf) -> Check:
     def check(name: str, value: Any) -> int:
         is_whole = type(value) is int or (isinstance(value, Integral) and not isinstance(value, bool))
         if not (is_whole and least <= int(value) <= most):
-            raise UsageError(f"{name} must be a whole number {wanted}, not {value!r}")
+            raise UsageError(f"{name} must be a whole number {wanted}, not {shown(value)}")
         return int(value)
 
     return check
+
+
+def entity(name: str, value: Any) -> int:
+    if (type(value) is int or (isinstance(value, Integral) and not isinstance(value, bool))) and int(value) > 0:
+        return int(value)
+    raise UsageError(f"{name} must be an entity, the number that spawn or load returns, not {shown(value)}")
 
 
 def flag(name: str, value: Any) -> bool:
     if value is True or value is False:
         return value
     if not isinstance(value, np.bool_):
-        raise UsageError(f"{name} must be True or False, not {value!r}")
+        raise UsageError(f"{name} must be True or False, not {shown(value)}")
     return bool(value)
 
 
@@ -66,7 +72,7 @@ def instance(*kinds: type) -> Check:
         if not isinstance(value, kinds):
             wanted = " or ".join(kind.__name__ for kind in kinds)
             hint = f": write {value.__name__}(...)" if isinstance(value, type) and value in kinds else ""
-            raise UsageError(f"{name} must be a {wanted}, not {value!r:.60}{hint}")
+            raise UsageError(f"{name} must be {with_article(wanted)}, not {shown(value)}{hint}")
         return value
 
     return check
@@ -83,8 +89,26 @@ def vector(name: str, value: Any, length: int = 3) -> tuple[float, ...]:
     except (TypeError, ValueError):
         numbers = ()
     if len(numbers) != length or not math.isfinite(sum(numbers)):
-        raise UsageError(f"{name} must be {length} finite numbers, not {value!r:.60}")
+        raise UsageError(f"{name} must be {length} finite numbers, not {shown(value)}")
     return numbers
+
+
+class WholeVector(tuple[float, ...]):
+    """A field's numbers, which say how to change them: its owner hears only of assignments."""
+
+    __slots__ = ()
+
+    def __setitem__(self, part: object, value: object) -> NoReturn:
+        cure = "assign it whole, as in x, y, z = body.velocity; body.velocity = (x, 5, z)"
+        raise UsageError(f"only a Transform's vectors can be changed in place: {cure}")
+
+    def __setattr__(self, part: str, value: object) -> NoReturn:
+        self.__setitem__(part, value)
+
+
+def vector_field(name: str, value: Any, length: int = 3) -> WholeVector:
+    """`vector`, for a field that users read back."""
+    return WholeVector(vector(name, value, length))
 
 
 def rgba(name: str, value: Any) -> tuple[float, ...]:
@@ -100,7 +124,7 @@ def rgba(name: str, value: Any) -> tuple[float, ...]:
     has_alpha = hasattr(value, "__len__") and len(value) == 4
     channels = vector(name, value, 4) if has_alpha else (*vector(name, value), 1.0)
     if min(channels) < 0 or max(channels) > 1:
-        raise UsageError(f"{name} takes channels from 0 to 1, or text such as '#ff8800', not {value!r}")
+        raise UsageError(f"{name} takes channels from 0 to 1, or text such as '#ff8800', not {shown(value)}")
     return channels
 
 

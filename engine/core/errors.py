@@ -28,6 +28,21 @@ class GnomonWarning(UserWarning):
     """Something was drawn more plainly than its file asked."""
 
 
+def with_article(noun: str) -> str:
+    return f"{'an' if noun[0] in 'aeiouAEIOU' else 'a'} {noun}"
+
+
+def shown(value: object) -> str:
+    """A wrong value as a message should quote it: whole if it is short, or else by its type."""
+    text = repr(value)
+    if len(text) <= 60 and text.isprintable():
+        return text
+    if isinstance(value, str):
+        return f"{value[:50]!r}..."
+    size = getattr(value, "shape", None) or (len(value) if isinstance(value, list | tuple) else None)
+    return with_article(type(value).__name__) + (f" of size {size}" if size else "")
+
+
 def suggestion(wrong: object, known: Iterable[str]) -> str:
     """The end of a message about an unknown name: the nearest right one, or else the choices."""
     names = list(dict.fromkeys(known))

@@ -24,7 +24,8 @@ class Context:
 
     def __init__(self, title: str, size: tuple[int, int], visible: bool) -> None:
         if visible and not HAS_DISPLAY:
-            raise NoDisplayError("there is no display to open a window on: set DISPLAY, or draw to a file instead")
+            cure = "set DISPLAY, or draw to a file by setting GNOMON_FRAMES=60 GNOMON_SCREENSHOT=out.png"
+            raise NoDisplayError(f"there is no display to open a window on: {cure}")
         self.visible = visible
         try:
             with warnings.catch_warnings(action="ignore"):  # pyglet remarks on a missing device before it fails.

@@ -67,7 +67,7 @@ class Lighting:
         """`at_points` as (n, 3) linear red, green and blue."""
         places, ignored, lights = _points(points), self._prepare(ignore), self._world.lights
         if light is not None:
-            self._world.get(light, LightSource)
+            self._world.get(checks.entity("the light", light), LightSource)
         chosen = np.array([number for number, one in enumerate(lights.entities) if light in (None, one)], np.intp)
         directions, distances = self._toward(chosen, places)
         strength = self._falloff(chosen, directions, distances) if falloff else np.ones_like(distances)

@@ -5,7 +5,7 @@ import difflib
 import numpy as np
 
 from engine.assets.material import Material, Texture
-from engine.core.errors import UsageError
+from engine.core.errors import UsageError, with_article
 from engine.geometry.mesh import Mesh
 from engine.play.sound import Sound
 
@@ -14,10 +14,11 @@ _CURES: dict[type, str] = {
     Material: "write Model(mesh, material)",
     Texture: "write Model(mesh, Material(texture=texture))",
     Sound: "write app.audio.play(sound)",
-    str: "write Name(text) or Text(text)",
+    str: "write Name(text) or Text(text), or app.load(path) for a file",
+    int: "if it is an entity, as from app.load, write app.add(entity, ...); keep a number in a class of your own",
     type(None): "leave it out",
     **dict.fromkeys((tuple, list, np.ndarray), "write Transform(position), or put * before several components"),
-    **dict.fromkeys((int, float, bool, dict), "keep your own data in a class of your own"),
+    **dict.fromkeys((float, bool, dict), "keep your own data in a class of your own"),
 }
 
 
@@ -27,7 +28,7 @@ def check_components(components: tuple[object, ...]) -> None:
         seen = set()
         for kind in map(type, components):
             if kind in _CURES:
-                raise UsageError(f"a {kind.__name__} is not a component: {_CURES[kind]}")
+                raise UsageError(f"{with_article(kind.__name__)} is not a component: {_CURES[kind]}")
             if kind in seen and kind is not type:
                 raise UsageError(f"an entity has only one {kind.__name__}: give the other to a child entity")
             seen.add(kind)

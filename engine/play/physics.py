@@ -30,7 +30,7 @@ class Physics(Checked):
     gravity: checks.Vector
     """Units a second, each second. Characters feel only its y."""
 
-    field_checks: ClassVar[dict[str, checks.Check]] = {"gravity": checks.vector}
+    field_checks: ClassVar[dict[str, checks.Check]] = {"gravity": checks.vector_field}
 
     def __init__(self, world: World, emit: Callable[[object], None]) -> None:
         self.gravity = (0.0, -9.81, 0.0)

@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Callable, Container, Iterator
 from typing import Any
 
-from engine.core.errors import UsageError
+from engine.core.errors import UsageError, shown
 
 _ROUNDING = 1e-9
 
@@ -12,7 +12,7 @@ _ROUNDING = 1e-9
 def check_function(function: Any, what: str, *parameters: object) -> None:
     """Refuse now, at the user's line, a function that could not be called later with so many arguments."""
     if not callable(function):
-        raise UsageError(f"{what} must be a function, not {function!r:.60}: leave out the () after its name")
+        raise UsageError(f"{what} must be a function, not {shown(function)}: leave out the () after its name")
     try:
         inspect.signature(function).bind(*parameters)
     except TypeError:

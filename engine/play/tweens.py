@@ -9,7 +9,7 @@ import numpy as np
 
 from engine.components.transform import Transform
 from engine.core import checks
-from engine.core.errors import UsageError, suggestion
+from engine.core.errors import UsageError, shown, suggestion
 from engine.geometry.arrays import Floats
 from engine.geometry.rotations import slerp
 from engine.play.schedule import Task, check_function
@@ -27,7 +27,7 @@ _EASES: dict[str, Callable[[float], float]] = {
 
 def _numbers(subject: object, field: str, value: Any) -> Floats:
     if isinstance(value, bool) or not isinstance(value, Real | tuple | list | np.ndarray):
-        raise UsageError(f"{type(subject).__name__}.{field} cannot be tweened from or to {value!r:.60}")
+        raise UsageError(f"{type(subject).__name__}.{field} cannot be tweened from or to {shown(value)}")
     return np.array(value, float)
 
 

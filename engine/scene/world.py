@@ -3,13 +3,14 @@
 import itertools
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from numbers import Integral
 from typing import Any, TypeVar
 
 import esper
 
 from engine.components.name import Name
 from engine.components.transform import Transform
-from engine.core.errors import UsageError
+from engine.core.errors import UsageError, shown
 from engine.core.watched import Watched, unwatch, watch
 from engine.scene.drawables import Drawables
 from engine.scene.hierarchy import Hierarchy
@@ -62,8 +63,10 @@ class World:
         try:
             return self.entities[entity]
         except (KeyError, TypeError):
-            fault = "was destroyed, or never spawned" if isinstance(entity, int) else "is not what spawn() returns"
-            raise UsageError(f"entity {entity!r:.60} {fault}") from None
+            pass
+        if not isinstance(entity, Integral):
+            raise UsageError(f"an entity is wanted, the number that spawn or load returns, not {shown(entity)}")
+        raise UsageError(f"entity {entity} was destroyed, or never spawned")
 
     def get(self, entity: int, kind: type[C]) -> C:
         held = self.components(entity)

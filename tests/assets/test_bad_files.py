@@ -103,6 +103,13 @@ def textured(uri):
     return file
 
 
+def test_a_corrupt_image_is_named_as_it_is_on_disk(world, tmp_path):
+    (tmp_path / "my textures").mkdir()
+    (tmp_path / "my textures" / "grass.png").write_bytes(b"cut short")
+    model = textured("my%20textures%2Fgrass.png").write(tmp_path / "lawn.glb")
+    assert "'my textures/grass.png'" in refusal(world, model)
+
+
 @pytest.mark.parametrize("size", [(9000, 9000), (20_000, 1), (10**6, 10**6)])
 def test_a_giant_image_is_refused_before_it_is_decoded(world, tmp_path, size):
     png = bytearray(image_bytes([[0]]))

@@ -2,6 +2,7 @@
 
 import math
 from typing import Any
+from urllib.parse import unquote
 
 from engine.assets.files import Unreachable
 from engine.assets.gltf.document import Document, Json, buffer_view, extension, extras, modest, natural, reads
@@ -99,5 +100,5 @@ def _image(document: Document, entry: Json) -> Pixels | None:
             raise
         document.source.warn(f"the texture {fault.cause}, so it is left out: {fault.cure}")
         return None
-    name = entry.get("name", "") if uri.startswith("data:") else uri
+    name = entry.get("name", "") if uri.startswith("data:") else unquote(uri)
     return decode_image(data, f"the image {name!r}" if name else "an embedded image", document.source.spend_on_image)

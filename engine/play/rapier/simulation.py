@@ -12,6 +12,7 @@ from engine.components.body import Body, Character, Collided, Entered, Exited, H
 from engine.components.collider import Collider
 from engine.components.columns import POSITION, ROTATION, SCALE, TABLE
 from engine.components.transform import Transform
+from engine.core.checks import WholeVector
 from engine.core.errors import UsageError
 from engine.geometry.arrays import Floats, Ints
 from engine.geometry.rotations import compose
@@ -318,6 +319,6 @@ def _launch(mirror: _Mirror) -> None:
 def _read(mirror: _Mirror) -> tuple[float, ...]:
     """A dynamic body's pose. Its velocities go to its `Body` unwatched, since they are not the game's own change."""
     rigid = mirror.rigid
-    turn, spin = rigid.rotation, tuple(map(math.degrees, rigid.angvel.to_tuple()))
-    vars(mirror.body).update(velocity=rigid.linvel.to_tuple(), spin=spin)
+    turn, spin = rigid.rotation, WholeVector(map(math.degrees, rigid.angvel.to_tuple()))
+    vars(mirror.body).update(velocity=WholeVector(rigid.linvel.to_tuple()), spin=spin)
     return (*rigid.translation.to_tuple(), turn.i, turn.j, turn.k, turn.w, *mirror.scale.tolist())
