@@ -24,6 +24,7 @@ from engine.core import checks
 from engine.core.errors import UsageError, suggestion
 from engine.geometry.arrays import Floats, Pixels
 from engine.play import bulk
+from engine.play.families import SHARED_KINDS, models_under, sharers
 from engine.play.lighting import Lighting
 from engine.play.loop import Loop
 from engine.play.mistakes import check_components, check_setting
@@ -47,7 +48,7 @@ Path = str | os.PathLike[str]
 
 _LONGEST_FRAME = 0.25
 """Seconds. A slower frame slows the game, instead of calling for ever more fixed steps."""
-_seconds, _entity = checks.number(0), checks.whole(1)
+_seconds = checks.number(0)
 
 
 class App:
@@ -80,7 +81,7 @@ class App:
         self.world = World()
         self.graphics = Graphics()
         self.camera: int | None = None
-        """The camera entity to draw from; None for the first active one."""
+        """The camera entity to draw from; None for the oldest active one, which may have come with a loaded file."""
         self._loop = Loop(self.world, lambda: self.window_size, self._listener)
         self.time = self._loop.clock
         """Pause, time scale and the fixed step."""
@@ -139,7 +140,7 @@ class App:
 
     def destroy(self, entity: int) -> None:
         """Remove an entity and all that it carries. One that is already gone is left alone."""
-        self.world.destroy(_entity("the entity", entity))
+        self.world.destroy(checks.entity("what is destroyed", entity))
 
     def exists(self, entity: int) -> bool:
         """Whether it has been spawned and not destroyed."""
@@ -154,17 +155,25 @@ class App:
         return entity in self.world.all(kind)
 
     def add(self, entity: int, *components: object) -> None:
-        """Give an entity components, in place of any that it has of the same types."""
+        """Give an entity components, in place of any that it has of the same types.
+
+        An entity with no `Model` shares a `ShadowCaster` or `ProxyMesh.simplified` with the models that it carries.
+        """
         check_components(components)
+        holders = [(component, sharers(self.world, entity, component, components)) for component in components]
         self.world.components(entity)
         self.world.activate()
-        for component in components:
-            esper.add_component(entity, component)
+        for component, parts in holders:
+            for holder in (entity, *parts):
+                esper.add_component(holder, component)
 
     def remove(self, entity: int, kind: type[C]) -> C:
-        """Take a component from an entity, and return it."""
-        self.get(entity, kind)
+        """Take a component from an entity, and from the models that it shares it with, and return it."""
+        component = self.get(entity, kind)
         self.world.activate()
+        for part in models_under(self.world, entity) if kind in SHARED_KINDS else ():
+            if self.world.all(kind).get(part) is component:
+                esper.remove_component(part, kind)
         return esper.remove_component(entity, kind)
 
     def find(self, name: str, within: int | None = None) -> int:

@@ -7,7 +7,7 @@ import numpy as np
 import pyrr
 import pytest
 
-from engine import App, LightSource, Material, Mesh, Model, ShadowCaster, Transform, UsageError
+from engine import App, LightSource, Material, Mesh, Model, ProxyMesh, ShadowCaster, Transform, UsageError
 from engine.shadows.atlas import pack
 
 
@@ -169,3 +169,56 @@ def test_packed_tiles_never_overlap(seed):
         used[y : y + up, x : x + across] += 1
     assert used.max() == 1
     assert used.sum() == np.prod(sizes, axis=1).sum()
+
+
+@pytest.mark.parametrize(
+    ("front", "side"), {"-z": (0, 0, -1), "+z": (0, 0, 1), "+x": (1, 0, 0), "-x": (-1, 0, 0)}.items()
+)
+def test_look_at_turns_the_chosen_side_to_the_target_and_stays_upright(front, side):
+    transform = Transform((1, 1, 1)).looking_at((3, 2, -1), front=front)
+    assert transform.matrix[:3, :3] @ side == pytest.approx(np.array((2, 1, -2)) / 3)
+    assert transform.up == pytest.approx(Transform((1, 1, 1)).looking_at((3, 2, -1)).up)
+
+
+@pytest.fixture
+def figure(app, tmp_path):
+    """The root of a loaded ball, under a sun."""
+    with App(headless=True) as maker:
+        maker.spawn(Transform((0, 3, 0)), Model(Mesh.sphere(1)), ShadowCaster())
+        maker.save(tmp_path / "ball.glb")
+    app.spawn(Transform(rotation=(-90, 0, 0)), LightSource.sun())
+    return app.load(tmp_path / "ball.glb")
+
+
+def shadow_area(app):
+    points = [(x, 0, z) for x in np.linspace(-1.2, 1.2, 30) for z in np.linspace(-1.2, 1.2, 30)]
+    return int((app.lighting.at_points(points) == 0).sum())
+
+
+def test_a_root_shares_a_proxy_and_a_caster_with_its_models(app, figure):
+    whole = shadow_area(app)
+    app.add(figure, ProxyMesh.simplified(12))
+    assert 0 < shadow_area(app) != whole
+    app.get(figure, ProxyMesh).enabled = False
+    assert shadow_area(app) == whole
+    app.remove(figure, ProxyMesh)
+    assert app.count(ProxyMesh) == 0
+    app.add(figure, ShadowCaster(enabled=False))
+    assert shadow_area(app) == 0
+
+
+def test_shared_proxies_are_saved(app, figure, tmp_path):
+    app.add(figure, ProxyMesh.simplified(12), ShadowCaster())
+    app.save(tmp_path / "again.glb")
+    with App(headless=True) as later:
+        later.load(tmp_path / "again.glb")
+        assert shadow_area(later) == shadow_area(app)
+
+
+def test_a_root_refuses_a_proxy_mesh_that_would_do_nothing(app, figure):
+    with pytest.raises(UsageError, match="one of the models under it"):
+        app.add(figure, ProxyMesh(Mesh.box()))
+    assert not app.has(figure, ProxyMesh)
+    whole = shadow_area(app)
+    app.add(figure, ProxyMesh(Mesh.box(4)), ShadowCaster())
+    assert shadow_area(app) > whole

@@ -1,8 +1,16 @@
 """Entities together with all that they carry."""
 
 from collections.abc import Iterable
+from typing import Any
 
+from engine.components.model import Model
+from engine.components.proxy_mesh import ProxyMesh
+from engine.components.shadow_caster import ShadowCaster
+from engine.core.errors import UsageError
 from engine.scene.world import World
+
+SHARED_KINDS = (ShadowCaster, ProxyMesh)
+"""They act on a model, so an entity that only carries models shares them with those."""
 
 
 def with_descendants(world: World, entities: int | Iterable[int]) -> set[int]:
@@ -12,3 +20,25 @@ def with_descendants(world: World, entities: int | Iterable[int]) -> set[int]:
         world.components(entity)
         family |= {entity, *world.hierarchy.descendants(entity)}
     return family
+
+
+def models_under(world: World, entity: int) -> list[int]:
+    """The models that an entity carries, if it has none of its own."""
+    if Model in world.components(entity):
+        return []
+    return [part for part in world.hierarchy.descendants(entity) if part in world.all(Model)]
+
+
+def sharers(world: World, entity: int, component: object, added: Iterable[object]) -> list[int]:
+    """The other entities that get `component` when it is one of those `added` to `entity`."""
+    if type(component) not in SHARED_KINDS:
+        return []
+    held: dict[type, Any] = world.components(entity) | {type(one): one for one in added}
+    if Model in held or not (parts := models_under(world, entity)):
+        return []
+    if ProxyMesh not in held or held[ProxyMesh].mesh is None:
+        return parts
+    if ShadowCaster not in held:
+        cure = "add it to one of the models under it (app.find(name, within=entity)), or use ProxyMesh.simplified"
+        raise UsageError(f"{world.describe(entity)} has no Model for a ProxyMesh(mesh) to stand in for: {cure}")
+    return []  # With a mesh and a caster of its own, it is an unseen thing that casts.
