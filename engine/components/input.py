@@ -1,5 +1,6 @@
 """What the player is doing: `App.input`."""
 
+import itertools
 import math
 import string
 from collections.abc import Iterable
@@ -54,12 +55,15 @@ class _Changes:
 
     pressed: set[str] = field(default_factory=set)
     released: set[str] = field(default_factory=set)
+    chords: set[tuple[str, str]] = field(default_factory=set)
+    """Each press, with each control that was down at that moment."""
     motion: tuple[float, float] = (0.0, 0.0)
     scroll: float = 0.0
 
     def add(self, later: "_Changes") -> None:
         self.pressed |= later.pressed
         self.released |= later.released
+        self.chords |= later.chords
         self.motion = self.motion[0] + later.motion[0], self.motion[1] + later.motion[1]
         self.scroll += later.scroll
 
@@ -102,9 +106,15 @@ class Input(Checked):
             hint = suggestion(str(name).lower(), self._controls)
             raise UsageError(f"there is no action or control {name!r}: {hint}") from None
 
-    def pressed(self, name: str) -> bool:
-        """Whether it went down just now. Per-frame and fixed-step systems each see every press once."""
-        return not self._now.pressed.isdisjoint(self.controls(name))
+    def pressed(self, name: str, *, holding: str | None = None) -> bool:
+        """Whether it went down just now. Per-frame and fixed-step systems each see every press once.
+
+        With `holding`, such as "shift", only if that was down at the moment, though it may have come up since.
+        """
+        if holding is None:
+            return not self._now.pressed.isdisjoint(self.controls(name))
+        chords = itertools.product(self._now.pressed.intersection(self.controls(name)), self.controls(holding))
+        return not self._now.chords.isdisjoint(chords)
 
     def held(self, name: str) -> bool:
         """Whether it is down."""
@@ -207,6 +217,8 @@ class Input(Checked):
             self._values[control] = value
             if was_held != (value >= _HELD_FROM):
                 (changes.released if was_held else changes.pressed).add(control)
+                if not was_held:
+                    changes.chords |= {(control, other) for other, down in self._values.items() if down >= _HELD_FROM}
         tapped, self._tapped, self._queue = self._tapped, [], []
         self._mouse, self._coming = self._coming_mouse, _NOTHING
         for control in tapped:

@@ -45,7 +45,14 @@ class Words(NamedTuple):
     style: Style
 
 
-Mark: TypeAlias = Box | Picture | Words
+class Backing(NamedTuple):
+    """A box that fits some words, which only the overlay can measure."""
+
+    words: Words
+    color: Bytes
+
+
+Mark: TypeAlias = Box | Picture | Words | Backing
 
 
 def _encoded(linear: Any) -> Bytes:
@@ -81,6 +88,8 @@ def _marks(
             width = None if widget.width is None else max(round(widget.width * scale), 1)
             style = Style(_font_size(widget.size, scale), widget.pivot, widget.bold, widget.font, width)
             words = Words(widget.text, x, y, _encoded(widget.color), style)
+            if widget.background is not None and widget.text:
+                yield Backing(words, _encoded(widget.background))
             yield from _shadowed(words) if widget.shadow else [words]
         case Panel(size=None):
             yield Box(Area(0, 0, *window), 0, _encoded(widget.color))

@@ -12,7 +12,8 @@ from pyglet.graphics.vertexbuffer import BackedBufferObject
 from pyglet.math import Mat4
 
 from engine.assets.material import Texture
-from engine.play.layout import Box, Mark, Picture, Words
+from engine.components.widgets import Area
+from engine.play.layout import Backing, Box, Mark, Picture, Words
 
 _ACROSS = {0.0: "left", 0.5: "center", 1.0: "right"}
 _DOWN = {0.0: "top", 0.5: "center", 1.0: "bottom"}
@@ -48,6 +49,8 @@ class Overlay:
     def _make(self, mark: Mark) -> Any:
         if isinstance(mark, Words):
             return _label(mark)
+        if isinstance(mark, Backing):
+            mark = _fitted(mark)
         left, top, width, height = mark.area
         if isinstance(mark, Box):
             corner = min(mark.corner, width / 2, height / 2)
@@ -107,6 +110,15 @@ def _label(words: Words) -> Any:
         weight="bold" if bold else "normal",
         color=words.color,
     )
+
+
+def _fitted(backing: Backing) -> Box:
+    words = backing.words
+    label, (across, down), margin = _label(words), words.style.pivot, words.style.size / 3
+    width, height = label.content_width, label.content_height
+    _delete(label)
+    left, top = round(words.x) - across * width, round(words.y) - down * height
+    return Box(Area(left - margin, top - margin, width + 2 * margin, height + 2 * margin), margin, backing.color)
 
 
 def _reword(label: Any, old: Words, new: Words) -> None:

@@ -188,3 +188,15 @@ def test_switching_scenes_leaves_nothing_behind(app):
 
     settled = objects_after(10)
     assert objects_after(40) - settled < 40
+
+
+@pytest.mark.parametrize("anchor", ["top_left", "center", "bottom_right"])
+def test_a_text_s_background_fits_round_its_words(dark, anchor):
+    offset = {"top_left": (80, 80), "center": (0, 0), "bottom_right": (-80, -80)}[anchor]
+    dark.spawn(text := Text("two\nlines here", size=72, anchor=anchor, offset=offset))
+    words = np.array(extent(dark))
+    text.background = "red"
+    margins = (extent(dark) - words) * (-1, -1, 1, 1)
+    assert (margins >= 4).all() and (margins <= 14).all()
+    text.text = ""
+    assert not dark.screenshot().any()

@@ -139,3 +139,14 @@ def test_escape_frees_the_mouse_unless_it_works_a_menu(app, menu):
     assert app.input.captured
     tap(app, "escape")
     assert not app.input.captured
+
+
+@pytest.mark.parametrize(
+    ("events", "shifted"), [("+shift +t -t -shift", True), ("+shift -shift +t", False), ("+t +shift", False)]
+)
+def test_a_chord_goes_by_the_order_within_a_frame(app, events, shifted):
+    for event in events.split():
+        (app.input.press if event[0] == "+" else app.input.release)(event[1:])
+    app.step()
+    assert app.input.pressed("t")
+    assert app.input.pressed("t", holding="shift") == shifted
