@@ -81,7 +81,7 @@ def parser() -> argparse.ArgumentParser:
     )
     bench.add_argument("--move", metavar="NAME", help="bob the nodes of this name, and sway the camera")
     bench.add_argument("-o", "--output", type=Path, metavar="LAST.png")
-    info = command("info", "list a file's cameras, lights, clips and meshes")
+    info = command("info", "list a file's size, cameras, lights, clips and meshes")
     info.add_argument("file", type=Path, metavar="FILE")
     info.add_argument("--root", type=Path, metavar="FOLDER", help="let the file read from this folder too")
     command("new", "write a small working game").add_argument("folder", type=Path, metavar="NAME")

@@ -42,6 +42,7 @@ def run(options: Namespace) -> None:
 def _measure(app: App) -> tuple[list[_Row], dict[bool, float]]:
     lights, progress = list(app.world.all(LightSource).values()), Progress("compare")
     app.renderer.progress = progress
+    app.time.paused = True  # Timing takes steps, and every row must show the pose that was traced.
     sizes, strengths = [light.source_radius for light in lights], [light.intensity for light in lights]
 
     def draw(preset: str, sized: bool = True, lit: bool = True) -> Pixels:

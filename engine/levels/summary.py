@@ -1,21 +1,27 @@
 """What a file holds and what it will cost, in words: the text of `gnomon info`."""
 
 import os
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+
+import numpy as np
 
 from engine.assets.description import Description, Lens, Node
 from engine.assets.files import PathLike, Progress, one_line
 from engine.assets.material import TEXTURE_SLOTS, Material
 from engine.assets.reading import read
+from engine.geometry.arrays import BOX_CORNERS, Floats
 from engine.geometry.detail_levels import DENSE
 from engine.geometry.mesh import Mesh
+from engine.geometry.posing import Pose, posed_positions
 from engine.levels.exposure import light_scale
 from engine.levels.extras import technique
 from engine.scene.looks import Look
 from engine.shadows.settings import preset_name
 
 _MOST_ROWS = 40
+_MOST_POINTS = 2_000_000
+"""A mesh whose copies have more vertices than this is measured by its box."""
 _LEGEND = {
     "solid": "closed and wound outwards, so its volumes cost half the fill of an open mesh's",
     "closed": "closed but not all wound outwards, so its volumes cost as much as an open mesh's",
@@ -28,7 +34,7 @@ _LEGEND = {
 
 
 def summarise(path: PathLike, *, root: PathLike | None = None, progress: Progress | None = None) -> str:
-    """A file's cameras, lights, clips and meshes, and what each mesh will cost as a caster."""
+    """A file's size, cameras, lights, clips and meshes, and what each mesh will cost as a caster."""
     description = read(path, root, progress)
     nodes, warnings = description.nodes, list(description.warnings)
     parts = [part for node in nodes for part in node.parts]
@@ -44,6 +50,7 @@ def summarise(path: PathLike, *, root: PathLike | None = None, progress: Progres
     clips = dict.fromkeys(clip for playback in playbacks for clip in playback.clips)
     lines = [
         f"{one_line(os.fspath(path))}: " + ", ".join(_counted(count, noun) for noun, count in totals.items()),
+        *_extent(description),
         *_section("Cameras", [(_name(node), _lens(node.lens)) for node in nodes if node.lens]),
         *_section("Lights", _lights(description, warnings)),
         *_section("Clips", [(c.name, f"{c.duration:.2f} s", _counted(len(c.tracks), "track")) for c in clips]),
@@ -51,6 +58,45 @@ def summarise(path: PathLike, *, root: PathLike | None = None, progress: Progres
         *(_section("Warnings", [(warning,) for warning in warnings]) if warnings else ()),
     ]
     return "\n".join(lines)
+
+
+def _extent(description: Description) -> list[str]:
+    with np.errstate(all="ignore"):
+        ends = [end for points in _points(description) for end in (points.min(axis=0), points.max(axis=0))]
+        if not ends:
+            return []
+        low, high = np.min(ends, axis=0), np.max(ends, axis=0)
+        size, start, end = ([f"{x:.5g}" for x in row] for row in _tidy(np.array([high - low, low, high])))
+    return [f"Size: {' x '.join(size)}, from ({', '.join(start)}) to ({', '.join(end)})"]
+
+
+def _tidy(numbers: Floats) -> Floats:
+    """Rounding in turned nodes leaves specks where zeros are meant."""
+    return np.where(np.abs(numbers) <= 1e-6 * numbers[0].max(), 0.0, numbers)
+
+
+def _points(description: Description) -> Iterator[Floats]:
+    """Batches of vertices, where they stand before any clip plays."""
+    matrices, rigid = description.file_from_node, defaultdict(list)
+    for index, node in enumerate(description.nodes):
+        for mesh, _ in node.parts:
+            weights = node.weights if mesh.morph_count and node.weights is not None and node.weights.any() else None
+            if node.skeleton and mesh.joints is not None:
+                bones = matrices[list(node.skeleton.joints)] @ node.skeleton.inverse_binds
+                yield posed_positions(mesh, Pose(joints=bones, morph_weights=weights))
+            elif weights is not None:
+                yield _placed(posed_positions(mesh, Pose(joints=None, morph_weights=weights)), matrices[[index]])
+            else:
+                rigid[mesh].append(index)
+    for mesh, users in rigid.items():
+        is_exact = len(users) == 1 or len(users) * len(mesh.positions) <= _MOST_POINTS
+        corners = np.where(BOX_CORNERS > 0, mesh.bounds[1], mesh.bounds[0])
+        yield _placed(mesh.positions if is_exact else corners, matrices[users])
+
+
+def _placed(points: Floats, matrices: Floats) -> Floats:
+    placed: Floats = points @ matrices[:, :3, :3].transpose(0, 2, 1) + matrices[:, None, :3, 3]
+    return placed.reshape(-1, 3)
 
 
 def _counted(count: int, noun: str) -> str:
