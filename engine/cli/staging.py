@@ -3,6 +3,7 @@
 import dataclasses
 import math
 from argparse import Namespace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -96,12 +97,22 @@ def add_what_is_missing(app: App) -> list[int]:
     return added
 
 
-def _frame(app: App, box: Floats) -> list[int]:
-    middle, size = box.mean(axis=0), float(length(box[1] - box[0])) or 1.0
+def diagonal(box: Floats) -> float:
+    return float(length(box[1] - box[0])) or 1.0
+
+
+def framing_position(box: Floats, fov: float, picture: tuple[int, int]) -> Floats:
+    """Where a camera that looks at the middle of the box sees all of it."""
     corners = BOX_CORNERS * (box[1] - box[0]) / 2 @ basis_along(-_TOWARDS_CAMERA)
-    half = math.tan(math.radians(_FRAMING_FOV) / 2) * np.array([app.size[0] / app.size[1], 1])
-    distance = float((1.12 * np.abs(corners[:, :2]) / half + corners[:, 2:]).max()) or size
-    eye = Transform(middle + _TOWARDS_CAMERA * distance).looking_at(middle)
+    half = math.tan(math.radians(fov) / 2) * np.array([picture[0] / picture[1], 1])
+    distance = float((1.12 * np.abs(corners[:, :2]) / half + corners[:, 2:]).max()) or diagonal(box)
+    position: Floats = box.mean(axis=0) + _TOWARDS_CAMERA * distance
+    return position
+
+
+def _frame(app: App, box: Floats) -> list[int]:
+    middle, size = box.mean(axis=0), diagonal(box)
+    eye = Transform(framing_position(box, _FRAMING_FOV, app.size)).looking_at(middle)
     camera = app.spawn(eye, Camera(_FRAMING_FOV, near=size / 50, far=size * 200), Name("camera"))
     floor = Transform((middle[0], box[0, 1] - 1e-3 * size, middle[2]), scale=size * 40)
     return [camera, app.spawn(floor, Model(Mesh.plane(), Material((0.42, 0.42, 0.4), roughness=0.9)), Name("ground"))]
@@ -121,7 +132,8 @@ def apply_options(app: App, options: Namespace) -> None:
         raise UsageError(f"no technique has a field {name!r} to --set: {suggestion(name, fields)}")
     for light in app.world.all(LightSource).values():
         light.shadows = with_fields(PRESETS[options.shadows] if options.shadows else light.shadows, given)
-    _check_view(app)
+    if lack := what_the_view_lacks(app):
+        raise UsageError(f"--view {graphics.view} shows {lack.subject}: {lack.option}")
 
 
 def with_fields(technique: Technique | None, fields: dict[str, object]) -> Technique | None:
@@ -130,15 +142,22 @@ def with_fields(technique: Technique | None, fields: dict[str, object]) -> Techn
     return technique and dataclasses.replace(technique, **own)  # type: ignore[arg-type]
 
 
-def _check_view(app: App) -> None:
+class Lack(NamedTuple):
+    subject: str
+    option: str
+    """The cure on the command line."""
+
+
+def what_the_view_lacks(app: App) -> Lack | None:
     view, chosen = app.graphics.view, app.graphics.view_light
     lights = [light for entity, light in app.world.all(LightSource).items() if chosen in (None, entity)]
     if view in ("volumes", "silhouettes", "stencil", "overdraw") and not any(
         isinstance(x.shadows, ShadowVolumes) for x in lights
     ):
-        raise UsageError(f"--view {view} shows a light with shadow volumes: add --shadows volume")
+        return Lack("a light with shadow volumes", "add --shadows volume")
     if view == "cascades" and not any(x.kind == "sun" and isinstance(x.shadows, ShadowMaps) for x in lights):
-        raise UsageError("--view cascades shows a sun with shadow maps: add --shadows map, or name one with --light")
+        return Lack("a sun with shadow maps", "add --shadows map, or name one with --light")
+    return None
 
 
 def named(app: App, name: str, kind: type, noun: str) -> int:

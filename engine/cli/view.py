@@ -1,9 +1,9 @@
-"""`gnomon view`."""
+"""`gnomon view`: what its keys do, and what it says of them."""
 
 import sys
 from argparse import Namespace
+from collections import Counter
 from collections.abc import Callable, Sequence
-from pathlib import Path
 from typing import TypeVar, get_args
 
 from engine import (
@@ -11,32 +11,28 @@ from engine import (
     AmbientOcclusion,
     Animator,
     App,
-    Camera,
-    FlyCamera,
     GnomonError,
     LightSource,
     Name,
-    OrbitCamera,
     ProxyMesh,
     ShadowMaps,
     ShadowVolumes,
-    Text,
-    Transform,
+    UsageError,
     preset_name,
 )
-from engine.assets.files import Stamp, stamp
-from engine.assets.reading import read
-from engine.cli.staging import add_what_is_missing, apply_options, load_files, model_box, with_fields
+from engine.cli.staging import apply_options, what_the_view_lacks, with_fields
+from engine.cli.view_camera import ViewCamera
+from engine.cli.view_files import WatchedFiles
+from engine.cli.view_labels import Labels
+from engine.cli.view_still import TracedStill
 from engine.components.graphics import VIEWS
-from engine.geometry.arrays import length
-from engine.shadows.settings import Counting, Extrusion
+from engine.shadows.settings import Counting, Extrusion, Technique
 
 T = TypeVar("T")
 
 _RELOAD_SECONDS = 0.5
-_HELP = """T technique   L light   V view   X extrusion   Z counting   K filter width
-O occlusion   P proxies   N next clip   Space pause   F orbit or fly (WASD, Q, E)
-Drag to turn, wheel to zoom   Shift reverses   F3 statistics   H help   Esc quit"""
+_LIVE_PRESETS = [name for name in PRESETS if name != "traced"]
+_NO_PROXIES = "These files have no proxies: give a node the custom property proxy_triangles"
 
 
 def run(options: Namespace) -> None:
@@ -47,125 +43,152 @@ def run(options: Namespace) -> None:
 
 class Viewer:
     def __init__(self, app: App, options: Namespace) -> None:
-        self._app, self._options, self._news = app, options, ""
-        self._loaded = load_files(app, options)
-        self._stamps = self._stamps_as_loaded()
-        self._box = model_box(app)
-        self._loaded += add_what_is_missing(app)
+        self._app, self._options = app, options
+        self._news = self._problem = ""
+        self._backwards = False
+        self._proxies_on: bool | None = None
+        """None leaves them as the files have them."""
+        self._changed_lights: set[int] = set()
+        self._files = WatchedFiles(app, options)
         apply_options(app, options)
-        self._eye = self._own_camera()
+        self._camera, labels = ViewCamera(app, self._files.box), Labels(app)
+        self._labels, self._still = labels, TracedStill(app, self._camera.transform, labels)
         self._play(options.clip)
-        app.spawn(status := Text(anchor="top_left", offset=(14, 10), size=17, width=1240))
-        app.spawn(help := Text(_HELP, anchor="bottom_left", offset=(14, -10), size=17))
-        self._status = status
         self._keys: dict[str, Callable[[], object]] = {
             "t": self._next_technique,
+            "g": self._still.toggle,
             "l": self._next_light,
             "v": lambda: setattr(app.graphics, "view", self._next(VIEWS, app.graphics.view)),
-            "x": lambda: self._next_field("extrusion", get_args(Extrusion)),
-            "z": lambda: self._next_field("counting", get_args(Counting)),
-            "k": lambda: self._next_field("width", (None, 1, 3, 5, 7, 9)),
+            "x": lambda: self._next_field("extrusion", get_args(Extrusion), _is_volume, "volume, blurred or wedge"),
+            "z": lambda: self._next_field("counting", get_args(Counting), _is_volume, "volume, blurred or wedge"),
+            "k": lambda: self._next_field("width", (None, 1, 3, 5, 7, 9), _has_width, "map or vsm"),
             "o": self._toggle_occlusion,
             "p": self._toggle_proxies,
-            "n": lambda: self._play(self._next([None, *self._clips], self._clip)),
+            "n": self._next_clip,
             "space": lambda: setattr(app.time, "paused", not app.time.paused),
-            "f": self._toggle_flying,
+            "f": self._camera.toggle_flying,
+            "r": self._camera.reframe,
             "f3": lambda: setattr(app, "show_stats", not app.show_stats),
-            "h": lambda: setattr(help, "visible", not help.visible),
+            "h": lambda: setattr(labels, "wants_help", not labels.wants_help),
             "escape": app.quit,
         }
         app.on_update(self._update, when_paused=True)
         app.every(_RELOAD_SECONDS, self._reload_if_changed, when_paused=True)
 
-    def _own_camera(self) -> int:
-        """A free copy of the chosen camera, which outlives a reload. It orbits what lies ahead of it."""
-        app, chosen = self._app, self._app.camera or 0
-        pose, lens = app.get(chosen, Transform).world_matrix, app.get(chosen, Camera)
-        position, forward = pose[:3, 3], -pose[:3, 2] / length(pose[:3, 2])
-        ahead = max(float((self._box.mean(axis=0) - position) @ forward), 0.1 * self._size)
-        self._orbit_distance = ahead
-        target = position + forward * ahead
-        app.camera = app.spawn(
-            Transform(position).looking_at(target),
-            Camera(lens.fov, lens.near, lens.far, lens.height),
-            OrbitCamera(target),
-        )
-        return app.camera
-
     @property
-    def _size(self) -> float:
-        return float(length(self._box[1] - self._box[0])) or 1.0
-
-    @property
-    def _lights(self) -> list[LightSource]:
+    def _lights(self) -> dict[int, LightSource]:
         """Those that the keys act on."""
         chosen = self._app.graphics.view_light
-        return [light for entity, light in self._app.each(LightSource) if chosen in (None, entity)]
+        return {entity: light for entity, light in self._app.each(LightSource) if chosen in (None, entity)}
+
+    @property
+    def _technique(self) -> Technique | None:
+        return next(iter(self._lights.values())).shadows
 
     @property
     def _clips(self) -> list[str]:
         return list(dict.fromkeys(name for _, animator in self._app.each(Animator) for name in animator.clips))
 
+    @property
+    def _has_proxies_on(self) -> bool:
+        return any(proxy.enabled for _, proxy in self._app.each(ProxyMesh))
+
     def _next(self, choices: Sequence[T], present: T) -> T:
-        step = -1 if self._app.input.held("shift") else 1
+        step = -1 if self._backwards else 1
         return choices[(choices.index(present) + step) % len(choices)] if present in choices else choices[0]
 
     def _update(self, dt: float) -> None:
-        for key, act in self._keys.items():
-            if self._app.input.pressed(key):
-                self._news = ""
-                try:
-                    act()
-                except GnomonError as error:  # Such as wedges with XOR: say why, and carry on.
-                    self._news = str(error)
-        self._status.text = "\n".join(filter(None, [*self._describe(), self._news]))
+        self._camera.update()
+        try:
+            self._still.update(list(self._lights.values()))
+            for key in filter(self._app.input.pressed, self._keys):
+                self._answer(key)
+        except GnomonError as error:  # Such as wedges with XOR: say why, and carry on.
+            self._problem = str(error)
+        self._labels.show([*self._describe(), self._news], self._problem or self._why_the_view_is_empty())
+
+    def _answer(self, key: str) -> None:
+        self._news = self._problem = ""
+        self._backwards = self._app.input.pressed(key, holding="shift")
+        if key not in ("g", "h", "f3"):
+            self._still.dismiss()
+        self._keys[key]()
 
     def _describe(self) -> list[str]:
-        app, technique, chosen = self._app, self._lights[0].shadows, self._app.graphics.view_light
+        app, technique, chosen = self._app, self._technique, self._app.graphics.view_light
         name = app.get(chosen, Name).text if chosen and app.has(chosen, Name) else f"light {chosen}"
-        lines = [f"{name if chosen else 'All lights'}: {preset_name(technique)}", f"View: {app.graphics.view}"]
+        shadows = preset_name(technique)
         if isinstance(technique, ShadowVolumes):
-            lines[0] += f", {technique.extrusion} extrusion, {technique.counting} counting"
-        elif isinstance(technique, ShadowMaps) and technique.filter in ("pcf", "vsm"):
-            lines[0] += f", {technique.kernel} texels wide"
+            shadows += f", {technique.extrusion} extrusion, {technique.counting} counting"
+        elif isinstance(technique, ShadowMaps) and _has_width(technique):
+            shadows += f", {technique.kernel} texels wide"
+        states = (
+            f"View: {app.graphics.view}",
+            f"Occlusion: {'on' if app.graphics.ambient_occlusion else 'off'}",
+            f"Proxies: {'on' if self._has_proxies_on else 'off' if app.count(ProxyMesh) else 'none'}",
+            "Flying" if self._camera.flying else "Orbiting",
+            "Paused" if app.time.paused else "Playing",
+        )
+        lines = [f"{name if chosen else 'All lights'}: {self._still.label or shadows}", "   ".join(states)]
         if clips := self._clips:
             first = max(clips.index(self._clip) - 2, 0) if self._clip in clips else 0
             shown = [f"[{clip}]" if clip == self._clip else clip for clip in clips[first : first + 6]]
-            lines.append(f"{len(clips)} clips: " + "  ".join(shown) + ("  ..." if first + 6 < len(clips) else ""))
+            lines.append(f"Clips ({len(clips)}): " + "  ".join(shown) + ("  ..." if first + 6 < len(clips) else ""))
         return lines
 
+    def _why_the_view_is_empty(self) -> str:
+        app, view = self._app, self._app.graphics.view
+        if lack := what_the_view_lacks(app):
+            return f"This view shows {lack.subject}: T changes the technique, and L the light"
+        if view == "ao" and not app.graphics.ambient_occlusion:
+            return "This view shows ambient occlusion: O turns it on"
+        if view == "atlas" and not any(isinstance(light.shadows, ShadowMaps) for _, light in app.each(LightSource)):
+            return "This view shows shadow maps: T changes the technique"
+        if view == "proxies" and not self._has_proxies_on:
+            return "This view shows proxies: P turns them on" if app.count(ProxyMesh) else _NO_PROXIES
+        return ""
+
     def _next_technique(self) -> None:
-        self._options.shadows = self._next(list(PRESETS), preset_name(self._lights[0].shadows))
-        for light in self._lights:
-            light.shadows = PRESETS[self._options.shadows]
+        technique = PRESETS[self._next(_LIVE_PRESETS, preset_name(self._technique))]
+        self._set_techniques(dict.fromkeys(self._lights, technique))
+
+    def _set_techniques(self, techniques: dict[int, Technique | None]) -> None:
+        for entity, technique in techniques.items():
+            self._app.get(entity, LightSource).shadows = technique
+        self._changed_lights |= techniques.keys()
 
     def _next_light(self) -> None:
         graphics = self._app.graphics
         lit = [entity for entity, light in self._app.each(LightSource) if light.enabled]
         graphics.view_light = self._next([None, *lit], graphics.view_light)
 
-    def _next_field(self, name: str, choices: Sequence[object]) -> None:
-        value = self._next(choices, getattr(self._lights[0].shadows, name, None))
-        for light in self._lights:
-            light.shadows = with_fields(light.shadows, {name: value})
+    def _next_field(
+        self, name: str, choices: Sequence[object], applies: Callable[[Technique | None], bool], presets: str
+    ) -> None:
+        techniques = {entity: light.shadows for entity, light in self._lights.items() if applies(light.shadows)}
+        if not techniques:
+            raise UsageError(f"'{preset_name(self._technique)}' has no {name} to change: press T for {presets}")
+        value = self._next(choices, getattr(next(iter(techniques.values())), name))
+        self._set_techniques({entity: with_fields(one, {name: value}) for entity, one in techniques.items()})
 
     def _toggle_occlusion(self) -> None:
-        graphics, radius = self._app.graphics, self._options.ao or min(1.0, self._size / 10)
+        graphics, radius = self._app.graphics, self._options.ao or min(1.0, self._camera.size / 10)
         graphics.ambient_occlusion = None if graphics.ambient_occlusion else AmbientOcclusion(radius=radius)
 
     def _toggle_proxies(self) -> None:
-        for _, proxy in self._app.each(ProxyMesh):
-            proxy.enabled = not proxy.enabled
+        if not self._app.count(ProxyMesh):
+            raise UsageError(_NO_PROXIES)
+        self._switch_proxies(not self._has_proxies_on)
 
-    def _toggle_flying(self) -> None:
-        app, eye = self._app, self._eye
-        transform = app.get(eye, Transform)
-        if app.has(eye, OrbitCamera):
-            self._orbit_distance = float(length(transform.position - app.remove(eye, OrbitCamera).target))
-            app.add(eye, FlyCamera(self._size / 5))
-        else:
-            app.remove(eye, FlyCamera)
-            app.add(eye, OrbitCamera(transform.position + transform.forward * self._orbit_distance))
+    def _switch_proxies(self, on: bool) -> None:
+        self._proxies_on = on
+        for _, proxy in self._app.each(ProxyMesh):
+            proxy.enabled = on
+
+    def _next_clip(self) -> None:
+        if not self._clips:
+            raise UsageError("These files have no clips")
+        self._play(self._next([None, *self._clips], self._clip))
 
     def _play(self, clip: str | None) -> None:
         self._clip = clip
@@ -175,29 +198,50 @@ class Viewer:
             else:
                 animator.stop(0.2)
 
-    def _stamps_as_loaded(self) -> dict[Path, Stamp]:
-        """Of the files, and of the textures and buffers that they name."""
-        descriptions = (read(path, self._options.root) for path in self._options.files)
-        return {path: then for description in descriptions for path, then in description.stamps.items()}
-
     def _reload_if_changed(self) -> None:
-        """A file that is broken, or still being written, leaves the old one on show."""
-        if (stamps := {path: stamp(path) for path in self._stamps}) == self._stamps:
+        """What the keys and the options have chosen carries over to the new entities."""
+        if not self._files.have_changed():
             return
-        app, self._stamps, technique = self._app, stamps, self._lights[0].shadows
+        app, lights, usual = self._app, _lights_by_name(self._app), self._technique
+        chosen = next((key for key, entity in lights.items() if entity == app.graphics.view_light), None)
+        kept = {
+            key: app.get(entity, LightSource).shadows
+            for key, entity in lights.items()
+            if self._options.shadows or entity in self._changed_lights
+        }
         try:
-            loaded = load_files(app, Namespace(**{**vars(self._options), "clip": None, "time": None}))
+            self._files.reload(self._camera.entity)
         except GnomonError as error:
-            self._news = str(error)
+            self._news, self._problem = "", str(error)
             print(f"gnomon: {error}", file=sys.stderr)
             return
-        for entity in self._loaded:
-            app.destroy(entity)
-        lens = app.remove(self._eye, Camera)  # Or the files would seem to have a camera, and get no ground.
-        self._loaded = loaded + add_what_is_missing(app)
-        app.add(self._eye, lens)
-        app.graphics.view_light = None
-        for _, light in app.each(LightSource) if self._options.shadows else ():
-            light.shadows = technique
+        lights = _lights_by_name(app)
+        is_still_lit = chosen in lights and app.get(lights[chosen], LightSource).enabled
+        app.graphics.view_light = lights[chosen] if chosen and is_still_lit else None
+        self._set_techniques(
+            {lights[key]: kept.get(key, usual) for key in lights if key in kept or self._options.shadows}
+        )
+        if self._proxies_on is not None:
+            self._switch_proxies(self._proxies_on)
         self._play(self._clip)
-        self._stamps, self._news = self._stamps_as_loaded(), "Reloaded"
+        self._camera.set_box(self._files.box)
+        self._still.dismiss()
+        self._news, self._problem = "Reloaded", ""
+
+
+def _is_volume(technique: Technique | None) -> bool:
+    return isinstance(technique, ShadowVolumes)
+
+
+def _has_width(technique: Technique | None) -> bool:
+    return isinstance(technique, ShadowMaps) and technique.filter in ("pcf", "vsm")
+
+
+def _lights_by_name(app: App) -> dict[tuple[str, int], int]:
+    """Each light's entity, by its name and its place among its namesakes."""
+    lights, seen = {}, Counter[str]()
+    for entity, _ in app.each(LightSource):
+        name = app.get(entity, Name).text if app.has(entity, Name) else ""
+        seen[name] += 1
+        lights[name, seen[name]] = entity
+    return lights
