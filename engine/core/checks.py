@@ -120,14 +120,14 @@ def rgba(name: str, value: Any) -> tuple[float, ...]:
             *encoded, alpha = (channel / 255 for channel in (*ImageColor.getrgb(value), 255)[:4])
         except ValueError:
             raise UsageError(f"{name} cannot be {value!r}: {suggestion(value, ImageColor.colormap)}") from None
-        return (*(c / 12.92 if c <= 0.04045 else ((c + 0.055) / 1.055) ** 2.4 for c in encoded), alpha)
+        return WholeVector((*(c / 12.92 if c <= 0.04045 else ((c + 0.055) / 1.055) ** 2.4 for c in encoded), alpha))
     has_alpha = hasattr(value, "__len__") and len(value) == 4
     channels = vector(name, value, 4) if has_alpha else (*vector(name, value), 1.0)
     if min(channels) < 0 or max(channels) > 1:
         raise UsageError(f"{name} takes channels from 0 to 1, or text such as '#ff8800', not {shown(value)}")
-    return channels
+    return WholeVector(channels)
 
 
 def rgb(name: str, value: Any) -> tuple[float, ...]:
     """A colour as linear red, green and blue."""
-    return rgba(name, value)[:3]
+    return WholeVector(rgba(name, value)[:3])

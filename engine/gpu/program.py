@@ -82,7 +82,7 @@ class Program(Object):
             if name in self._setters and self._values.get(name) != value:
                 self._values[name] = value
                 setter, location = self._setters[name]
-                setter(location, *(value if type(value) is tuple else (value,)))
+                setter(location, *(value if isinstance(value, tuple) else (value,)))
 
     def _integer(self, name: int) -> int:
         gl.glGetProgramiv(self.name, name, value := gl.GLint())

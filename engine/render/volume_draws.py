@@ -8,7 +8,7 @@ import numpy as np
 from engine.gpu.device import Device
 from engine.gpu.objects import VertexArray
 from engine.gpu.program import Program
-from engine.gpu.state import ADD, NO_CHANNELS, State, Stencil, facing
+from engine.gpu.state import ADD, NO_CHANNELS, State, Stencil
 from engine.render.frame import LightVolumes, VolumeDraw
 from engine.render.stage import Stage
 from engine.render.targets import Layers
@@ -18,7 +18,7 @@ SIDE_CORNERS, LID_CORNERS, CAP_CORNERS, WEDGE_CORNERS = 6, 3, 6, 24
 
 # A near cap lies in its caster's surface, and must lose the depth test there. It is drawn from the same vertices but
 # in another order, so it is sunk by just the error of snapping them: a small part of a pixel's slope.
-_CAP_OFFSET = (1 / 32, 8.0)
+_CAP_OFFSET = (1 / 128, 8.0)
 
 
 @cache
@@ -86,7 +86,7 @@ class VolumeDrawer:
     def submit(self, draw: VolumeDraw, state: State) -> None:
         device, casters = self._device, draw.casters
         by_geometry = len(draw.shaders) == 2
-        device.set_state(facing(state, state.cull, by_geometry and draw.corners < WEDGE_CORNERS))
+        device.set_state(state)
         if draw.instances is None:
             firsts, counts = casters.ranges or (np.array([0]), np.array([draw.piece_count]))
             device.draw_ranges(firsts * draw.corners, counts * draw.corners)

@@ -62,10 +62,10 @@ bool needs_lid(vec4 end) {
 // One corner of an edge's two side triangles and its lid's triangle, anticlockwise from outside.
 vec4 side_corner(int corner, vec3 a, vec3 b, Caster caster, out float extruded) {
     vec4 end = end_of(caster);
-    // b a A, b A B, B A centre; capitals are the far ends.
-    bool is_b = corner == 0 || corner == 3 || corner == 5 || corner == 6;
+    // a A b, b A B, B A centre; capitals are the far ends.
+    bool is_b = corner == 2 || corner == 3 || corner == 5 || corner == 6;
     vec3 point = is_b ? b : corner == 8 && needs_lid(end) ? caster.center : a;
-    extruded = float(corner == 2 || corner >= 4);
+    extruded = float(corner == 1 || corner >= 4);
     return extruded > 0.0 ? far_end(point, end) : near_end(point);
 }
 

@@ -1,4 +1,4 @@
-// Extrudes silhouette edges, each as one strip.
+// Extrudes silhouette edges.
 #include "volume_corner.glsl"
 
 layout(points) in;
@@ -8,7 +8,7 @@ invariant in vec4 to_and_row[];
 #ifdef WEDGES
 layout(triangle_strip, max_vertices = 48) out;
 #else
-layout(triangle_strip, max_vertices = 10) out;
+layout(triangle_strip, max_vertices = 14) out;
 #endif
 
 void main() {
@@ -22,13 +22,13 @@ void main() {
             if (corner % 3 == 2) EndPrimitive();
         }
 #else
-        // The diagonal runs from b to the far end of a, as in the other extrusions; a strip that does so is wound
-        // inwards, so these draws swap which faces count as the front.
-        EMIT(1); EMIT(0); EMIT(2); EMIT(5);
-#if CORNERS_EACH > 6
-        EMIT(8);
-#endif
+        // The very triangles of the other extrusions, corner for corner, so that even their rounding is the same.
+        EMIT(0); EMIT(1); EMIT(2); EMIT(5);
         EndPrimitive();
+#if CORNERS_EACH > 6
+        EMIT(6); EMIT(7); EMIT(8);
+        EndPrimitive();
+#endif
 #endif
     }
 }

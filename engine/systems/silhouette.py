@@ -1,6 +1,5 @@
 """Decides, for each volume light, which casters matter, how each is counted, and where its silhouette is found."""
 
-import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -19,7 +18,6 @@ from engine.shadows.map_views import axes_along
 from engine.shadows.settings import ShadowVolumes
 
 STENCIL_LIMIT = 256
-_GPU_EXTRUSION = "vertex" if sys.platform == "darwin" else "geometry"  # Apple's GPUs emulate geometry shaders.
 _PAIRS_AT_ONCE = 1 << 16
 
 
@@ -129,7 +127,8 @@ class SilhouetteSystem(DrawingSystem):
         for style, alike in groups(styles.take(rows), rows):
             found += self._find(frame, selection, style, alike)
         frame.casters_drawn += sum(len(group.rows) for group in found)
-        extrusion = _GPU_EXTRUSION if settings.extrusion == "auto" else settings.extrusion
+        # A geometry shader's vertices round otherwise than the kept ones, so edges would twitch as casters settle.
+        extrusion = "vertex" if settings.extrusion == "auto" else settings.extrusion
         may_overflow = self._deepest_overlap(frame, selection, memory) >= STENCIL_LIMIT
         return LightCasters(light, settings, extrusion, end if savings.short_volumes else end * 0, found, may_overflow)
 
