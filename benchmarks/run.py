@@ -1,6 +1,6 @@
 """Measures the engine's speed: `python -m benchmarks.run [frames] [scale] [churn] [hitches] [queries]`.
 
-Each figure comes from a process of its own. "Host" figures set GALLIUM_NOOP=1, under which Mesa checks every call and
+Each figure is the best of three processes. "Host" figures set GALLIUM_NOOP=1, under which Mesa checks every call and
 draws nothing; other drivers ignore it. Memory is measured on Linux and macOS only.
 """
 
@@ -22,6 +22,7 @@ from game_sample.game import Game
 from game_sample.progress import Progress
 from tests.sample.routes import WINNING, play
 
+ROUNDS = 3
 TECHNIQUES = ("map", "volume")
 # With its own thread, Mesa 22's do-nothing driver crashes on the interface's buffer updates.
 _HOST_ONLY = {"GALLIUM_NOOP": "1", "GALLIUM_THREAD": "0"}
@@ -47,9 +48,15 @@ def time_level(app, name, preset, factor, frames):
     started = time.perf_counter()
     move = _level(app, name, preset, factor)
     built = time.perf_counter() - started
-    times = time_frames(app, frames, move)
+    calls = []
+
+    def count_and_move(frame):
+        calls.append(app.renderer.stats.gl_calls)
+        move(frame)
+
+    times = time_frames(app, frames, count_and_move)
     figures = statistics.median(times[WARM_UP:]), built + times[0] / 1000, _peak_megabytes()
-    return [*figures, app.renderer.stats.gl_calls]
+    return [*figures, statistics.median(calls[WARM_UP:])]
 
 
 def time_churn(app, preset):
@@ -110,7 +117,8 @@ def time_queries(app, place):
 def _measured(function, *arguments, host=False):
     words = [sys.executable, "-m", "benchmarks.run", "--child", json.dumps([function.__name__, *arguments])]
     environment = os.environ | (_HOST_ONLY if host else {})
-    return json.loads(subprocess.run(words, env=environment, check=True, stdout=subprocess.PIPE).stdout)
+    runs = (subprocess.run(words, env=environment, check=True, stdout=subprocess.PIPE) for _ in range(ROUNDS))
+    return np.min([json.loads(run.stdout) for run in runs], axis=0)
 
 
 def frames():
@@ -120,7 +128,8 @@ def frames():
             ms, first, megabytes, calls = _measured(time_level, name, preset, 1, 20)
             host = _measured(time_level, name, preset, 1, 200, host=True)[0]
             print(
-                f"| {name} | {preset} | {ms:.0f} | {host:.1f} | {first:.1f} | {megabytes:.0f} | {calls} |", flush=True
+                f"| {name} | {preset} | {ms:.0f} | {host:.1f} | {first:.1f} | {megabytes:.0f} | {calls:.0f} |",
+                flush=True,
             )
 
 
@@ -128,11 +137,11 @@ def scale():
     print("| Ten times the | Shadows | Frame | Host | First frame | Memory | GL calls |\n|---|---|--:|--:|--:|--:|--:|")
     for name, grown in (("crowd", "entities"), ("lamps", "lights"), ("statues", "triangles")):
         for preset in TECHNIQUES:
-            small, large = (np.array(_measured(time_level, name, preset, factor, 7)) for factor in (1, 10))
-            hosts = [_measured(time_level, name, preset, factor, 40, host=True)[0] for factor in (1, 10)]
+            small, large = (_measured(time_level, name, preset, factor, 3) for factor in (1, 10))
+            few, many = (_measured(time_level, name, preset, factor, 40, host=True) for factor in (1, 10))
             ms, first, memory, _ = large / small
-            growths = " | ".join(f"x{growth:.1f}" for growth in (ms, hosts[1] / hosts[0], first, memory))
-            print(f"| {grown} | {preset} | {growths} | {small[3]:.0f} to {large[3]:.0f} |", flush=True)
+            growths = " | ".join(f"x{growth:.1f}" for growth in (ms, many[0] / few[0], first, memory))
+            print(f"| {grown} | {preset} | {growths} | {few[3]:.0f} to {many[3]:.0f} |", flush=True)
 
 
 def churn():

@@ -15,6 +15,7 @@ DENSE = 20_000
 
 _FEWEST = 600
 _REDUCTION = 4
+_POINTS_AT_ONCE = 2048  # Few enough for their pairs with faces to stay in the cache.
 
 
 class DetailLevel(NamedTuple):
@@ -30,7 +31,7 @@ def detail_levels(mesh: Mesh) -> list[DetailLevel]:
     """Ever coarser and less exact levels, made on first use."""
     if mesh not in _levels:
         levels = _levels[mesh] = []
-        vertices = np.unique(mesh.topology.triangles)
+        vertices = np.bincount(mesh.topology.triangles.ravel()).nonzero()[0]
         points, home, coarser = mesh.positions[vertices].astype(float), vertices, mesh
         while (target := len(coarser.triangles) // _REDUCTION) >= _FEWEST:
             positions, faces, old, new = collapse(coarser, target)
@@ -70,7 +71,8 @@ def _nearest_faces(positions: Floats, faces: Ints, points: Floats, home: Ints) -
     a, b, c = positions[faces.T]
     area = np.cross(b - a, c - a)
     scaled = area / np.maximum(dot(area, area), 1e-300)[:, None]
-    gradients = np.stack([np.cross(c - a, scaled), np.cross(scaled, b - a)], axis=1)
+    frames = np.stack([a, b - a, c - a, np.cross(c - a, scaled), np.cross(scaled, b - a)], axis=1)
+    normals = normalized(area)
 
     best, shares = np.zeros(len(points), int), np.full((len(points), 3), 1 / 3)
     distance, aside = np.full(len(points), np.inf), np.full(len(points), np.inf)
@@ -80,18 +82,31 @@ def _nearest_faces(positions: Floats, faces: Ints, points: Floats, home: Ints) -
         places = (starts[vertices] - counts.cumsum() + counts).repeat(counts) + np.arange(counts.sum())
         return askers.repeat(counts), order[places] // 3
 
-    point, face = faces_at(home, np.arange(len(points)))
-    for _ in range(4):  # A point that stands over none of these tries all that touch the best so far.
-        offset = points[point] - a[face]
-        weights = np.einsum("nij,nj->ni", gradients[face], offset)
-        weights = np.maximum(np.column_stack([1 - weights.sum(axis=1), weights]), 0)
-        weights /= weights.sum(axis=1, keepdims=True)
-        miss = offset - (b - a)[face] * weights[:, 1:2] - (c - a)[face] * weights[:, 2:]
-        gap = length(miss)
-        np.minimum.at(distance, point, gap)
-        won = (gap == distance[point]).nonzero()[0]
-        best[point[won]], shares[point[won]] = face[won], weights[won]
-        aside[point[won]] = length(np.cross(miss[won], normalized(area[face[won]])))
-        waiting = (aside > 0.2 * distance).nonzero()[0]
-        point, face = faces_at(faces[best[waiting]].ravel(), waiting.repeat(3))
+    for first in range(0, len(points), _POINTS_AT_ONCE):
+        some = np.arange(first, min(first + _POINTS_AT_ONCE, len(points)))
+        point, face = faces_at(home[some], some)
+        for _ in range(4):  # A point that stands over none of these tries all that touch the best so far.
+            weights, miss = _place_on(frames.take(face, axis=0), points.take(point, axis=0))
+            gap = np.sqrt((miss * miss).sum(axis=0))
+            np.minimum.at(distance, point, gap)
+            won = (gap == distance[point]).nonzero()[0]
+            best[point[won]], shares[point[won]] = face[won], weights.T[won]
+            aside[point[won]] = length(np.cross(miss.T[won], normals[face[won]]))
+            waiting = some[aside[some] > 0.2 * distance[some]]
+            if not len(waiting):
+                break
+            point, face = faces_at(faces[best[waiting]].ravel(), waiting.repeat(3))
     return best, shares, aside
+
+
+def _place_on(frames: Floats, points: Floats) -> tuple[Floats, Floats]:
+    """(3, n) barycentric weights within each face, and (3, n) offsets from there to its point.
+
+    A face's frame is its first corner, its two sides from there, and the gradients of their weights.
+    """
+    corner, to_b, to_c, b_gradient, c_gradient = np.ascontiguousarray(frames.transpose(1, 2, 0))
+    offset = points.T - corner
+    u, v = (offset * b_gradient).sum(axis=0), (offset * c_gradient).sum(axis=0)
+    weights = np.maximum([1 - u - v, u, v], 0)
+    weights /= weights.sum(axis=0)
+    return weights, offset - to_b * weights[1] - to_c * weights[2]
