@@ -11,7 +11,6 @@ from contextlib import AbstractContextManager, ExitStack
 from functools import partial
 from typing import TYPE_CHECKING, Any, Self, TypeVar, overload
 
-import esper
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -23,8 +22,7 @@ from engine.components.transform import Transform
 from engine.core import checks
 from engine.core.errors import UsageError, suggestion
 from engine.geometry.arrays import Floats, Pixels
-from engine.play import bulk
-from engine.play.families import SHARED_KINDS, models_under, sharers
+from engine.play import bulk, families
 from engine.play.lighting import Lighting
 from engine.play.loop import Loop
 from engine.play.mistakes import check_components, check_setting
@@ -160,21 +158,11 @@ class App:
         An entity with no `Model` shares a `ShadowCaster` or `ProxyMesh.simplified` with the models that it carries.
         """
         check_components(components)
-        holders = [(component, sharers(self.world, entity, component, components)) for component in components]
-        self.world.components(entity)
-        self.world.activate()
-        for component, parts in holders:
-            for holder in (entity, *parts):
-                esper.add_component(holder, component)
+        families.add(self.world, entity, components)
 
     def remove(self, entity: int, kind: type[C]) -> C:
         """Take a component from an entity, and from the models that it shares it with, and return it."""
-        component = self.get(entity, kind)
-        self.world.activate()
-        for part in models_under(self.world, entity) if kind in SHARED_KINDS else ():
-            if self.world.all(kind).get(part) is component:
-                esper.remove_component(part, kind)
-        return esper.remove_component(entity, kind)
+        return families.remove(self.world, entity, kind)
 
     def find(self, name: str, within: int | None = None) -> int:
         """The first entity with that `Name`, in the whole world or under the entity `within`."""

@@ -25,7 +25,7 @@ from engine import (
 )
 from engine.cli.output import Progress
 from engine.core.errors import LoadError, UsageError, suggestion
-from engine.geometry.arrays import BOX_CORNERS, Floats, length, normalized
+from engine.geometry.arrays import BOX_CORNERS, Floats, length, normalized, placed
 from engine.geometry.posing import posed_positions
 from engine.geometry.rotations import basis_along
 from engine.levels.loading import load
@@ -83,7 +83,7 @@ def model_box(app: App) -> Floats:
     points = [drawables.bounds[rigid].enclosure()] if len(rigid) else []
     for row in np.setdiff1d(drawables.seen_rows, rigid).tolist():
         matrix, mesh = drawables.world_from_mesh[row], drawables.looks[drawables.look[row]].mesh
-        points.append(posed_positions(mesh, drawables.poses.by_row[row]) @ matrix[:3, :3].T + matrix[:3, 3])
+        points.append(placed(posed_positions(mesh, drawables.poses.by_row[row]), matrix))
     return np.array([np.concatenate(points).min(axis=0), np.concatenate(points).max(axis=0)])
 
 

@@ -8,6 +8,7 @@ from typing import Any, NoReturn, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from engine.core import srgb
 from engine.core.errors import UsageError, shown, suggestion, with_article
 
 Check: TypeAlias = Callable[[str, Any], Any]
@@ -31,13 +32,16 @@ def number(least: float = -math.inf, most: float = math.inf, *, above: float | N
     return check
 
 
+def _is_whole(value: Any) -> bool:
+    return type(value) is int or (isinstance(value, Integral) and not isinstance(value, bool))
+
+
 def whole(least: int, most: float = math.inf) -> Check:
     """An integer from `least` to `most`."""
     wanted = f"from {least} to {most}" if most < math.inf else f"of at least {least}"
 
     def check(name: str, value: Any) -> int:
-        is_whole = type(value) is int or (isinstance(value, Integral) and not isinstance(value, bool))
-        if not (is_whole and least <= int(value) <= most):
+        if not (_is_whole(value) and least <= int(value) <= most):
             raise UsageError(f"{name} must be a whole number {wanted}, not {shown(value)}")
         return int(value)
 
@@ -45,7 +49,7 @@ def whole(least: int, most: float = math.inf) -> Check:
 
 
 def entity(name: str, value: Any) -> int:
-    if (type(value) is int or (isinstance(value, Integral) and not isinstance(value, bool))) and int(value) > 0:
+    if _is_whole(value) and int(value) > 0:
         return int(value)
     raise UsageError(f"{name} must be an entity, the number that spawn or load returns, not {shown(value)}")
 
@@ -120,7 +124,7 @@ def rgba(name: str, value: Any) -> tuple[float, ...]:
             *encoded, alpha = (channel / 255 for channel in (*ImageColor.getrgb(value), 255)[:4])
         except ValueError:
             raise UsageError(f"{name} cannot be {value!r}: {suggestion(value, ImageColor.colormap)}") from None
-        return WholeVector((*(c / 12.92 if c <= 0.04045 else ((c + 0.055) / 1.055) ** 2.4 for c in encoded), alpha))
+        return WholeVector((*map(srgb.decoded, encoded), alpha))
     has_alpha = hasattr(value, "__len__") and len(value) == 4
     channels = vector(name, value, 4) if has_alpha else (*vector(name, value), 1.0)
     if min(channels) < 0 or max(channels) > 1:

@@ -60,6 +60,12 @@ def groups(keys: Ints, items: Ints) -> Iterator[tuple[int, Ints]]:
     return ((key, ordered[place]) for key, place in runs(keys.take(order)))
 
 
+def placed(points: Floats, matrices: Floats) -> Floats:
+    """(n, 3) points under a 4 x 4 matrix; or under each of (m, 4, 4) in turn, as (m * n, 3)."""
+    moved: Floats = points @ matrices[..., :3, :3].swapaxes(-1, -2) + matrices[..., None, :3, 3]
+    return moved.reshape(-1, 3)
+
+
 def products(table: Floats, index: Ints, matrices: Floats) -> Floats:
     """`table[index] @ matrices`, for 4 x 4s. Where `index` has long runs, one wide product for each is far faster."""
     if len(index) < 200 or np.count_nonzero(index[1:] != index[:-1]) * 50 > len(index):

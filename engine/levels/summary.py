@@ -10,7 +10,7 @@ from engine.assets.description import Description, Lens, Node
 from engine.assets.files import PathLike, Progress, one_line
 from engine.assets.material import TEXTURE_SLOTS, Material
 from engine.assets.reading import read
-from engine.geometry.arrays import BOX_CORNERS, Floats
+from engine.geometry.arrays import BOX_CORNERS, Floats, placed
 from engine.geometry.detail_levels import DENSE
 from engine.geometry.mesh import Mesh
 from engine.geometry.posing import Pose, posed_positions
@@ -85,18 +85,13 @@ def _points(description: Description) -> Iterator[Floats]:
                 bones = matrices[list(node.skeleton.joints)] @ node.skeleton.inverse_binds
                 yield posed_positions(mesh, Pose(joints=bones, morph_weights=weights))
             elif weights is not None:
-                yield _placed(posed_positions(mesh, Pose(joints=None, morph_weights=weights)), matrices[[index]])
+                yield placed(posed_positions(mesh, Pose(joints=None, morph_weights=weights)), matrices[[index]])
             else:
                 rigid[mesh].append(index)
     for mesh, users in rigid.items():
         is_exact = len(users) == 1 or len(users) * len(mesh.positions) <= _MOST_POINTS
         corners = np.where(BOX_CORNERS > 0, mesh.bounds[1], mesh.bounds[0])
-        yield _placed(mesh.positions if is_exact else corners, matrices[users])
-
-
-def _placed(points: Floats, matrices: Floats) -> Floats:
-    placed: Floats = points @ matrices[:, :3, :3].transpose(0, 2, 1) + matrices[:, None, :3, 3]
-    return placed.reshape(-1, 3)
+        yield placed(mesh.positions if is_exact else corners, matrices[users])
 
 
 def _counted(count: int, noun: str) -> str:

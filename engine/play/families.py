@@ -1,7 +1,9 @@
 """Entities together with all that they carry."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, TypeVar
+
+import esper
 
 from engine.components.model import Model
 from engine.components.proxy_mesh import ProxyMesh
@@ -9,7 +11,9 @@ from engine.components.shadow_caster import ShadowCaster
 from engine.core.errors import UsageError
 from engine.scene.world import World
 
-SHARED_KINDS = (ShadowCaster, ProxyMesh)
+C = TypeVar("C")
+
+_SHARED_KINDS = (ShadowCaster, ProxyMesh)
 """They act on a model, so an entity that only carries models shares them with those."""
 
 
@@ -22,19 +26,39 @@ def with_descendants(world: World, entities: int | Iterable[int]) -> set[int]:
     return family
 
 
-def models_under(world: World, entity: int) -> list[int]:
+def add(world: World, entity: int, components: tuple[object, ...]) -> None:
+    """To the entity, and to the models that it shares each with. If one is refused for those, none is added."""
+    world.components(entity)
+    holders = [(component, _sharers(world, entity, component, components)) for component in components]
+    world.activate()
+    for component, parts in holders:
+        for holder in (entity, *parts):
+            esper.add_component(holder, component)
+
+
+def remove(world: World, entity: int, kind: type[C]) -> C:
+    """From the entity, and from the models that it shares it with."""
+    component = world.get(entity, kind)
+    world.activate()
+    for part in _models_under(world, entity) if kind in _SHARED_KINDS else ():
+        if world.all(kind).get(part) is component:
+            esper.remove_component(part, kind)
+    return esper.remove_component(entity, kind)
+
+
+def _models_under(world: World, entity: int) -> list[int]:
     """The models that an entity carries, if it has none of its own."""
     if Model in world.components(entity):
         return []
     return [part for part in world.hierarchy.descendants(entity) if part in world.all(Model)]
 
 
-def sharers(world: World, entity: int, component: object, added: Iterable[object]) -> list[int]:
+def _sharers(world: World, entity: int, component: object, added: Iterable[object]) -> list[int]:
     """The other entities that get `component` when it is one of those `added` to `entity`."""
-    if type(component) not in SHARED_KINDS:
+    if type(component) not in _SHARED_KINDS:
         return []
     held: dict[type, Any] = world.components(entity) | {type(one): one for one in added}
-    if Model in held or not (parts := models_under(world, entity)):
+    if Model in held or not (parts := _models_under(world, entity)):
         return []
     if ProxyMesh not in held or held[ProxyMesh].mesh is None:
         return parts

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, TypeAlias
 from engine.assets.material import Texture
 from engine.components.transform import Transform
 from engine.components.widgets import WIDGETS, Area, Bar, Button, Image, Menu, Panel, Text, Widget, pixels_per_unit
+from engine.core import srgb
 from engine.geometry.arrays import Floats
 from engine.scene.world import World
 
@@ -57,8 +58,7 @@ Mark: TypeAlias = Box | Picture | Words | Backing
 
 def _encoded(linear: Any) -> Bytes:
     *channels, alpha = linear
-    encoded = (c * 12.92 if c <= 0.0031308 else 1.055 * c ** (1 / 2.4) - 0.055 for c in channels)
-    return tuple(round(255 * channel) for channel in (*encoded, alpha))
+    return tuple(round(255 * channel) for channel in (*map(srgb.encoded, channels), alpha))
 
 
 def lay_out(

@@ -8,7 +8,7 @@ from engine.components.collider import Collider, Shape
 from engine.components.model import Model
 from engine.components.transform import Transform
 from engine.core.errors import UsageError
-from engine.geometry.arrays import Floats, Ints, length
+from engine.geometry.arrays import Floats, Ints, length, placed
 from engine.geometry.rotations import quaternion_of
 from engine.scene.world import World
 
@@ -60,7 +60,7 @@ def _triangles(world: World, entity: int, collider: Collider) -> tuple[Floats, I
     for part in world.hierarchy.descendants(entity):
         if part in models:
             mesh, matrix = models[part].mesh, local_from_world @ world.get(part, Transform).world_matrix
-            points.append(mesh.positions @ matrix[:3, :3].T + matrix[:3, 3])
+            points.append(placed(mesh.positions, matrix))
             triangles.append(mesh.triangles + count)
             count += len(mesh.positions)
     if not points:

@@ -2,6 +2,7 @@
 
 import math
 
+from engine.core import srgb
 from engine.gpu.device import Device
 from engine.gpu.state import State
 from engine.render.frame import Frame
@@ -14,7 +15,7 @@ def clear_to_ground(device: Device, frame: Frame, depth: bool) -> int:
     """Clear the picture, and return how many of its rows, from the bottom, then need no `draw_sky`."""
     color = [float(channel) * frame.graphics.exposure for channel in frame.graphics.sky.ground]
     # OpenGL 3.3 does not promise that a clear is encoded as sRGB.
-    device.clear((*(12.92 * c if c <= 0.0031308 else 1.055 * c ** (1 / 2.4) - 0.055 for c in color), 0), depth)
+    device.clear((*map(srgb.encoded, color), 0), depth)
     view = frame.view
     if max(color) > _KNEE or not view.lens.perspective:
         return 0

@@ -15,7 +15,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from engine.core.errors import GnomonError
-from engine.geometry.arrays import Bools, Floats, Ints, groups, grown, length
+from engine.geometry.arrays import Bools, Floats, Ints, groups, grown, length, placed
 from engine.geometry.mesh import Mesh
 from engine.geometry.posing import Pose, posed_positions
 from engine.scene.drawables import CUTOUT, POSED, TRANSLUCENT
@@ -140,7 +140,7 @@ class CasterTrees:
         for mesh, pose, alike in self.by_shape(rows, rows):
             matrices = self._drawables.world_from_mesh[alike]
             local = posed_positions(mesh, pose) if pose else mesh.positions
-            positions.append((local @ matrices[:, :3, :3].transpose(0, 2, 1) + matrices[:, None, :3, 3]).reshape(-1, 3))
+            positions.append(placed(local, matrices))
             starts = count + len(local) * np.arange(len(alike), dtype=np.int32)
             triangles.append((mesh.triangles + starts[:, None, None]).reshape(-1, 3))
             owners.append(alike.astype(np.int32).repeat(len(mesh.triangles)))

@@ -22,7 +22,7 @@ void main() {
             if (corner % 3 == 2) EndPrimitive();
         }
 #else
-        // The very triangles of the other extrusions, corner for corner, so that even their rounding is the same.
+        // The very triangles of the other extrusions, corner for corner. A driver may still round them otherwise.
         EMIT(0); EMIT(1); EMIT(2); EMIT(5);
         EndPrimitive();
 #if CORNERS_EACH > 6
