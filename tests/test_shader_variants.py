@@ -24,7 +24,7 @@ def test_every_variant_is_valid_glsl_330_core(variants_used, tmp_path):
         for path, (_, source) in zip(paths, variant.sources(), strict=True):
             path.write_text(source, encoding="utf-8")
         result = subprocess.run(["glslangValidator", "-l", "-q", *paths], capture_output=True, text=True)
-        samplers = len(re.findall(r"type (8b5[e-f]|8b62|8dc1|8dd2|910[8b]),", result.stdout))
+        samplers = len(re.findall(r"type (8b5[e-f]|8b6[2-4]|8dc1|8dd[25]|910[8b]),", result.stdout))
         is_bad = result.returncode or "WARNING" in result.stdout or samplers > FRAGMENT_SAMPLERS
         return f"{variant}: {samplers} samplers, {result.stdout[:400]}" if is_bad else None
 

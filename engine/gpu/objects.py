@@ -24,7 +24,7 @@ class Names:
     def __init__(self) -> None:
         self.live: set[tuple[str, int]] = set()
         self.dropped: list[tuple[str, int]] = []
-        self.largest_texture = get_integer(gl.GL_MAX_TEXTURE_SIZE)
+        self.largest_texture = min(map(get_integer, (gl.GL_MAX_TEXTURE_SIZE, gl.GL_MAX_RECTANGLE_TEXTURE_SIZE)))
 
     def delete_dropped(self) -> None:
         while self.dropped:
@@ -106,7 +106,8 @@ _NUMPY_TYPES = {"UNSIGNED_BYTE": np.uint8, "UNSIGNED_INT": np.uint32, "FLOAT": n
 class Image(Object):
     """A texture: an array of them if it has `layers`, and multisampled if it has more than one sample.
 
-    It is bound to unit 0 to be changed, which no shader reads from.
+    A single one is a rectangle texture, whose coordinates count texels, unless it is `stretched` from 0 to 1 as
+    pictures are. It is bound to unit 0 to be changed, which no shader reads from.
     """
 
     def __init__(
@@ -117,13 +118,15 @@ class Image(Object):
         samples: int = 1,
         layers: int = 0,
         smooth: bool = False,
+        stretched: bool = False,
     ) -> None:
         super().__init__(names, "Textures")
         if max(size) > names.largest_texture:
             raise GraphicsError(f"{size[0]}x{size[1]} is beyond the driver's largest image, {names.largest_texture}")
         self.size, self.format, self.layers = size, format, layers
         internal, self._layout, self._kind = format.enums()
-        self.target: int = getattr(gl, f"GL_TEXTURE_2D{'_MULTISAMPLE' * (samples > 1)}{'_ARRAY' * bool(layers)}")
+        kind = "_MULTISAMPLE" * (samples > 1) + "_ARRAY" * bool(layers)
+        self.target: int = getattr(gl, f"GL_TEXTURE_2D{kind}") if kind or stretched else gl.GL_TEXTURE_RECTANGLE
         self._edit()
         extent, dimensions = ((*size, layers), "3D") if layers else (size, "2D")
         if samples > 1:

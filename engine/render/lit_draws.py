@@ -56,7 +56,6 @@ class LitDraws:
 def _uniforms(frame: Frame) -> dict[str, Any]:
     occlusion, numbers = frame.graphics.ambient_occlusion, [light.number for light in frame.lights_in_view]
     return {
-        "atlas_texel": (1 / frame.atlas.size[0], 1 / frame.atlas.size[1]) if frame.atlas else (0.0, 0.0),
         "tile_grid": TILES,
         "occlusion_strength": occlusion.strength if occlusion else 0.0,
         "shown_light": 0 if frame.shown_light is None else numbers.index(frame.shown_light),

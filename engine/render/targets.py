@@ -29,7 +29,8 @@ class Layers:
         return Image(self._names, self.size, DEPTH_STENCIL, self.samples)
 
     def _with_depth(self, format: Format) -> Framebuffer:
-        image = Image(self._names, self.size, format, self.samples, smooth=format == SRGBA8)
+        is_picture = format == SRGBA8
+        image = Image(self._names, self.size, format, self.samples, smooth=is_picture, stretched=is_picture)
         return Framebuffer(self._names, image, depth=self._depth)
 
     @cached_property

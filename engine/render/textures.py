@@ -41,8 +41,8 @@ class Textures:
         if image := self._images.get((id(pixels), is_color)):
             return image
         fitting = np.ascontiguousarray(_halved_to(pixels, self._device.names.largest_texture))
-        size = fitting.shape[1], fitting.shape[0]
-        image = self._images[id(pixels), is_color] = _Upload(self._device.names, size, SRGBA8 if is_color else RGBA8)
+        size, format = (fitting.shape[1], fitting.shape[0]), SRGBA8 if is_color else RGBA8
+        image = self._images[id(pixels), is_color] = _Upload(self._device.names, size, format, stretched=True)
         image.source = pixels
         image.write(fitting)
         image.make_mipmaps()

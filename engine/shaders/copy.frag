@@ -1,7 +1,7 @@
-uniform sampler2D source;
+uniform sampler2DRect source;
 
 out vec4 copied;
 
 void main() {
-    copied = vec4(texelFetch(source, ivec2(gl_FragCoord.xy), 0).r);
+    copied = vec4(texture(source, gl_FragCoord.xy).r);
 }

@@ -1,11 +1,11 @@
 // Turns a float count of shadows into the share of the light that is seen.
-uniform sampler2D source;
+uniform sampler2DRect source;
 uniform bool parity;
 
 out vec4 visibility;
 
 float count_at(ivec2 offset) {
-    return texelFetch(source, clamp(ivec2(gl_FragCoord.xy) + offset, ivec2(0), textureSize(source, 0) - 1), 0).r;
+    return texture(source, gl_FragCoord.xy + offset).r;
 }
 
 void main() {

@@ -15,7 +15,7 @@ vec4 unbumped;
 out vec4 picture;
 
 void main() {
-    uvec4 words = texelFetch(surface_buffer, ivec2(gl_FragCoord.xy), 0);
+    uvec4 words = texture(surface_buffer, gl_FragCoord.xy);
     vec4 leaning = unpacked_normal(words.y), finish = unpacked_normal(words.z), paint = unpacked_color(words.w);
     view_depth = uintBitsToFloat(words.x);
     position = ray_start + ray * view_depth;

@@ -2,7 +2,7 @@
 #include "daylight.glsl"
 #include "table.glsl"
 
-uniform sampler2D light_table;
+uniform sampler2DRect light_table;
 
 struct Light {
     bool is_sun;

@@ -10,7 +10,7 @@
 #define shade standard_shade
 #endif
 
-uniform sampler2D light_lists;  // A row for each tile, of first texels in the light table, ended by -1.
+uniform sampler2DRect light_lists;  // A row for each tile, of first texels in the light table, ended by -1.
 uniform vec2 tile_grid;
 uniform float occlusion_strength;
 uniform int shown_light;
@@ -60,7 +60,7 @@ int next_light(inout ivec2 entry, out vec4 head) {
     int first;
     bool misses;
     do {
-        first = int(texelFetch(light_lists, entry, 0).r);
+        first = int(TEXEL(light_lists, entry).r);
         head = fetch(light_table, max(first, 0));
         entry.x += 1;
         vec3 offset = head.xyz - position;

@@ -2,17 +2,16 @@
 #include "map_footing.glsl"
 #include "moments.glsl"
 
-uniform sampler2DShadow atlas_compared;
-uniform sampler2D atlas_depths;
-uniform sampler2D atlas_owners;
-uniform sampler2D atlas_moments;  // At half the resolution.
-uniform vec2 atlas_texel;
+uniform sampler2DRectShadow atlas_compared;
+uniform sampler2DRect atlas_depths;
+uniform sampler2DRect atlas_owners;
+uniform sampler2DRect atlas_moments;  // At half the resolution.
 
 // A texel's depth. A model with a proxy sees through its own.
 float stored_depth(ivec2 texel) {
-    float depth = texelFetch(atlas_depths, texel, 0).r;
+    float depth = TEXEL(atlas_depths, texel).r;
 #ifdef OWNER
-    if (abs(texelFetch(atlas_owners, texel, 0).r * 65535.0 - owner) < 0.5) return 1.0;
+    if (abs(TEXEL(atlas_owners, texel).r * 65535.0 - owner) < 0.5) return 1.0;
 #endif
     return depth;
 }
@@ -28,7 +27,7 @@ float tap(Footing f, vec2 offset) {
     vec2 right = step(depth, vec2(stored_depth(at + ivec2(1, 0)), stored_depth(at + 1)));
     return dot(mix(left, right, part.x), vec2(1.0 - part.y, part.y));
 #else
-    return textureLod(atlas_compared, vec3(texel * atlas_texel, depth), 0.0);
+    return texture(atlas_compared, vec3(texel, depth));
 #endif
 }
 
@@ -55,7 +54,7 @@ float pcf_filter(Footing f, int width) {
 
 // Chebyshev's bound on the share of blurred depths that lie behind the surface (Donnelly and Lauritzen).
 float variance_filter(Light light, Footing f) {
-    vec3 blurred = textureLod(atlas_moments, clamp(f.texel, f.rect.xy + 2.0, f.rect.zw - 2.0) * atlas_texel, 0.0).xyz;
+    vec3 blurred = texture(atlas_moments, 0.5 * clamp(f.texel, f.rect.xy + 2.0, f.rect.zw - 2.0)).xyz;
     vec2 moments = blurred.xy / max(blurred.z, 1e-6);
     float texel = linear_depth(light, f.texel_size);
     float bias = light.bias.x + light.bias.y * (abs(f.slope.x) + abs(f.slope.y)) / f.texel_depth;

@@ -4,11 +4,11 @@
 // the frame around a pane would count as clear, and its penumbra would be a white rim.
 #include "map_filters.glsl"
 
-uniform sampler2D atlas_tints;  // At half the resolution. Alpha holds the depth of the nearest pane.
+uniform sampler2DRect atlas_tints;  // At half the resolution. Alpha holds the depth of the nearest pane.
 
 // The tint at a texel, and the gap to the glass that gives it; white and zero if there is none.
 vec4 glass_at(Light light, Footing f, vec2 offset) {
-    vec4 glass = texelFetch(atlas_tints, ivec2(within_tile(f, f.texel + offset)) / 2, 0);
+    vec4 glass = TEXEL(atlas_tints, ivec2(within_tile(f, f.texel + offset)) / 2);
     float steepness = (abs(f.slope.x) + abs(f.slope.y)) / f.texel_depth;
     float surface = f.distance + (min(dot(f.slope, offset), 0.0) / f.texel_depth - 1.0 - 2.5 * steepness) * f.texel_size;
     float gap = surface - (glass.a + 2.0 * DEPTH_STEP) / linear_depth(light, 1.0);

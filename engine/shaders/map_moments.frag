@@ -1,15 +1,16 @@
 // Turns each two by two depths of a tile into a mean, a mean square, and the share that holds a caster at all. Empty
 // texels add to none, or their far depth would swamp the rest and shrink shadows on receivers that do not cast.
 #include "moments.glsl"
+#include "table.glsl"
 
-uniform sampler2D atlas_depths;
+uniform sampler2DRect atlas_depths;
 uniform float near_over_far;  // 0 for a sun, whose depths are linear already.
 uniform bool exponential;
 
 out vec4 moments;
 
 vec2 depth_at(ivec2 texel) {
-    float stored = texelFetch(atlas_depths, texel, 0).r;
+    float stored = TEXEL(atlas_depths, texel).r;
     float depth = near_over_far > 0.0 ? near_over_far / max(1.0 - stored, 1e-7) : stored;
     return stored < 1.0 ? vec2(warped(depth, exponential).x, 1.0) : vec2(0.0);
 }

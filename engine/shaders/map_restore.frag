@@ -1,13 +1,13 @@
 // Puts back the still casters' texels where a moving caster was drawn.
-uniform sampler2D still_depths;
-uniform sampler2D still_owners;
+uniform sampler2DRect still_depths;
+uniform sampler2DRect still_owners;
 
 out float stored_owner;
 
 void main() {
-    gl_FragDepth = texelFetch(still_depths, ivec2(gl_FragCoord.xy), 0).r;
+    gl_FragDepth = texture(still_depths, gl_FragCoord.xy).r;
 #ifdef OWNERS
-    stored_owner = texelFetch(still_owners, ivec2(gl_FragCoord.xy), 0).r;
+    stored_owner = texture(still_owners, gl_FragCoord.xy).r;
 #else
     stored_owner = 0.0;
 #endif

@@ -1,7 +1,8 @@
 // What a translucent caster lets through, to be multiplied in, and its depth, of which the least is kept.
 #include "base_color.glsl"
+#include "table.glsl"
 
-uniform sampler2D atlas_depths;
+uniform sampler2DRect atlas_depths;
 
 in vec4 uvs;
 in vec4 color;
@@ -15,7 +16,7 @@ void main() {
     vec4 texel = base_color(color, uvs);
     texel.a = coverage(texel.a, cutoff_and_transmission.x);
     ivec2 at = 2 * ivec2(gl_FragCoord.xy);
-    #define SOLID(x, y) texelFetch(atlas_depths, at + ivec2(x, y), 0).r
+    #define SOLID(x, y) TEXEL(atlas_depths, at + ivec2(x, y)).r
     float solid = max(max(SOLID(0, 0), SOLID(1, 0)), max(SOLID(0, 1), SOLID(1, 1)));
     // Glass behind something solid must not tint it.
     if (texel.a < 0.004 || 0.5 + 0.5 * z_and_w.x / z_and_w.y > solid) discard;

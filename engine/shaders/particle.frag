@@ -1,6 +1,6 @@
 #include "tone_map.glsl"
 
-uniform sampler2D source;  // The depth of the nearest transparent surface.
+uniform sampler2DRect source;  // The depth of the nearest transparent surface.
 
 in vec2 corner;
 flat in vec4 color;
@@ -10,9 +10,9 @@ out vec4 picture;
 
 void main() {
 #if defined(BEHIND_GLASS)
-    if (gl_FragCoord.z <= texelFetch(source, ivec2(gl_FragCoord.xy), 0).r) discard;
+    if (gl_FragCoord.z <= texture(source, gl_FragCoord.xy).r) discard;
 #elif defined(BEFORE_GLASS)
-    if (gl_FragCoord.z > texelFetch(source, ivec2(gl_FragCoord.xy), 0).r) discard;
+    if (gl_FragCoord.z > texture(source, gl_FragCoord.xy).r) discard;
 #endif
     float alpha = color.a * smoothstep(0.0, 0.8, 1.0 - dot(corner, corner)) * (1.0 - fog_at(position_and_additive.xyz));
     picture = vec4(tone_mapped(color.rgb).rgb * alpha, alpha * (1.0 - position_and_additive.w));

@@ -1,8 +1,8 @@
 // Morphs and skins every instance of one mesh: a vertex to a texel. The picture, the maps and the volumes all read it.
 #include "table.glsl"
 
-uniform sampler2D rest_table;  // For each vertex: position, normal, then joints and weights, then each morph's two.
-uniform sampler2D pose_table;  // For each instance: three rows for each joint, then a weight for each morph.
+uniform sampler2DRect rest_table;  // For each vertex: position, normal, then joints and weights, then each morph's two.
+uniform sampler2DRect pose_table;  // For each instance: three rows for each joint, then a weight for each morph.
 uniform int first_texel;
 uniform int vertex_count;
 uniform int joint_sets;

@@ -1,7 +1,7 @@
 // One direction of a blur that stays on the surface it starts from.
 #include "surface_buffer.glsl"
 
-uniform sampler2D source;
+uniform sampler2DRect source;
 uniform vec2 along;
 uniform float world_radius;
 uniform float least_pixels;
@@ -12,7 +12,7 @@ void main() {
     Seen here = seen_at(ivec2(gl_FragCoord.xy));
     float pixel = pixel_size_at(abs(here.depth));
     float radius = clamp(world_radius / pixel, least_pixels, 32.0);
-    vec2 sum = vec2(texelFetch(source, ivec2(gl_FragCoord.xy), 0).r, 1.0);
+    vec2 sum = vec2(texture(source, gl_FragCoord.xy).r, 1.0);
     for (int i = 0; i < 2 * TAPS; ++i) {
         float offset = float(i < TAPS ? i - TAPS : i - TAPS + 1) * max(radius / float(TAPS), 1.0);
         ivec2 at = clamp(ivec2(gl_FragCoord.xy + along * offset), ivec2(0), ivec2(screen_size) - 1);
@@ -23,7 +23,7 @@ void main() {
         float share = world_radius > 0.0 ? distance / world_radius : 0.0;
         bool same_surface = abs(dot(between, here.normal)) < 0.2 * distance && dot(here.normal, there.normal) > 0.8;
         float weight = there.depth >= 0.0 && same_surface && abs(offset) <= radius + 0.5 ? exp2(-2.0 * share * share) : 0.0;
-        sum += weight * vec2(texelFetch(source, at, 0).r, 1.0);
+        sum += weight * vec2(TEXEL(source, at).r, 1.0);
     }
     blurred = vec4(sum.x / sum.y);
 }

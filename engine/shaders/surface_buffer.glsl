@@ -3,8 +3,9 @@
 // A surface that will be shaded forward has only the first two, and its owner as the last.
 #include "frame.glsl"
 #include "packing.glsl"
+#include "table.glsl"
 
-uniform usampler2D surface_buffer;
+uniform usampler2DRect surface_buffer;
 
 struct Seen {
     float depth;  // Negative for the sky.
@@ -15,7 +16,7 @@ struct Seen {
 
 Seen seen_at(ivec2 pixel) {
     pixel = clamp(pixel, ivec2(0), ivec2(screen_size) - 1);
-    uvec4 words = texelFetch(surface_buffer, pixel, 0);
+    uvec4 words = TEXEL(surface_buffer, pixel);
     float depth = uintBitsToFloat(words.x), owner = words.z == 0u ? float(int(words.w)) : 0.0;
     return Seen(depth, owner, position_at(vec2(pixel) + 0.5, depth), unpacked_normal(words.y).xyz);
 }

@@ -8,8 +8,8 @@ layout(location = 3) in vec2 vertex_uv2;
 layout(location = 4) in vec4 vertex_color;
 
 #ifdef POSED
-uniform sampler2D posed_positions;
-uniform sampler2D posed_normals;
+uniform sampler2DRect posed_positions;
+uniform sampler2DRect posed_normals;
 vec4 mesh_position(float pose) { return vec4(fetch(posed_positions, int(pose) + gl_VertexID).xyz, 1.0); }
 vec3 mesh_normal(float pose) { return fetch(posed_normals, int(pose) + gl_VertexID).xyz; }
 #else

@@ -11,7 +11,7 @@ layout(std140) uniform Volume {
     float scene_size;
 };
 
-uniform sampler2D caster_table;
+uniform sampler2DRect caster_table;
 
 struct Caster {
     mat3x4 world_from_mesh;  // Its columns are the matrix's rows.

@@ -1,7 +1,7 @@
 // Extrudes the edges, or places the caps, that the CPU found. Each is two or three texels: a position and its caster.
 #include "volume_corner.glsl"
 
-uniform sampler2D pieces;
+uniform sampler2DRect pieces;
 
 void main() {
 #ifdef CAPS

@@ -3,8 +3,8 @@
 
 layout(location = 5) in float caster_row;
 
-uniform sampler2D posed_positions;
-uniform sampler2D pieces;  // Edges or triangles, as vertex numbers, and then the vertices' positions at rest.
+uniform sampler2DRect posed_positions;
+uniform sampler2DRect pieces;  // Edges or triangles, as vertex numbers, and then the vertices' positions at rest.
 uniform int first_position;
 uniform int casting_side;
 

@@ -6,8 +6,8 @@ uniform int only_sample;
 uniform sampler2DMS sample_counts;
 #define COUNT texelFetch(sample_counts, ivec2(gl_FragCoord.xy), only_sample).r
 #else
-uniform sampler2D source;
-#define COUNT texelFetch(source, ivec2(gl_FragCoord.xy), 0).r
+uniform sampler2DRect source;
+#define COUNT texture(source, gl_FragCoord.xy).r
 #endif
 
 out vec4 mask;

@@ -45,7 +45,8 @@ class FinishSystem(DrawingSystem):
         device, (width, height) = self.device, picture.size
         sizes = [(max(width >> level, 1), max(height >> level, 1)) for level in range(2, 2 + _BLOOM_LEVELS)]
         if [level.size for level in self._chain] != sizes:
-            self._chain = [Framebuffer(device.names, Image(device.names, size, RGBA16F, smooth=True)) for size in sizes]
+            images = [Image(device.names, size, RGBA16F, smooth=True, stretched=True) for size in sizes]
+            self._chain = [Framebuffer(device.names, image) for image in images]
         for source, target in pairwise([picture, *self._chain]):
             device.use("screen.vert", "bloom.frag", FROM_PICTURE=source is picture).set(spread=1.0)
             self._draw(source, target, State())
