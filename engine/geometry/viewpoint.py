@@ -43,6 +43,8 @@ class Viewpoint:
         self.axes: Floats = _upright_axes(world_from_camera[:3, :3])
         """Rows of right, up and backwards: the rotation from the world to the view."""
         self.forward: Floats = -self.axes[2]
+        self.view_from_world: Floats = np.eye(4)
+        self.view_from_world[:3, :3], self.view_from_world[:3, 3] = self.axes, -self.axes @ self.eye
 
     def clip_from(self, origin: Floats) -> Floats:
         """The matrix to clip space from world positions less `origin`."""

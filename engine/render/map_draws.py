@@ -1,19 +1,16 @@
 """Draws casters into tiles of the atlas: one call for each look, however many tiles it is in."""
 
 from functools import partial
-from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 
-from engine.geometry.arrays import Bools, Floats, Ints, dot, groups, products
-from engine.geometry.bounds import box_tests
+from engine.geometry.arrays import Bools, Floats, Ints, groups, products
 from engine.geometry.mesh import Mesh
-from engine.gpu.device import Rect
 from engine.gpu.state import Blend, State, facing
 from engine.render.caster_detail import by_detail
 from engine.render.frame import Frame
-from engine.render.map_plans import Selection, Tile
+from engine.render.map_layout import Layout
 from engine.render.model_draws import texture_defines
 from engine.render.row_table import owners
 from engine.render.stage import Stage
@@ -21,9 +18,7 @@ from engine.scene.looks import CUTOFF, TRANSMISSION, Look
 
 _PLAIN_VECTORS, _ALL_VECTORS = 5, 7  # Of those that `map.vert` reads for each instance.
 _OWNER_OR_REACH, _POSE = 24, 25
-_TESTS_AT_ONCE = 1 << 19
-_FACES, _CULLED = ("both", "front", "back"), (None, "BACK", "FRONT")
-_SIDES = np.array([(1, 0, 0, 1), (-1, 0, 0, 1), (0, 1, 0, 1), (0, -1, 0, 1), (0, 0, -1, 1)], float)
+_CULLED = None, "BACK", "FRONT"  # For each of `Faces`.
 
 # Clamping flattens casters that are nearer than the near plane onto it, so that they still cast.
 _DEPTHS = State(depth="LESS", depth_write=True, depth_clamp=True, clip_planes=True)
@@ -43,59 +38,6 @@ class MapDraw(NamedTuple):
         """With just the casters whose rows are wanted."""
         kept = wanted.take(self.rows).nonzero()[0]
         return self._replace(rows=self.rows.take(kept), instances=self.instances.take(kept, axis=0))
-
-
-class Layout:
-    """The atlas's tiles, as arrays."""
-
-    def __init__(self, tiles: list[Tile], size: tuple[int, int]) -> None:
-        self.tiles, self.size = tiles, size
-        self.tile_from_world: Floats = np.array([tile.projection.tile_from_world(tile.view) for tile in tiles])
-        low, high = np.array([tile.rect for tile in tiles]).reshape(-1, 2, 2).transpose(1, 0, 2) / size
-        self.placements: Floats = np.hstack([high - low, high + low - 1])
-        self.faces: Ints = np.array([_FACES.index(tile.faces) for tile in tiles])
-        self.lamp_reach: Floats = np.array([tile.projection.far if tile.projection.position else 0 for tile in tiles])
-        lamps, planes = self.lamp_reach > 0, _SIDES @ self.tile_from_world
-        planes[lamps, 4] = -self.tile_from_world[lamps, 3] + self.lamp_reach[lamps, None] * (0, 0, 0, 1)
-        self._box_tests = box_tests(planes)  # Each view's four sides and its far end.
-        self.has_lamps, self.culls_faces = bool(lamps.any()), bool(self.faces.any())
-        self.selections: list[Selection] = list(dict.fromkeys(tile.selection for tile in tiles))
-        self.selection: Ints = np.array([self.selections.index(tile.selection) for tile in tiles])
-        self.texel_size: Floats = np.array([1 / view.scale for t in tiles if (view := t.projection.views[t.view])])
-        """In the world for a sun, and at a distance of one for a lamp."""
-
-    def rects(self, wanted: Bools) -> list[Rect]:
-        return [tile.rect for tile in compress(self.tiles, wanted.tolist())]
-
-    def texel_at(self, frame: Frame, tiles: Ints, rows: Ints) -> Floats:
-        """The size of each tile's texel at the nearest of its caster."""
-        if not self.has_lamps:
-            return self.texel_size.take(tiles)
-        bounds, depth_row = frame.drawables.bounds[rows], self.tile_from_world[tiles, 3]
-        nearest = dot(depth_row[:, :3], bounds.center.T) + depth_row[:, 3] - bounds.radius
-        sizes: Floats = self.texel_size[tiles] * np.where(self.lamp_reach[tiles] > 0, nearest, 1)
-        return sizes
-
-    def pairs(self, frame: Frame, tiles: Ints, rows: Ints) -> tuple[Ints, Ints]:
-        """Each of these tiles with each of these casters that it holds and may see."""
-        if not (len(tiles) and len(rows)):
-            return tiles[:0], rows[:0]
-        bounds, step, found = frame.drawables.bounds[rows], max(1, _TESTS_AT_ONCE // (5 * len(rows))), []
-        for first in range(0, len(tiles), step):
-            some = tiles[first : first + step]
-            inside = bounds.inside(self._box_tests.take(some, axis=0))
-            if not frame.graphics.savings.culling:
-                inside[:] = True
-            if self.selections != [Selection()]:
-                flags = frame.drawables.flags[rows]
-                inside &= np.array([selection.of(flags) for selection in self.selections])[self.selection[some]]
-            tile, caster = inside.nonzero()
-            found.append((some.take(tile), rows.take(caster)))
-        return (
-            found[0]
-            if len(found) == 1
-            else (np.concatenate([t for t, _ in found]), np.concatenate([r for _, r in found]))
-        )
 
 
 def map_draws(frame: Frame, layout: Layout, pairs: tuple[Ints, Ints], tints: bool = False) -> list[MapDraw]:

@@ -6,7 +6,6 @@ from typing import NamedTuple
 from engine.core.errors import GraphicsError
 from engine.geometry.arrays import Floats, Ints
 from engine.geometry.bounds import Bounds
-from engine.gpu.device import Rect
 from engine.render.frame import FittedMap, Frame, LightInView
 from engine.render.light_table import source_size
 from engine.scene.drawables import CUTOUT, SKIP_CUTOUT, TRANSLUCENT, TRANSPARENT
@@ -45,16 +44,6 @@ class Request(NamedTuple):
     for_opaque: bool
     """Whether it goes in `Frame.maps`. It goes in `Frame.whole_maps` if it selects every kind of caster."""
     tinted: bool = False
-
-
-class Tile(NamedTuple):
-    """Two tiles that are equal get the same depths from the same casters."""
-
-    projection: Projection
-    view: int
-    rect: Rect
-    selection: Selection
-    faces: str
 
 
 def requests(frame: Frame) -> list[Request]:

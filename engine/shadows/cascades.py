@@ -11,7 +11,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from engine.geometry.arrays import Floats
-from engine.geometry.viewpoint import Viewpoint
+from engine.geometry.viewpoint import Lens, Viewpoint
 from engine.shadows.map_views import BORDER, MapView, Projection, axes_along, power_of_two_above
 
 MOST_CASCADES = 8
@@ -23,7 +23,7 @@ BLEND = 0.1
 _FIRST_DEPTH = 30  # In near planes: nothing nearer gets a cascade of its own.
 _PIXELS_PER_TEXEL = 0.7  # At a cascade's far end.
 _STEP = 128  # Texels.
-
+_EVERYWHERE = (0, 0, 0, 1)  # As a plane.
 
 Span = tuple[float, float]
 
@@ -53,6 +53,15 @@ def _slices(view: Viewpoint, receivers: Sequence[Span]) -> list[tuple[float, flo
     ends = [RATIO**rung for rung in range(max(first, last + 1 - MOST_CASCADES), last + 1)]
     starts = [nearest, *(end * (1 - BLEND) for end in ends[:-1])]
     return [(start, min(end, furthest), end) for start, end in zip(starts, ends, strict=True)]
+
+
+def slice_planes(lens: Lens, projection: Projection, cascade: int, margin: float) -> Floats:
+    """(6, 4), in the view's own space: planes a `margin` outside all that `maps.glsl` looks up in a cascade."""
+    end = RATIO ** (projection.first_rung + cascade)
+    near = (0, 0, -1, -end / RATIO * (1 - BLEND)) if cascade else _EVERYWHERE
+    far = (0, 0, 1, end) if cascade < len(projection.views) - 1 else _EVERYWHERE
+    planes: Floats = np.add([*lens.planes[:4], near, far], (0, 0, 0, margin))
+    return planes
 
 
 def fit_cascades(

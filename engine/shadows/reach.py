@@ -4,6 +4,8 @@ A light is homogeneous: its position and 1, or the direction towards it and 0. L
 are all suns or all lamps.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from engine.geometry.arrays import Bools, Floats, Ints, dot, length
@@ -36,20 +38,29 @@ def in_range(bounds: Bounds, lights: Floats, ranges: Floats) -> Bools:
     return reached
 
 
-def end_planes(scene: Floats, lights: Floats) -> Floats:
-    """For each light, a plane just outside the scene's (2, 3) box and facing it, where volumes can end.
+def end_plane(scene: Floats, light: Sequence[float]) -> list[float]:
+    """A plane just outside the scene's (2, 3) box and facing it, where a light's shadows can end.
 
     For a sun it is the face that light crosses the box to soonest; for a lamp it is the floor.
     """
-    low, high = scene.tolist()
-    margin = 1e-3 * max(b - a for a, b in zip(low, high, strict=True)) + 1e-30
-    planes = []
-    for *vector, is_lamp in lights.tolist():
-        axis = 1 if is_lamp else max(range(3), key=lambda i: abs(vector[i]) / (high[i] - low[i] + margin))
-        plane = [0.0] * 4
-        plane[axis], plane[3] = (1, margin - low[axis]) if is_lamp or vector[axis] > 0 else (-1, margin + high[axis])
-        planes.append(plane)
-    return np.array(planes, float)
+    ((left, bottom, back), (right, top, front)), (x, y, z, is_lamp) = scene.tolist(), light
+    margin = 1e-3 * max(right - left, top - bottom, front - back) + 1e-30
+    paces = abs(x) / (right - left + margin), abs(y) / (top - bottom + margin), abs(z) / (front - back + margin)
+    if is_lamp or paces[1] == max(paces):
+        return [0, 1, 0, margin - bottom] if is_lamp or y > 0 else [0, -1, 0, margin + top]
+    if paces[0] >= paces[2]:
+        return [1, 0, 0, margin - left] if x > 0 else [-1, 0, 0, margin + right]
+    return [0, 0, 1, margin - back] if z > 0 else [0, 0, -1, margin + front]
+
+
+def swept(planes: Floats, scene: Floats, sun: Sequence[float], margin: float) -> Floats:
+    """(..., 4) planes, turned to take in all whose shadows get in front of them within `margin` of the scene's box."""
+    x, y, z, height = end_plane(scene, sun)
+    descent = x * sun[0] + y * sun[1] + z * sun[2]
+    # A shadow nears a plane at a fixed rate, for as far as it goes: its caster's height over the end, by its descent.
+    approach = np.minimum(planes.dot(sun), 0)[..., None]
+    turned: Floats = planes - approach * np.array([x / descent, y / descent, z / descent, (height + margin) / descent])
+    return turned
 
 
 def shadows_in_view(bounds: Bounds, view: Viewpoint, lights: Floats, ends: Floats, spreads: list[float]) -> Bools:

@@ -9,9 +9,9 @@ from engine.gpu.state import State
 from engine.render import map_plans
 from engine.render.atlas import Atlas, atlas_size
 from engine.render.frame import FittedMap, Frame
-from engine.render.map_draws import Layout, MapDraw, map_draws, submit
+from engine.render.map_draws import MapDraw, map_draws, submit
 from engine.render.map_footprints import Footprints
-from engine.render.map_plans import Request, Tile
+from engine.render.map_layout import Layout
 from engine.render.stage import DrawingSystem, Stage
 from engine.scene.drawables import TRANSLUCENT
 
@@ -40,7 +40,7 @@ class ShadowMapSystem(DrawingSystem):
         self._atlas: Atlas | None = None
         self._plan: object = None
         self._layout: Layout | None = None
-        self._revision = -1
+        self._drawn: object = None
         self._still_key: object = None
         self._last_still_draws: tuple[object, list[MapDraw]] = None, []
         self._footprints.forget()
@@ -61,12 +61,12 @@ class ShadowMapSystem(DrawingSystem):
         if not self._atlas or (self._atlas.size, self._atlas.has_owners) != (size, frame.has_proxies):
             self._forget()
             self._atlas = Atlas(self.device.names, size, frame.has_proxies)
-        atlas, plan = self._atlas, (fitted, [request.selection for request in wanted])
+        atlas, plan = self._atlas, (fitted, [request.selection for request in wanted], size, frame.view.lens)
         is_new_plan = plan != self._plan
         if is_new_plan or self._layout is None:
-            self._plan, self._layout = plan, self._lay_out(wanted, fitted, size)
+            self._plan, self._layout = plan, self._follow(Layout(*plan))
         if (still_key := (frame.stillness.version, savings.detail_levels)) != self._still_key:
-            self._still_key, self._revision = still_key, -1
+            self._still_key, self._drawn = still_key, None
             self._is_kept[:] = False
         if not savings.cached_maps:
             self._is_live[:] = self._is_kept[:] = False
@@ -74,8 +74,11 @@ class ShadowMapSystem(DrawingSystem):
         depths = atlas.live.depth
         assert depths is not None
         self.device.bind("atlas_depths", depths)
-        if is_new_plan or frame.drawables.revision != self._revision or not self._is_live.all():
-            self._revision = frame.drawables.revision
+        is_settled = not len(frame.stillness.moving_casters) and self._is_kept.all()
+        view = frame.view.view_from_world.tobytes() if self._layout.follows_view and not is_settled else None
+        drawn = frame.drawables.revision, view, savings.culling
+        if is_new_plan or drawn != self._drawn or not self._is_live.all():
+            self._drawn = drawn
             redrawn = self._draw_depths(frame, atlas, self._layout)
             self._draw_tints(frame, atlas, self._layout, fitted)
             self._blur_moments(atlas, fitted, None if is_new_plan else redrawn)
@@ -84,19 +87,14 @@ class ShadowMapSystem(DrawingSystem):
             self.device.bind("atlas_owners", atlas.live.colors[0])
         frame.atlas = depths
 
-    def _lay_out(self, wanted: list[Request], fitted: list[FittedMap], size: tuple[int, int]) -> Layout:
-        tiles = [
-            Tile(one.projection.only(view), view, rect, request.selection, one.settings.faces)
-            for request, one in zip(wanted, fitted, strict=True)
-            for view, rect in enumerate(one.rects)
-            if rect
-        ]
+    def _follow(self, layout: Layout) -> Layout:
+        """Carry over what is known of the tiles that a new layout shares with the old."""
         old_places = {tile: place for place, tile in enumerate(self._layout.tiles)} if self._layout else {}
-        places = [old_places.get(tile, -1) for tile in tiles]
+        places = [old_places.get(tile, -1) for tile in layout.tiles]
         self._is_live, self._is_kept, self._has_movers = (
             np.append(facts, False)[places] for facts in (self._is_live, self._is_kept, self._has_movers)
         )
-        return Layout(tiles, size)
+        return layout
 
     def _draw_depths(self, frame: Frame, atlas: Atlas, layout: Layout) -> set[Rect]:
         """Bring the live atlas up to date, and return the tiles that changed."""
@@ -112,9 +110,10 @@ class ShadowMapSystem(DrawingSystem):
             self._is_kept[unkept] = True
         if len(new):
             self._clear(atlas.live, layout, new)
-            submit(self.stage, frame, map_draws(frame, layout, layout.pairs(frame, new, frame.drawables.caster_rows)))
+            casters = layout.pairs(frame, new, frame.drawables.caster_rows, seen=True)
+            submit(self.stage, frame, map_draws(frame, layout, casters))
             self._is_live[new] = True
-        movers = layout.pairs(frame, lasting, stillness.moving_casters)
+        movers = layout.pairs(frame, lasting, stillness.moving_casters, seen=True)
         submit(self.stage, frame, draws := map_draws(frame, layout, movers))
 
         changed, self._has_movers = self._has_movers, np.zeros(len(layout.tiles), bool)

@@ -89,7 +89,7 @@ class SilhouetteSystem(DrawingSystem):
         bounds, view, known = frame.drawables.bounds, frame.view, self._styles
         vectors = np.array([light.vector for light, _ in wanted])
         ranges = frame.lights.range.take([light.number for light, _ in wanted])
-        ends = reach.end_planes(frame.extents.receiver_box, vectors)
+        ends = np.array([reach.end_plane(frame.extents.receiver_box, vector) for vector in vectors.tolist()], float)
         reached = matters = known.casts & reach.in_range(bounds, vectors, ranges)
         if frame.graphics.savings.culling:
             spreads = [source_size(frame, light.number) * (how.softening == "wedge") for light, how in wanted]
