@@ -1,5 +1,6 @@
 """Draws batches of models with `model.vert`, for whichever pass gives the fragment shader."""
 
+import math
 import re
 from functools import lru_cache
 
@@ -104,11 +105,22 @@ def draw_depth(stage: Stage, batch: Batch, state: State, record: bool = False, h
 def draw_surface(stage: Stage, batch: Batch, state: State, deferred: bool) -> None:
     """Draw what `surface_buffer.glsl` describes."""
     look = batch.look
-    is_bare = not (look.double_sided or look.posed or any(look.textures)) and look.alpha == "opaque"
-    if deferred and is_bare and look.mesh.colors is None and look.mesh.has_flat_normals:
+    is_one_color = deferred and not any(look.textures) and look.alpha == "opaque" and look.mesh.colors is None
+    if is_one_color and not (look.double_sided or look.posed) and look.mesh.has_flat_normals:
         program = stage.device.use("flat_surface.vert", "flat_surface.frag", OWN_MATERIAL=not batch.material)
     else:
         defines = surface_defines(look) if deferred else _hole_defines(look) | {"OWNER": look.proxied}
-        defines |= {"DEFERRED": deferred, "OWN_MATERIAL": not batch.material}
+        packed = _packed(batch.material) if is_one_color and batch.material else {}
+        defines |= {"DEFERRED": deferred, "OWN_MATERIAL": not batch.material, "PACKED_MATERIAL": bool(packed)}
         program = stage.device.use("model.vert", "surface.frag", user_code=look.shader, **defines)
+        program.set(**packed)
     draw_batch(stage, batch, program, state)
+
+
+@lru_cache(256)
+def _packed(material: tuple[tuple[float, ...], ...]) -> dict[str, int]:
+    """A material's bytes, as `packing.glsl` would work them out for every pixel."""
+    color, _, (metallic, roughness, *_) = material
+    shares = *map(math.sqrt, color[:3]), metallic, max(roughness, 0.01)
+    *paint, rough = (int(min(share, 1) * 255 + 0.5) for share in shares)
+    return {"packed_paint": int.from_bytes(paint, "little", signed=True), "packed_roughness": rough}

@@ -15,7 +15,7 @@ void main() {
 #ifdef DEPTH_ONLY
     recorded = vec4(1.0);
 #else
-    recorded = vec4(dot(position, forward), owner, 0.0, 1.0);
+    recorded = vec4(view_depth, owner, 0.0, 1.0);
 #endif
 #ifdef HOLES
     float side = gl_FrontFacing ? 1.0 : -1.0;

@@ -20,6 +20,7 @@ void main() {
     gl_Position = clip_from_world * vec4(world, 1.0);
 #ifndef DEPTH_ONLY
     position = world - eye;
+    view_depth = dot(position, forward);
 #endif
 #ifdef NORMALS
     smooth_normal = turned_normal(mesh_normal(identity.y), rest_normal.w * self_shadowed, world_from_mesh);

@@ -1,6 +1,7 @@
 // What model.vert hands on. Each is left out of the variants that can do without, as every one costs per triangle.
 #ifndef DEPTH_ONLY
 VARYING vec3 position;  // From the eye.
+VARYING float view_depth;
 #endif
 #ifdef NORMALS
 VARYING vec4 smooth_normal;

@@ -2,7 +2,6 @@
 #define VARYING in
 #include "model_varyings.glsl"
 
-float view_depth;
 vec3 facet;
 vec4 unbumped;
 
@@ -16,7 +15,6 @@ layout(location = 0, index = 1) out vec4 let_through;
 
 void main() {
     float side = gl_FrontFacing ? 1.0 : -1.0;
-    view_depth = dot(position, forward);
     facet = normalize(facet_direction(position));
     unbumped = unbumped_direction(facet, side);
     unbumped.xyz = normalize(unbumped.xyz);
