@@ -40,10 +40,9 @@ def sum_by(index: Ints, values: Floats, count: int) -> Floats:
 
 def runs(keys: Ints) -> Iterator[tuple[int, slice]]:
     """Each stretch of equal neighbours in `keys`, as its key and its place."""
-    if len(keys):
-        starts = [0, *((keys[1:] != keys[:-1]).nonzero()[0] + 1).tolist()]
-        for start, end in zip(starts, [*starts[1:], len(keys)], strict=True):
-            yield int(keys[start]), slice(start, end)
+    start = 0
+    for last in [*(keys[1:] != keys[:-1]).nonzero()[0].tolist(), len(keys) - 1] if len(keys) else ():
+        yield keys.item(last), slice(start, start := last + 1)
 
 
 def is_constant(keys: Ints) -> bool:
@@ -54,7 +53,7 @@ def is_constant(keys: Ints) -> bool:
 def groups(keys: Ints, items: Ints) -> Iterator[tuple[int, Ints]]:
     """`items` split by their keys, in the keys' order."""
     if len(keys) and is_constant(keys):
-        return iter([(int(keys[0]), items)])
+        return iter([(keys.item(0), items)])
     order = keys.argsort(kind="stable")
     ordered = items.take(order)
     return ((key, ordered[place]) for key, place in runs(keys.take(order)))
@@ -64,6 +63,18 @@ def placed(points: Floats, matrices: Floats) -> Floats:
     """(n, 3) points under a 4 x 4 matrix; or under each of (m, 4, 4) in turn, as (m * n, 3)."""
     moved: Floats = points @ matrices[..., :3, :3].swapaxes(-1, -2) + matrices[..., None, :3, 3]
     return moved.reshape(-1, 3)
+
+
+def wide_product(matrix: Floats, columns: Floats) -> Floats:
+    """`matrix @ columns`, in parts that BLAS works out on this thread."""
+    step = max(PRODUCTS_AT_ONCE // matrix.size, 16)
+    if columns.shape[1] <= step:
+        result: Floats = matrix.dot(columns)
+        return result
+    result = np.empty((*matrix.shape[:-1], columns.shape[1]))
+    for first in range(0, columns.shape[1], step):
+        np.matmul(matrix, columns[:, first : first + step], out=result[..., first : first + step])
+    return result
 
 
 def products(table: Floats, index: Ints, matrices: Floats) -> Floats:

@@ -6,10 +6,13 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from engine.geometry.arrays import PRODUCTS_AT_ONCE, Bools, Floats, Ints, length
+from engine.geometry.arrays import Bools, Floats, Ints, length, wide_product
 from engine.geometry.mesh import Mesh
 
 _CROSS = np.cross(np.eye(3)[:, None], np.eye(3)).reshape(9, 3).T  # From two vectors' products to their cross product.
+_OUTWARDS = np.block([[-np.eye(3), np.eye(3), np.zeros((3, 2))], [np.eye(3), np.eye(3), np.zeros((3, 2))]])
+_LOW_THEN_HIGH = np.array([[-1.0] * 3, [1.0] * 3])
+_TO_CENTER, _TO_HALF = np.diag([1.0, 1, 1, 0, 0, 0, 1, 0])[[0, 1, 2, 6]], np.eye(4, 8, 3) * [[1], [1], [1], [0]]
 _NOTHING = (0.0,) * 7
 _around_one: WeakKeyDictionary[Mesh, tuple[float, ...]] = WeakKeyDictionary()
 
@@ -30,14 +33,23 @@ class Bounds:
     """
 
     def __init__(self, numbers: int | Floats) -> None:
-        self._hold(_blank(numbers) if isinstance(numbers, int) else numbers)
+        self.numbers = _blank(numbers) if isinstance(numbers, int) else numbers
 
-    def _hold(self, numbers: Floats) -> None:
-        self.numbers = numbers
-        self.center, self.half, self.radius = numbers[:3], numbers[3:6], numbers[7]
+    @property
+    def center(self) -> Floats:
+        return self.numbers[:3]
+
+    @property
+    def half(self) -> Floats:
+        return self.numbers[3:6]
+
+    @property
+    def radius(self) -> Floats:
+        radii: Floats = self.numbers[7]
+        return radii
 
     def grow(self, count: int) -> None:
-        self._hold(np.hstack([self.numbers, _blank(count - len(self.radius))]))
+        self.numbers = np.hstack([self.numbers, _blank(count - len(self.radius))])
 
     def __getitem__(self, rows: Ints) -> Bounds:
         return Bounds(self.numbers.take(rows, axis=1))
@@ -68,27 +80,27 @@ class Bounds:
         placed[:3] = np.einsum("ijn,jn->in", linear, own[:3]) + m[:, 3]
         half = np.einsum("ijn,jn->in", np.abs(linear), own[3:6])
         # No direction is stretched more than this, even under shear (Gershgorin).
-        stretch = np.sqrt(np.abs(np.einsum("ijn,ikn->jkn", linear, linear)).sum(axis=0).max(axis=0))
+        stretch = np.sqrt(np.maximum.reduce(np.add.reduce(np.abs(np.einsum("ijn,ikn->jkn", linear, linear)))))
         placed[6], placed[7] = 1, np.minimum(own[6] * stretch, np.sqrt(np.einsum("in,in->n", half, half)))
         placed[3:6] = np.minimum(half, placed[7])
         self.numbers[:, rows] = placed
-        crossed = _CROSS @ (linear[1, :, None] * linear[2]).reshape(9, -1)
+        crossed = wide_product(_CROSS, (linear[1, :, None] * linear[2]).reshape(9, -1))
         determinants: Floats = np.einsum("in,in->n", linear[0], crossed)
         return determinants, stretch
 
     def enclosure(self) -> Floats:
         """The (2, 3) corners of one box around them all. There must be at least one."""
-        return np.array([(self.center - self.half).min(axis=1), (self.center + self.half).max(axis=1)])
+        corners: Floats = np.maximum.reduce(wide_product(_OUTWARDS, self.numbers), 1).reshape(2, 3) * _LOW_THEN_HIGH
+        return corners
 
     def inside(self, tests: Floats) -> Bools:
-        """(..., n): which boxes pass all of (..., p, 7) `box_tests`."""
-        flat, count = tests.reshape(-1, 7), len(self.radius)
-        passed, step = np.empty((len(flat), count), bool), max(PRODUCTS_AT_ONCE // flat.size, 16)
-        for first in range(0, count, step):
-            np.greater_equal(flat @ self.numbers[:7, first : first + step], 0, out=passed[:, first : first + step])
-        return np.asarray(passed.reshape(*tests.shape[:-1], count).all(axis=-2))
+        """(..., n): which boxes pass all of (..., p, 8) `box_tests`."""
+        passed = wide_product(tests.reshape(-1, 8), self.numbers) >= 0
+        inside: Bools = np.logical_and.reduce(passed.reshape(*tests.shape[:-1], passed.shape[1]), -2)
+        return inside
 
 
 def box_tests(planes: Floats) -> Floats:
-    """(..., 4) planes as (..., 7) weights on `Bounds.numbers`, which give how far a box reaches in front of each."""
-    return np.concatenate([planes[..., :3], np.abs(planes[..., :3]), planes[..., 3:]], axis=-1)
+    """(..., 4) planes as (..., 8) weights on `Bounds.numbers`, which give how far a box reaches in front of each."""
+    tests: Floats = planes.dot(_TO_CENTER) + np.abs(planes).dot(_TO_HALF)
+    return tests

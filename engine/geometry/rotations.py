@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from engine.geometry.arrays import Floats, dot, normalized
+from engine.geometry.arrays import Floats, dot, normalized, wide_product
 
 IDENTITY = (0.0, 0.0, 0.0, 1.0)
 
@@ -35,8 +35,8 @@ def compose(rows: Floats) -> Floats:
     """(n, 10) rows of position, rotation and scale as (n, 4, 4) matrices."""
     columns, matrices = np.ascontiguousarray(rows.T), np.zeros((4, 4, len(rows)))  # numpy is fastest along long rows.
     turn = columns[3:7]
-    pairs = (turn[:, None] * (turn / (turn * turn).sum(axis=0))).reshape(16, -1)
-    np.multiply((_ROTATION_FROM_PRODUCTS.T @ pairs).reshape(3, 3, -1), columns[7:], out=matrices[:3, :3])
+    pairs = (turn[:, None] * (turn / np.add.reduce(turn * turn))).reshape(16, -1)
+    np.multiply(wide_product(_ROTATION_FROM_PRODUCTS.T, pairs).reshape(3, 3, -1), columns[7:], out=matrices[:3, :3])
     matrices[:3, 3], matrices[3, 3] = columns[:3], 1
     return np.ascontiguousarray(matrices.transpose(2, 0, 1))
 

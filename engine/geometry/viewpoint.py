@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 import pyrr
 
-from engine.geometry.arrays import Floats, normalized
-from engine.geometry.bounds import box_tests
+from engine.geometry.arrays import Floats, normalized, wide_product
+from engine.geometry.bounds import Bounds, box_tests
 
 _SCREEN_CORNERS = np.array([(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0)])
 
@@ -39,32 +39,22 @@ class Viewpoint:
 
     def __init__(self, lens: Lens, world_from_camera: Floats) -> None:
         self.lens = lens
+        self.view_from_world: Floats = _undone(world_from_camera)
         self.eye: Floats = world_from_camera[:3, 3].copy()
-        self.axes: Floats = _upright_axes(world_from_camera[:3, :3])
+        self.axes: Floats = self.view_from_world[:3, :3]
         """Rows of right, up and backwards: the rotation from the world to the view."""
         self.forward: Floats = -self.axes[2]
-        self.view_from_world: Floats = np.eye(4)
-        self.view_from_world[:3, :3], self.view_from_world[:3, 3] = self.axes, -self.axes @ self.eye
+        self.planes: Floats = lens.planes.dot(self.view_from_world)
+        """The frustum's planes in the world, facing inwards."""
+        self.box_tests = box_tests(self.planes)
+        """The same, for `Bounds.inside`."""
 
     def clip_from(self, origin: Floats) -> Floats:
         """The matrix to clip space from world positions less `origin`."""
-        view = np.zeros((4, 4))
-        view[:3, :3], view[:3, 3], view[3, 3] = self.axes, self.axes @ (origin - self.eye), 1
-        matrix: Floats = self.lens.clip_from_view @ view
+        view = self.view_from_world.copy()
+        view[:3, 3] = self.axes.dot(origin - self.eye)
+        matrix: Floats = self.lens.clip_from_view.dot(view)
         return matrix
-
-    @cached_property
-    def planes(self) -> Floats:
-        """The frustum's planes in the world, facing inwards."""
-        planes = self.lens.planes.copy()
-        planes[:, :3] = planes[:, :3] @ self.axes
-        planes[:, 3] -= planes[:, :3] @ self.eye
-        return planes
-
-    @cached_property
-    def box_tests(self) -> Floats:
-        """The same, for `Bounds.inside`."""
-        return box_tests(self.planes)
 
     @cached_property
     def near_box(self) -> Floats:
@@ -82,6 +72,11 @@ class Viewpoint:
     def corners(self, depths: Floats) -> Floats:
         """(..., 4, 3): the view's corners at each depth."""
         return self.points(_SCREEN_CORNERS, depths[..., None])
+
+    def sphere_depths(self, bounds: Bounds, side: int) -> Floats:
+        """How far ahead each sphere starts, for a `side` of -1, or ends, for 1."""
+        x, y, z, offset = self.view_from_world[2].tolist()
+        return wide_product(np.array([-x, -y, -z, 0, 0, 0, -offset, side]), bounds.numbers)
 
     def pixel_size(self, depths: Floats) -> Floats:
         """World units across one pixel at each depth."""
@@ -103,9 +98,14 @@ class Viewpoint:
         return np.hstack([(screen * (1, -1) + 1) / 2 * self.lens.size, depth])
 
 
-def _upright_axes(linear: Floats) -> Floats:
-    """The camera's axes without any scale, shear or mirroring that its parents gave it."""
-    _, (ux, uy, uz), (bx, by, bz) = linear.T.tolist()
+def _undone(world_from_camera: Floats) -> Floats:
+    """The inverse of a camera's matrix, without any scale, shear or mirroring that its parents gave it."""
+    (_, ux, bx, x), (_, uy, by, y), (_, uz, bz, z), _ = world_from_camera.tolist()
     rx, ry, rz = uy * bz - uz * by, uz * bx - ux * bz, ux * by - uy * bx
-    axes = normalized(np.array([(rx, ry, rz), (by * rz - bz * ry, bz * rx - bx * rz, bx * ry - by * rx), (bx, by, bz)]))
-    return axes if rx or ry or rz else np.eye(3)
+    if not (rx or ry or rz):
+        rx, bx, by, bz = 1, 0, 0, 1
+    numbers: list[float] = []
+    for a, b, c in (rx, ry, rz), (by * rz - bz * ry, bz * rx - bx * rz, bx * ry - by * rx), (bx, by, bz):
+        size = math.hypot(a, b, c) or 1
+        numbers += a / size, b / size, c / size, -(a * x + b * y + c * z) / size
+    return np.array([*numbers, 0, 0, 0, 1.0]).reshape(4, 4)

@@ -1,5 +1,7 @@
 """OpenGL's functions and constants, loaded on first use, with the calls counted."""
 
+from array import array
+from collections.abc import Sequence
 from typing import Any
 
 from numpy.typing import NDArray
@@ -33,6 +35,11 @@ def get_integer(name: int) -> int:
     return int(value.value)
 
 
-def pointer_to(array: NDArray[Any]) -> bytes | int:
+def float_bytes(numbers: Sequence[float]) -> bytes:
+    """As float32s."""
+    return array("f", numbers).tobytes()
+
+
+def pointer_to(values: NDArray[Any]) -> bytes | int:
     """A contiguous array, for OpenGL to read. Copying a small one is quicker than asking numpy where it is."""
-    return array.tobytes() if array.nbytes < SMALL else array.ctypes.data
+    return values.tobytes() if values.nbytes < SMALL else values.ctypes.data

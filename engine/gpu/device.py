@@ -5,7 +5,7 @@ from typing import TypeAlias
 import numpy as np
 
 from engine.geometry.arrays import Floats, Ints
-from engine.gpu.api import get_integer, gl, pointer_to
+from engine.gpu.api import get_integer, gl
 from engine.gpu.objects import DEPTH, RGBA8, Buffer, Framebuffer, Image, Names, Sampler, VertexArray
 from engine.gpu.program import Program, Variant
 from engine.gpu.state import State, clearing, transition
@@ -28,7 +28,7 @@ class Device:
         self._slots = dict(_BLOCK_BINDINGS)
         self._blocks = {name: Buffer(self.names) for name in _BLOCK_BINDINGS}
         for name in self._blocks:  # A block that a shader declares must have a buffer, even if it is never read.
-            self.set_block(name, np.zeros(64, np.float32))
+            self.set_block(name, bytes(256))
         self._bound: dict[str, tuple[Image, Sampler | None]] = {}
         gl.glDisable(gl.GL_DITHER)  # Masks are exact bits.
         self.forget_state()
@@ -98,10 +98,10 @@ class Device:
             gl.glBindSampler(self._slot_of(name), sampler.name if sampler else 0)
         self._bound[name] = image, sampler
 
-    def set_block(self, name: str, values: Floats) -> None:
+    def set_block(self, name: str, values: bytes) -> None:
         """Fill a std140 uniform block with float32s."""
         gl.glBindBufferBase(gl.GL_UNIFORM_BUFFER, _BLOCK_BINDINGS[name], self._blocks[name].name)
-        gl.glBufferData(gl.GL_UNIFORM_BUFFER, values.nbytes, pointer_to(values), gl.GL_STREAM_DRAW)
+        gl.glBufferData(gl.GL_UNIFORM_BUFFER, len(values), values, gl.GL_STREAM_DRAW)
 
     def draw_to(self, target: Framebuffer, scissor: Rect | None = None) -> None:
         if target is not self._target:

@@ -6,8 +6,6 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-import numpy as np
-
 from engine.components.graphics import Graphics
 from engine.geometry.arrays import Bools, Floats, Ints
 from engine.geometry.mesh import Mesh
@@ -120,7 +118,7 @@ class VolumeDraw(NamedTuple):
 class LightVolumes(NamedTuple):
     light: LightInView
     settings: ShadowVolumes
-    block: Floats
+    block: bytes
     """The uniforms of `volume.glsl`."""
     scissor: Rect
     draws: list[VolumeDraw]
@@ -167,7 +165,7 @@ class Frame:
     """The light that `graphics.view` is about."""
     # Written by PoseSystem and BatchingSystem.
     posed: Posed | None = None
-    origin: Floats = field(default_factory=lambda: np.zeros(3))
+    origin: Floats = field(init=False)
     """Subtracted from positions while they are still float64."""
     opaque: list[Batch] = field(default_factory=list)
     transparent: list[Batch] = field(default_factory=list)

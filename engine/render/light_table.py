@@ -1,11 +1,12 @@
 """Lays lights and their maps out as `light.glsl` reads them."""
 
 import math
-from typing import get_args
+from typing import Any, get_args
 
 import numpy as np
 
 from engine.geometry.arrays import Floats
+from engine.gpu.api import float_bytes
 from engine.render.frame import FittedMap, Frame, Mask
 from engine.shadows.settings import SIZED_PRESETS, Filter, ShadowVolumes, Technique, preset_name
 
@@ -15,6 +16,7 @@ _FILTERS = get_args(Filter)
 _NO_MASK = Mask(0, 0, 0)
 _NO_MAP = (-1.0,) + (0.0,) * 17
 _NO_GLASS = (-1.0, 0.0)
+_NO_SUN = bytes(16 * LIGHT_TEXELS)
 _NO_VIEW = (0.0,) * 8
 
 
@@ -47,17 +49,15 @@ def light_table(frame: Frame, maps: dict[int, FittedMap], masks: dict[int | None
             _map_numbers(fitted, LIGHT_TEXELS * len(records) + len(views) // 4, eye, views) if fitted else _NO_MAP
         )
         numbers += (LIGHT_TEXELS * glass_records[place], _glass_blur(shadows)) if place in glass_records else _NO_GLASS
-    return np.array(numbers + views, np.float32).reshape(-1, 4)
+    return np.frombuffer(float_bytes(numbers + views), np.float32).reshape(-1, 4)
 
 
-def daylight_block(frame: Frame, texels: Floats) -> Floats:
+def daylight_block(frame: Frame, texels: Floats) -> bytes:
     """The block of `daylight.glsl`, given the light table."""
-    graphics, block = frame.graphics, np.zeros((3 + LIGHT_TEXELS, 4), np.float32)
+    graphics = frame.graphics
     sky, fog_density = graphics.sky, 1 / graphics.fog.distance if graphics.fog else 0
-    block[:3] = (*sky.zenith, sky.ambient), (*sky.horizon, graphics.exposure), (*sky.ground, fog_density)
-    if frame.lights.sun_count:
-        block[3:] = texels[:LIGHT_TEXELS]
-    return block
+    numbers: Any = *sky.zenith, sky.ambient, *sky.horizon, graphics.exposure, *sky.ground, fog_density
+    return float_bytes(numbers) + (texels[:LIGHT_TEXELS].tobytes() if frame.lights.sun_count else _NO_SUN)
 
 
 def _glass_blur(shadows: Technique | None) -> float:
@@ -71,7 +71,7 @@ def _map_numbers(fitted: FittedMap, first_view: int, eye: Floats, views: list[fl
     projection, settings = fitted.projection, fitted.settings
     x_axis, y_axis = projection.axes()[:2].tolist() if projection.direction else ((0, 0, 0),) * 2
     # A sun's views are fixed to the world, and shading's positions are from the eye.
-    eye_x, eye_y, eye_z = (0, 0, 0) if projection.position else (projection.axes() @ eye).tolist()
+    eye_x, eye_y, eye_z = (0, 0, 0) if projection.position else projection.axes().dot(eye).tolist()
     for view, rect in zip(projection.views, fitted.rects, strict=True):
         if view and rect:
             x, y = (rect[0] + rect[2]) / 2 + view.center[0], (rect[1] + rect[3]) / 2 + view.center[1]

@@ -67,7 +67,7 @@ def _hides_back(frame: Frame, layout: Layout, look: Look, tiles: Ints, rows: Int
     if look.alpha != "opaque" or look.transmits or look.posed or not frame.graphics.savings.solids:
         return False
     by_lamps = layout.has_lamps and layout.lamp_reach.take(tiles).any()
-    return not by_lamps and look.mesh.topology.solid and not frame.drawables.mirrored.take(rows).any()
+    return not by_lamps and look.mesh.topology.solid and not np.count_nonzero(frame.drawables.mirrored.take(rows))
 
 
 def _instances(frame: Frame, layout: Layout, look: Look, tiles: Ints, rows: Ints, tints: bool) -> Floats:

@@ -19,8 +19,8 @@ class RowTable:
         self.numbers: Floats = np.zeros((0, width), np.float32)
         self._revision, self._origin = -1, b""
 
-    def refresh(self, frame: Frame) -> tuple[Ints, Floats]:
-        """The rows that are out of date, and new numbers for them to complete and store."""
+    def refresh(self, frame: Frame) -> Ints:
+        """Bring the matrices up to date, and return the rows that were not."""
         drawables = frame.drawables
         if self._origin != frame.origin.tobytes():
             self._revision, self._origin = -1, frame.origin.tobytes()
@@ -30,6 +30,5 @@ class RowTable:
         self._revision = drawables.revision
         matrices = drawables.world_from_mesh.take(rows, axis=0).reshape(-1, 16)
         matrices[:, 3:12:4] -= frame.origin
-        fresh = np.zeros((len(rows), self.numbers.shape[1]), np.float32)
-        fresh[:, :12] = matrices[:, :12]
-        return rows, fresh
+        self.numbers[rows, :12] = matrices[:, :12]
+        return rows

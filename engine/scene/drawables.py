@@ -75,7 +75,7 @@ class Drawables:
         self._grow(len(self._hierarchy))
         restyled = self._restyle(touched) if touched else []
         bent = self.poses.update()
-        rows = moved[self._used[moved]]
+        rows = moved[self._used.take(moved)]
         if restyled or bent:
             is_changed = np.zeros(len(self), bool)
             is_changed[rows] = is_changed[restyled + bent] = True

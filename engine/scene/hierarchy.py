@@ -126,9 +126,9 @@ class Hierarchy:
         self._check_numbers(rows, numbers)
         self._seen[rows] = numbers
         self._relinked.clear()
-        if not (own := self.entity.take(rows)).all():
+        if np.count_nonzero(own := self.entity.take(rows)) < len(rows):
             rows, numbers = rows[own != 0], numbers[own != 0]
-        if self._is_parent.take(rows).any():
+        if np.count_nonzero(self._is_parent.take(rows)):
             return self._update_families(rows)
         matrices = compose(numbers)
         if self._children:
@@ -137,8 +137,8 @@ class Hierarchy:
         return rows
 
     def _check_numbers(self, rows: Ints, numbers: Floats) -> None:
-        turns = (numbers * numbers) @ _IS_ROTATION  # Zero times NaN or infinity is NaN, so this shows those too.
-        if turns.min() > 0:
+        turns = (numbers * numbers).dot(_IS_ROTATION)  # Zero times NaN or infinity is NaN, so this shows those too.
+        if np.minimum.reduce(turns) > 0:
             return
         broken = ~np.isfinite(numbers).all(axis=1) | ~numbers[:, 3:7].any(axis=1)
         for entity in self.entity[rows[broken]].tolist():

@@ -7,6 +7,8 @@ that still casters need not be drawn again for many frames.
 
 import math
 from collections.abc import Sequence
+from functools import lru_cache
+from operator import gt, sub
 
 import numpy as np
 
@@ -28,31 +30,30 @@ _EVERYWHERE = (0, 0, 0, 1)  # As a plane.
 Span = tuple[float, float]
 
 
-def _span(box: Sequence[Span], axis: Sequence[float]) -> Span:
-    """The lowest and highest that a box, given as its span along x, y and z, reaches along an axis."""
-    low = high = 0.0
-    for (first, last), part in zip(box, axis, strict=True):
-        low, high = (low + first * part, high + last * part) if part > 0 else (low + last * part, high + first * part)
-    return low, high
+def _span(box: Sequence[float], axis: Sequence[float]) -> Span:
+    """The least and most that a box, given as its lowest corner and then its highest, reaches along an axis."""
+    (left, bottom, back, right, top, front), (x, y, z) = box, axis
+    middle = x * (left + right) + y * (bottom + top) + z * (back + front)
+    size = abs(x) * (right - left) + abs(y) * (top - bottom) + abs(z) * (front - back)
+    return (middle - size) / 2, (middle + size) / 2
 
 
-def _common(a: Span, b: Span) -> Span:
-    return max(a[0], b[0]), min(a[1], b[1])
-
-
-def _slices(view: Viewpoint, receivers: Sequence[Span]) -> list[tuple[float, float, float]]:
+def _slices(view: Viewpoint, receivers: Sequence[float]) -> list[tuple[float, float, float]]:
     """Each cascade's first and last depth, and the depth at which its texel is matched to a pixel."""
-    lens, eye_depth = view.lens, float(view.forward @ view.eye)
-    nearest, furthest = _span(receivers, view.forward.tolist())
-    nearest, furthest = _common((nearest - eye_depth, furthest - eye_depth), (lens.near, lens.far))
+    lens, (*back, offset) = view.lens, view.view_from_world[2].tolist()
+    low, high = _span(receivers, back)
+    nearest, furthest = max(-high - offset, lens.near), min(-low - offset, lens.far)
     if furthest < nearest:
         return []
     if not lens.perspective:
         return [(nearest, furthest, furthest)]
-    first, last = (math.ceil(math.log(max(depth, _FIRST_DEPTH * lens.near), RATIO)) for depth in (nearest, furthest))
-    ends = [RATIO**rung for rung in range(max(first, last + 1 - MOST_CASCADES), last + 1)]
-    starts = [nearest, *(end * (1 - BLEND) for end in ends[:-1])]
-    return [(start, min(end, furthest), end) for start, end in zip(starts, ends, strict=True)]
+    first = math.ceil(math.log(max(nearest, _FIRST_DEPTH * lens.near), RATIO))
+    last = max(math.ceil(math.log(furthest, RATIO)), first)
+    slices = []
+    for rung in range(max(first, last + 1 - MOST_CASCADES), last + 1):
+        slices.append((nearest, min(end := RATIO**rung, furthest), end))
+        nearest = end * (1 - BLEND)
+    return slices
 
 
 def slice_planes(lens: Lens, projection: Projection, cascade: int, margin: float) -> Floats:
@@ -77,60 +78,56 @@ def fit_cascades(
 
     There are so few numbers here that plain floats are several times faster than arrays.
     """
-    receivers, casters, lens = receiver_box.T.tolist(), caster_box.T.tolist(), view.lens
+    receivers, casters, lens = receiver_box.ravel().tolist(), caster_box.ravel().tolist(), view.lens
     x_axis, y_axis, z_axis = axes_along(direction).tolist()
     (near, far), (first_caster, last_caster) = _span(receivers, z_axis), _span(casters, z_axis)
     near, far = min(near, first_caster), max(far, last_caster)
-    step = power_of_two_above(max(far - near, *(1e-3 * (high - low) for low, high in casters))) / 8
+    step = power_of_two_above(max(far - near, 1e-3 * max(map(sub, casters[3:], casters)))) / 8
     near, far = math.floor(near / step - 0.01) * step, math.ceil(far / step + 0.01) * step
     penumbra = spread * (far - near)
-    shaded = [(low - penumbra, high + penumbra) for low, high in (_span(casters, x_axis), _span(casters, y_axis))]
 
     # Along the world's three axes and the map's two: the eye, and how fast the view goes ahead and opens with depth.
-    axes = np.array([(1, 0, 0), (0, 1, 0), (0, 0, 1), x_axis, y_axis])
-    turned = axes @ view.axes.T
-    frustum = list(
-        zip(
-            (axes @ view.eye).tolist(),
-            (-turned[:, 2]).tolist(),
-            (np.abs(turned[:, :2]) @ lens.half_size).tolist(),
-            strict=True,
-        )
-    )
+    axes, (across, up) = _with_world_axes(direction), lens.half_size.tolist()
+    frustum = [
+        (eye, -back, abs(right) * across + abs(high) * up)
+        for eye, (right, high, back) in zip(axes.dot(view.eye).tolist(), axes.dot(view.axes.T).tolist(), strict=True)
+    ]
+    (left, right), (bottom, top) = _span(casters, x_axis), _span(casters, y_axis)
+    least = *receivers[:3], left - penumbra, bottom - penumbra
+    most = *receivers[3:], right + penumbra, top + penumbra
     # Small pictures get the texels of a middling one, and large ones no more than memory allows.
-    unit_texel = 2 * float(lens.half_size[1]) / min(max(lens.size[1], 720), 1080) / detail
+    unit_texel = 2 * up / min(max(lens.size[1], 720), 1080) / detail
 
     views, slices = [], _slices(view, receivers)
     for start, end, matched in slices:
-        a, b = (start, end) if lens.perspective else (1, 1)
-        spans = [
-            (
-                eye + min(start * ahead - a * opens, end * ahead - b * opens),
-                eye + max(start * ahead + a * opens, end * ahead + b * opens),
-            )
-            for eye, ahead, opens in frustum
-        ]
-        box = list(map(_common, spans[:3], receivers))
-        x, y = (_common(_common(spans[3 + i], shaded[i]), _span(box, axis)) for i, axis in enumerate((x_axis, y_axis)))
-        # An orthographic texel goes in steps, for a camera that zooms.
-        texel = (
-            unit_texel * matched * _PIXELS_PER_TEXEL
-            if lens.perspective
-            else 2 ** (round(2 * math.log2(unit_texel)) / 2)
-        )
-        is_empty = any(low > high for low, high in (*box, x, y))
+        if lens.perspective:
+            a, b, texel = start, end, unit_texel * matched * _PIXELS_PER_TEXEL
+        else:  # The texel goes in steps, for a camera that zooms.
+            a, b, texel = 1, 1, 2 ** (round(2 * math.log2(unit_texel)) / 2)
+        lows, highs = [], []
+        for (eye, ahead, opens), low, high in zip(frustum, least, most, strict=True):
+            lows.append(max(eye + min(start * ahead - a * opens, end * ahead - b * opens), low))
+            highs.append(min(eye + max(start * ahead + a * opens, end * ahead + b * opens), high))
+        box = lows[:3] + highs[:3]
+        (left, right), (bottom, top) = _span(box, x_axis), _span(box, y_axis)
+        x, y = (max(left, lows[3]), min(right, highs[3])), (max(bottom, lows[4]), min(top, highs[4]))
+        is_empty = any(map(gt, lows, highs)) or x[0] > x[1] or y[0] > y[1]
         views.append(None if is_empty else _window(x, y, texel, penumbra, largest_side))
-    return Projection(
-        None, direction, near, far, tuple(views), round(math.log(max(slices[0][2], 1e-30), RATIO)) if slices else 0
-    )
+    first_rung = round(math.log(max(slices[0][2], 1e-30), RATIO)) if slices else 0
+    return Projection(None, direction, near, far, tuple(views), first_rung)
+
+
+@lru_cache(64)
+def _with_world_axes(direction: tuple[float, ...]) -> Floats:
+    return np.vstack([np.eye(3), axes_along(direction)[:2]])
 
 
 def _window(x: Span, y: Span, texel: float, penumbra: float, largest_side: int) -> MapView:
     """The whole steps of the grid that hold a rectangle, with texels doubled for as long as that is too large."""
     while True:
         border = BORDER + min(penumbra / texel, _STEP)
-        x0, y0 = (math.floor((value / texel - border) / _STEP) * _STEP for value in (x[0], y[0]))
-        x1, y1 = (math.ceil((value / texel + border) / _STEP) * _STEP for value in (x[1], y[1]))
+        x0, y0 = (x[0] / texel - border) // _STEP * _STEP, (y[0] / texel - border) // _STEP * _STEP
+        x1, y1 = (x[1] / texel + border) // -_STEP * -_STEP, (y[1] / texel + border) // -_STEP * -_STEP
         if max(x1 - x0, y1 - y0) <= largest_side:
-            return MapView((x1 - x0, y1 - y0), 1 / texel, (-(x0 + x1) / 2, -(y0 + y1) / 2))
+            return MapView((int(x1 - x0), int(y1 - y0)), 1 / texel, (-(x0 + x1) / 2, -(y0 + y1) / 2))
         texel *= 2

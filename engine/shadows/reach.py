@@ -13,7 +13,7 @@ from engine.geometry.bounds import Bounds, box_tests
 from engine.geometry.viewpoint import Viewpoint
 
 _GRID = 48
-_CONSTANT = np.eye(7)[6]
+_CONSTANT = np.eye(8)[6]
 _NO_PAIRS = np.zeros(0, np.intp), np.zeros(0, np.intp)
 
 
@@ -31,7 +31,7 @@ def touching(bounds: Bounds, box: Floats) -> Bools:
 
 def in_range(bounds: Bounds, lights: Floats, ranges: Floats) -> Bools:
     """(lights, n): which boxes come within each light's range."""
-    if ranges.min() == np.inf:
+    if min(ranges.tolist()) == np.inf:
         return np.ones((len(lights), len(bounds.radius)), bool)
     gaps = np.maximum(np.abs(bounds.center - lights[:, :3, None]) - bounds.half, 0)
     reached: Bools = np.einsum("lin,lin->ln", gaps, gaps) <= (ranges * ranges)[:, None]
@@ -58,7 +58,7 @@ def swept(planes: Floats, scene: Floats, sun: Sequence[float], margin: float) ->
     x, y, z, height = end_plane(scene, sun)
     descent = x * sun[0] + y * sun[1] + z * sun[2]
     # A shadow nears a plane at a fixed rate, for as far as it goes: its caster's height over the end, by its descent.
-    approach = np.minimum(planes.dot(sun), 0)[..., None]
+    approach = np.minimum(planes.dot(np.array(sun)), 0)[..., None]
     turned: Floats = planes - approach * np.array([x / descent, y / descent, z / descent, (height + margin) / descent])
     return turned
 
@@ -66,7 +66,7 @@ def swept(planes: Floats, scene: Floats, sun: Sequence[float], margin: float) ->
 def shadows_in_view(bounds: Bounds, view: Viewpoint, lights: Floats, ends: Floats, spreads: list[float]) -> Bools:
     """(lights, n): which shadows may enter the frustum. `spreads` widen them: lamps' radii, or suns' tangents."""
     # A shadow only comes nearer a plane if its light is further outside than its caster is.
-    approach = np.maximum(np.array(spreads)[:, None] - lights @ view.planes.T, 0)[:, :, None]
+    approach = np.maximum(np.array(spreads)[:, None] - lights.dot(view.planes.T), 0)[:, :, None]
     # For a sun that is a rate, which counts for as far as the shadow goes: its caster's height over the end plane.
     travel = _CONSTANT if lights[0, 3] else (box_tests(ends) / dot(ends, lights)[:, None])[:, None]
     return bounds.inside(view.box_tests + approach * travel)
@@ -77,8 +77,8 @@ def may_shade_eye(bounds: Bounds, box: Floats, among: Bools, view: Viewpoint, li
 
     `box` is around all casters.
     """
-    lowest = view.eye[1] - 1.01 * (view.lens.near + view.lens.near_radius)
-    if lowest > box[1, 1] and (lights[:, 1] > box[1, 1] * lights[:, 3]).all():
+    top, lowest = box.item(1, 1), view.eye.item(1) - 1.01 * (view.lens.near + view.lens.near_radius)
+    if lowest > top and all(y > top * is_lamp for _, y, _, is_lamp in lights.tolist()):
         return _NO_PAIRS  # The eye and the lights are above everything, as in many games.
     start, radius = view.eye + view.forward * view.lens.near, view.lens.near_radius * 1.01
     towards, offset = lights[:, :3] - start * lights[:, 3:], bounds.center - start[:, None]
@@ -98,15 +98,17 @@ def may_shade_eye(bounds: Bounds, box: Floats, among: Bools, view: Viewpoint, li
 
 def pixel_at_shadow(bounds: Bounds, view: Viewpoint, light: Floats, end: Floats, reach: float) -> Floats:
     """How far each caster's surface can be off before its shadow, where that is nearest the eye, is off by a pixel."""
-    away = bounds.center * light[3] - light[:3, None]
+    center = bounds.center
+    nearest, height = view.sphere_depths(bounds, -1), end[:3].dot(center) + end[3]
+    if not light[3]:
+        approach = max(view.forward.dot(light[:3]), 0) / max(end.dot(light), 1e-3)
+        return view.pixel_size(nearest - approach * np.maximum(height, 0))
+    away = center - light[:3, None]
     distance = np.maximum(np.sqrt(_squared(away)), 1e-30)
-    away = away / distance
-    descent = np.maximum(-end[:3] @ away, 1e-3)
-    travel = np.maximum(np.minimum((end[:3] @ bounds.center + end[3]) / descent, reach - distance), 0)
-    depth = view.forward @ bounds.center - view.forward @ view.eye
-    nearest = depth + np.minimum(view.forward @ away * travel, 0) - bounds.radius
-    magnified = (distance + travel) / np.maximum(distance - bounds.radius, 1e-3 * distance) if light[3] else 1
-    sizes: Floats = view.pixel_size(nearest) / magnified
+    away /= distance
+    travel = np.maximum(np.minimum(height / np.maximum(-end[:3] @ away, 1e-3), reach - distance), 0)
+    magnified = (distance + travel) / np.maximum(distance - bounds.radius, 1e-3 * distance)
+    sizes: Floats = view.pixel_size(nearest + np.minimum(view.forward @ away * travel, 0)) / magnified
     return sizes
 
 

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from engine.geometry.arrays import Floats, Ints, is_constant, runs
+from engine.geometry.arrays import Ints, is_constant, runs
+from engine.gpu.api import float_bytes
 from engine.render.frame import Batch, Frame
 from engine.render.model_draws import back_then_front, full_instances
 from engine.render.row_table import RowTable
@@ -23,26 +24,26 @@ class BatchingSystem(DrawingSystem):
         step = power_of_two_above(64 * max(frame.view.lens.near, frame.view.lens.near_radius / 8))
         frame.origin = np.rint(frame.view.eye / step) * step
         self.device.set_block("Frame", _frame_block(frame))
-        changed, fresh = self._matrices.refresh(frame)
-        self._matrices.numbers[changed] = fresh
+        self._matrices.refresh(frame)
 
         drawables, rows = frame.drawables, frame.visible_rows
-        depth = (frame.view.forward @ drawables.bounds.center).take(rows)
         if drawables.any_flags & TRANSPARENT:
             blended = drawables.flags[rows] & TRANSPARENT != 0
-            furthest_first = rows[blended][np.argsort(-depth[blended], kind="stable")]
+            depth = frame.view.forward @ drawables.bounds[rows[blended]].center
+            furthest_first = rows[blended][np.argsort(-depth, kind="stable")]
             batches = self._batches(frame, furthest_first, self._keys(frame, furthest_first))
             frame.transparent = [batch for _, batch in batches]
-            rows, depth = rows[~blended], depth[~blended]
+            rows = rows[~blended]
         if len(rows):
-            # Nearest first and floors last, so that hidden pixels are not shaded.
-            depth = depth + drawables.bounds.radius.take(rows)
-            keys, low, high = self._keys(frame, rows), depth.min(), depth.max()
-            order = ((depth - low) * (255 / (high - low + 1e-30))).astype(np.uint8).argsort(kind="stable")
+            # Nearest first and floors last, so that hidden pixels are not shaded. A float's top 16 bits sort
+            # as it does, and numpy sorts those without comparing.
+            depth = frame.view.sphere_depths(drawables.bounds, 1).take(rows).astype("<f4").view("<i2")[1::2]
+            keys, order = self._keys(frame, rows), depth.argsort(kind="stable")
             if not is_constant(keys):
                 order = order.take(keys.take(order).argsort(kind="stable"))
             batches = self._batches(frame, rows.take(order), keys.take(order))
-            frame.opaque = [batch for _, batch in sorted(batches, key=lambda pair: depth[order[pair[0]]])]
+            batches.sort(key=lambda pair: depth.item(order.item(pair[0])))
+            frame.opaque = [batch for _, batch in batches]
 
     def _keys(self, frame: Frame, rows: Ints) -> Ints:
         keys: Ints = frame.drawables.look.take(rows) * 2 + frame.drawables.mirrored.take(rows)
@@ -62,20 +63,20 @@ class BatchingSystem(DrawingSystem):
         return batches
 
 
-def _frame_block(frame: Frame) -> Floats:
+def _frame_block(frame: Frame) -> bytes:
     view, graphics, (width, height) = frame.view, frame.graphics, frame.targets.size
     lens, sky, fog = view.lens, graphics.sky, graphics.fog
-    half_right, half_up = (view.axes[:2] * lens.half_size[:, None]).tolist()
+    ((rx, ry, rz), (ux, uy, uz), (bx, by, bz)), (across, up) = view.axes.tolist(), lens.half_size.tolist()
     casters_low, casters_high = (frame.extents.caster_box - view.eye).tolist()
     numbers = (
         *view.clip_from(frame.origin).ravel().tolist(),
         *(*(view.eye - frame.origin).tolist(), lens.near + lens.near_radius),
-        *(*view.forward.tolist(), lens.perspective),
-        *(*half_right, 0),
-        *(*half_up, 2 * lens.half_size[1] / height),
+        *(-bx, -by, -bz, lens.perspective),
+        *(rx * across, ry * across, rz * across, 0),
+        *(ux * up, uy * up, uz * up, 2 * up / height),
         *(width, height, 1 / width, 1 / height),
         *(*view.eye.tolist(), frame.time),
         *(*((fog and fog.color) or sky.horizon), 0),
         *(*casters_low, 0, *casters_high, 0),
     )
-    return np.array(numbers, np.float32)
+    return float_bytes(numbers)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from engine.geometry.arrays import Ints
+from engine.geometry.arrays import Bools, Ints
 from engine.gpu.device import Rect
 from engine.gpu.objects import Framebuffer, Sampler
 from engine.gpu.state import State
@@ -81,7 +81,8 @@ class ShadowMapSystem(DrawingSystem):
             self._drawn = drawn
             redrawn = self._draw_depths(frame, atlas, self._layout)
             self._draw_tints(frame, atlas, self._layout, fitted)
-            self._blur_moments(atlas, fitted, None if is_new_plan else redrawn)
+            if any(one.settings.filter == "vsm" for one in fitted):
+                self._blur_moments(atlas, fitted, set(self._layout.rects(redrawn | is_new_plan)))
         self.device.bind("atlas_compared", depths, self._comparing)
         if atlas.has_owners:
             self.device.bind("atlas_owners", atlas.live.colors[0])
@@ -96,11 +97,11 @@ class ShadowMapSystem(DrawingSystem):
         )
         return layout
 
-    def _draw_depths(self, frame: Frame, atlas: Atlas, layout: Layout) -> set[Rect]:
-        """Bring the live atlas up to date, and return the tiles that changed."""
-        device, stillness = self.device, frame.stillness
+    def _draw_depths(self, frame: Frame, atlas: Atlas, layout: Layout) -> Bools:
+        """Bring the live atlas up to date, and return which tiles changed."""
+        device, stillness, was_kept = self.device, frame.stillness, self._is_kept.copy()
         new, lasting = (~self._is_live).nonzero()[0], self._is_live.nonzero()[0]
-        unkept = lasting[~self._is_kept[lasting]]
+        unkept = (self._is_live > was_kept).nonzero()[0]
         device.draw_to(atlas.live)
         self._footprints.restore(atlas)  # First, as some may lie where other tiles are now.
         if len(unkept):
@@ -116,10 +117,11 @@ class ShadowMapSystem(DrawingSystem):
         movers = layout.pairs(frame, lasting, stillness.moving_casters, seen=True)
         submit(self.stage, frame, draws := map_draws(frame, layout, movers))
 
-        changed, self._has_movers = self._has_movers, np.zeros(len(layout.tiles), bool)
-        self._has_movers[movers[0]] = changed[movers[0]] = changed[unkept] = changed[new] = True
+        had_movers, self._has_movers = self._has_movers, np.zeros(len(layout.tiles), bool)
+        self._has_movers[movers[0]] = True
         self._footprints.note(frame.drawables, draws, layout.rects(self._has_movers))
-        return set(layout.rects(changed))
+        changed: Bools = ~was_kept | had_movers | self._has_movers
+        return changed
 
     def _still_draws(self, frame: Frame, layout: Layout, tiles: Ints) -> list[MapDraw]:
         """If casters have only left since the last time, the same draws will do without them."""
@@ -148,11 +150,11 @@ class ShadowMapSystem(DrawingSystem):
             submit(self.stage, frame, map_draws(frame, layout, layout.pairs(frame, tiles, glass), tints=True))
             self.device.bind("atlas_tints", atlas.tints.colors[0])
 
-    def _blur_moments(self, atlas: Atlas, fitted: list[FittedMap], only: set[Rect] | None) -> None:
+    def _blur_moments(self, atlas: Atlas, fitted: list[FittedMap], only: set[Rect]) -> None:
         device = self.device
         for projection, settings, rects, _ in fitted:
             for rect in rects if settings.filter == "vsm" else ():
-                if rect is None or (only is not None and rect not in only):
+                if rect is None or rect not in only:
                     continue
                 half = rect[0] // 2, rect[1] // 2, rect[2] // 2, rect[3] // 2
                 device.use("screen.vert", "map_moments.frag").set(

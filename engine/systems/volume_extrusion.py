@@ -1,10 +1,12 @@
 """Turns silhouettes into draws: their buffers, their shaders, their caps and how far they go."""
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
 
-from engine.geometry.arrays import Floats, length
+from engine.geometry.arrays import Floats
+from engine.gpu.api import float_bytes
 from engine.gpu.objects import Image, Table
 from engine.render.frame import Frame, LightCasters, LightVolumes, Silhouettes, VolumeDraw
 from engine.render.light_table import source_size
@@ -39,7 +41,7 @@ class VolumeExtrusionSystem(DrawingSystem):
             lens, light = frame.view.lens, casters.light
             lids = (
                 bool(light.vector[3])
-                or casters.end[:3] @ frame.view.eye + casters.end[3] < lens.near + lens.near_radius
+                or casters.end[:3].dot(frame.view.eye) + casters.end[3] < lens.near + lens.near_radius
             )
             draws = [draw for group in casters.groups for draw in self._draws(group, casters.extrusion, lids)]
             scissor = light.rect if frame.graphics.savings.short_volumes else frame.whole_screen
@@ -69,9 +71,8 @@ class VolumeExtrusionSystem(DrawingSystem):
 
     def _upload_casters(self, frame: Frame) -> None:
         drawables = frame.drawables
-        rows, fresh = self._casters.refresh(frame)
-        if len(rows):
-            bounds = drawables.bounds[rows]
+        if len(rows := self._casters.refresh(frame)):
+            bounds, fresh = drawables.bounds[rows], self._casters.numbers.take(rows, axis=0)
             center = bounds.center.T - frame.origin
             fresh[:, _CENTER], fresh[:, _RADIUS], fresh[:, _TOP] = center, bounds.radius, center[:, 1] + bounds.half[1]
             fresh[:, _OWNER], fresh[:, _HANDEDNESS] = owners(rows), 1 - 2 * drawables.mirrored.take(rows)
@@ -82,21 +83,17 @@ class VolumeExtrusionSystem(DrawingSystem):
         self.device.bind("caster_table", self._caster_table.image)
 
 
-def _volume_block(frame: Frame, casters: LightCasters) -> Floats:
-    light, end, extents = casters.light, casters.end, frame.extents
-    is_lamp, reach = light.vector[3], float(frame.lights.range[light.number])
-    size = float(
-        length(
-            np.maximum(extents.receiver_box, extents.caster_box)[1]
-            - np.minimum(extents.receiver_box, extents.caster_box)[0]
-        )
-    )
+def _volume_block(frame: Frame, casters: LightCasters) -> bytes:
+    light, (receivers, others) = casters.light, (box.tolist() for box in frame.extents)
+    (x, y, z, is_lamp), (a, b, c, d), (ox, oy, oz) = light.vector.tolist(), casters.end.tolist(), frame.origin.tolist()
+    reach = frame.lights.range.item(light.number)
+    size = math.dist([*map(min, receivers[0], others[0])], [*map(max, receivers[1], others[1])])
     numbers = (
-        *(*(light.vector[:3] - frame.origin * is_lamp).tolist(), is_lamp),
-        *(*end[:3].tolist(), end[3] + end[:3] @ frame.origin),
-        reach if reach < np.inf and frame.graphics.savings.short_volumes else 0,
+        *(x - ox * is_lamp, y - oy * is_lamp, z - oz * is_lamp, is_lamp),
+        *(a, b, c, d + a * ox + b * oy + c * oz),
+        reach if reach < math.inf and frame.graphics.savings.short_volumes else 0,
         source_size(frame, light.number),
         0 if frame.view.lens.perspective else 1e-5 if is_lamp else 0.25 / max(size, 1e-30),
         size,
     )
-    return np.array(numbers, np.float32)
+    return float_bytes(numbers)
