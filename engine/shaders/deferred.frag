@@ -2,8 +2,8 @@
 #define AFTER_SCREEN_RAYS
 #include "surface_buffer.glsl"
 
-in vec3 ray_start;
-in vec3 ray;
+noperspective in vec3 ray_start;
+noperspective in vec3 ray;
 
 vec3 position;
 float view_depth;

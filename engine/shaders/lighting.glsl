@@ -70,10 +70,11 @@ int next_light(inout ivec2 entry, out vec4 head) {
 }
 
 vec3 radiance_of(Surface surface) {
-    vec3 sum = surface.emission + sky_light(surface);
+    vec3 sum = surface.emission;
 #ifdef SUN
     sum += lit_by(first_sun(), surface);
 #endif
+    sum += sky_light(surface);  // Worked out while the sun's texels are on their way.
 #ifdef LISTS
     ivec2 tile = ivec2(gl_FragCoord.xy * inverse_screen_size * tile_grid);
     ivec2 entry = ivec2(0, tile.y * int(tile_grid.x) + tile.x);

@@ -49,7 +49,7 @@ float pcf_filter(Footing f, int width) {
             sum += weight.x * weight.y * tap(f, vec2(2 * x - last, 2 * y - last) - part + second / weight);
         }
     }
-    return sum / float(width * width);
+    return sum * (1.0 / float(width * width));
 }
 
 // Chebyshev's bound on the share of blurred depths that lie behind the surface (Donnelly and Lauritzen).

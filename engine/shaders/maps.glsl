@@ -26,7 +26,7 @@ float filtered(Light light, Footing f, vec3 position, vec3 to_light) {
 int cascade_at(Light light) {
     if (!light.is_sun) return 0;
     float depth = max(view_depth, 1e-30) * (1.0 + CASCADE_BLEND * pixel_noise(gl_FragCoord.xy));
-    return int(clamp(log2(depth) / log2(CASCADE_RATIO) - light.cascades.x, 0.0, light.cascades.y));
+    return int(clamp(log2(depth) * (1.0 / log2(CASCADE_RATIO)) - light.cascades.x, 0.0, light.cascades.y));
 }
 
 float map_visibility(Light light, vec3 position, vec3 normal, vec3 to_light) {

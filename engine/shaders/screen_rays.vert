@@ -6,8 +6,8 @@
 #undef sky_texels
 flat out vec4 sun_texels[LIGHT_TEXELS];
 flat out vec4 sky_texels[3];
-out vec3 ray_start;  // From the eye.
-out vec3 ray;        // For each unit of depth.
+noperspective out vec3 ray_start;  // From the eye.
+noperspective out vec3 ray;        // For each unit of depth.
 
 void main() {
     gl_Position = vec4(gl_VertexID == 1 ? 3.0 : -1.0, gl_VertexID == 2 ? 3.0 : -1.0, 1.0, 1.0);

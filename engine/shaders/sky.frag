@@ -2,7 +2,7 @@
 #include "sky.glsl"
 #include "tone_map.glsl"
 
-in vec3 ray;
+noperspective in vec3 ray;
 
 out vec4 picture;
 
