@@ -147,6 +147,10 @@ class Device:
         gl.glBlitFramebuffer(0, 0, *source.size, 0, 0, *source.size, gl.GL_COLOR_BUFFER_BIT, gl.GL_NEAREST)
         self._target = None
 
+    def flush(self) -> None:
+        """Have the driver start on the draws so far, rather than gather more."""
+        gl.glFlush()
+
     def only_sample(self, sample: int | None) -> None:
         """Let draws touch one sample of each pixel, or all again."""
         (gl.glDisable if sample is None else gl.glEnable)(gl.GL_SAMPLE_MASK)

@@ -1,13 +1,18 @@
 """The depth pass, and what it records for the passes that work on the screen."""
 
 from engine.gpu.state import State
-from engine.render.frame import Frame, Mask
+from engine.render.frame import Batch, Frame, Mask
 from engine.render.model_draws import draw_depth, draw_surface
 from engine.render.stage import DrawingSystem
 from engine.shadows.settings import TracedShadows
 
 _SKY_DEPTH, _SKY_WORD = -1.0, 0xBF800000  # The same number.
 _RECORDING = State(depth="LESS", depth_write=True)
+_HEAVY_TRIANGLES = 30_000
+
+
+def _is_heavy(batch: Batch) -> bool:
+    return len(batch.instances) * len(batch.look.mesh.triangles) > _HEAVY_TRIANGLES
 
 
 class DepthSystem(DrawingSystem):
@@ -49,8 +54,13 @@ class DepthSystem(DrawingSystem):
             self.device.clear_words((_SKY_WORD, 0, 0, 0))
         for batch in frame.opaque if with_forward else ():
             draw_surface(self.stage, batch, _RECORDING, deferred=False)
-        for batch in frame.deferred:
+        # Light batches hold the floors and walls, which hide most. Each heavy one is filled in while the next is sent.
+        follows_heavy = False
+        for batch in sorted(frame.deferred, key=_is_heavy):
+            if follows_heavy:
+                self.device.flush()
             draw_surface(self.stage, batch, _RECORDING, deferred=True)
+            follows_heavy = _is_heavy(batch)
         self.device.bind("surface_buffer", target.colors[0])
 
     def _record_samples(self, frame: Frame) -> None:
