@@ -333,7 +333,6 @@ def test_g_says_so_then_traces_once_and_holds_the_picture(app, level, monkeypatc
         ("z", "no counting to change: press T"),
         ("ttk", "no width to change"),
         ("p", "no proxies"),
-        ("vv", "O turns it on"),
         ("vvv", "a light with shadow volumes"),
         ("o", "Occlusion: on"),
         ("f", "Flying"),

@@ -140,8 +140,6 @@ class Viewer:
         app, view = self._app, self._app.graphics.view
         if lack := what_the_view_lacks(app):
             return f"This view shows {lack.subject}: T changes the technique, and L the light"
-        if view == "ao" and not app.graphics.ambient_occlusion:
-            return "This view shows ambient occlusion: O turns it on"
         if view == "atlas" and not any(isinstance(light.shadows, ShadowMaps) for _, light in app.each(LightSource)):
             return "This view shows shadow maps: T changes the technique"
         if view == "proxies" and not self._has_proxies_on:

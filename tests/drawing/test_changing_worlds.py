@@ -23,11 +23,13 @@ from engine import (
     ProxyMesh,
     Savings,
     ShadowCaster,
+    ShadowMaps,
     Track,
     Transform,
 )
 from engine.geometry.detail_levels import detail_levels
-from engine.render import map_footprints, stillness
+from engine.render import map_footprints, map_plans, stillness
+from engine.shadows.cascades import fit_cascades
 
 RING = ring_texture()
 CACHING = {name: PRESETS[name] for name in ("volume", "map", "vsm", "wedge")}
@@ -181,6 +183,45 @@ def test_no_saving_changes_a_pixel(new_app, shadows, saving):
             picture = app.screenshot()
         pictures.append(picture)
     assert np.array_equal(*pictures)
+
+
+def scattered_field(app, shadows, seed):
+    """Posts and floating balls as far as several cascades reach, under a sun at any height. Returns them and the eye."""
+    dice = np.random.default_rng(seed)
+    floor(app, 120)
+    spots = dice.uniform((-25, 0, -50), (25, 4, 10), (300, 3))
+    things = app.spawn_many(spots[:150], Model(Mesh.box((0.3, 4, 0.3))), ShadowCaster())
+    things += app.spawn_many(spots[150:], Model(Mesh.sphere(0.5, 8)), ShadowCaster())
+    light(app, shadows, at=dice.uniform((-5, 0.5, -5), (5, 5, 5)))
+    return app.transforms(things), app.get(eye(app, (0, dice.uniform(1, 9), 8), (0, 0, -6)), Transform)
+
+
+@over({"map": PRESETS["map"], "wide": ShadowMaps(width=9, normal_bias=20, detail=0.25)})
+@pytest.mark.parametrize("seed", range(4))
+def test_movers_are_drawn_only_in_the_cascades_that_show_their_shadows(new_app, shadows, seed):
+    pictures, casters = [], []
+    for is_on in (True, False):
+        things, _ = scattered_field(app := new_app(), shadows, seed)
+        app.graphics.savings.culling = is_on
+        for _ in range(3):
+            things.positions += 0.01
+            seen = visibility(app)
+        pictures.append(seen)
+        casters.append(app.renderer.stats.casters)
+    assert np.array_equal(*pictures)
+    assert casters[0] < 0.7 * casters[1]
+
+
+@pytest.mark.parametrize("frames_before", [1, 3], ids=["new tiles", "paused movers"])
+def test_a_camera_that_alone_moves_finds_the_shadows_that_were_left_out(new_app, monkeypatch, frames_before):
+    fits = []  # The first is used throughout, so that the tiles outlast the turn.
+    monkeypatch.setattr(map_plans, "fit_cascades", lambda *given: fits.append(fit_cascades(*given)) or fits[0])
+    things, camera = scattered_field(app := new_app(), ShadowMaps(detail=0.25), 0)
+    for _ in range(frames_before):
+        things.positions += 0.01
+        app.draw()
+    camera.rotate_y(20)
+    assert np.array_equal(app.screenshot(), fresh_picture(new_app, app))
 
 
 @pytest.mark.parametrize("texels", [0, 1 << 30], ids=["footprints", "whole tiles"])
