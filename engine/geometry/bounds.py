@@ -10,9 +10,11 @@ from engine.geometry.arrays import Bools, Floats, Ints, length, wide_product
 from engine.geometry.mesh import Mesh
 
 _CROSS = np.cross(np.eye(3)[:, None], np.eye(3)).reshape(9, 3).T  # From two vectors' products to their cross product.
-_OUTWARDS = np.block([[-np.eye(3), np.eye(3), np.zeros((3, 2))], [np.eye(3), np.eye(3), np.zeros((3, 2))]])
+# From `Bounds.numbers` to how far each box reaches along -x, -y and -z, and along x, y and z.
+_OUTWARDS = np.vstack([np.eye(3, 8, 3) - np.eye(3, 8), np.eye(3, 8, 3) + np.eye(3, 8)])
 _LOW_THEN_HIGH = np.array([[-1.0] * 3, [1.0] * 3])
-_TO_CENTER, _TO_HALF = np.diag([1.0, 1, 1, 0, 0, 0, 1, 0])[[0, 1, 2, 6]], np.eye(4, 8, 3) * [[1], [1], [1], [0]]
+# Where a plane's four numbers go among `box_tests`' eight, and where the sizes of its normal's three do.
+_TO_CENTER, _TO_HALF = np.eye(8)[[0, 1, 2, 6]], np.vstack([np.eye(3, 8, 3), np.zeros(8)])
 _NOTHING = (0.0,) * 7
 _around_one: WeakKeyDictionary[Mesh, tuple[float, ...]] = WeakKeyDictionary()
 

@@ -178,7 +178,7 @@ class Frame:
     """Whether the scene's depth buffer already holds what is left in `opaque` too."""
     soft_masks: dict[int | None, Mask] = field(default_factory=dict)
     """By light, and under None for ambient occlusion. DepthSystem gives them out, and others fill them."""
-    # Written by StencilPassSystem and ShadowMapSystem, by light.
+    # Written by ShadowMapSystem and StencilPassSystem, by light.
     hard_masks: dict[int, Mask] = field(default_factory=dict)
     maps: dict[int, FittedMap] = field(default_factory=dict)
     """What opaque surfaces read: all of a map light's casters, or those that another light's mask cannot show."""

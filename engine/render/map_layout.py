@@ -73,9 +73,8 @@ class Layout:
         # The other filters reach far, or heed casters behind the surface too.
         is_local = settings.filter in ("hard", "pcf") and not tinted
         if is_local and projection.direction and not projection.position and any(rects):
-            margins = {
-                i: (BORDER + settings.normal_bias) / view.scale for i, view in enumerate(projection.views) if view
-            }
+            texels = BORDER + settings.normal_bias
+            margins = {i: texels / view.scale for i, view in enumerate(projection.views) if view}
             planes = np.array([slice_planes(lens, projection, i, margin) for i, margin in margins.items()])
             towards = [*(-part for part in projection.direction), 0]
             self._slices.append(_Slices(slice(first, len(self.tiles)), towards, planes, max(margins.values())))

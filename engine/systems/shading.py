@@ -30,13 +30,20 @@ class ShadingSystem(DrawingSystem):
         self._list_lights(frame)
         self._lit.load_lights(frame)
         if frame.deferred:
-            self._lit.deferred()
+            self._shade_recorded(frame)
         for batch in frame.opaque:
             if batch.look.alpha == "cutout":
                 self._shade_cutouts(frame, batch)
             else:
                 self._lit.forward(batch, State(depth="LEQUAL", depth_write=not frame.has_depth))
         draw_sky(device, frame, sky_row)
+
+    def _shade_recorded(self, frame: Frame) -> None:
+        picture = frame.targets.scene.picture
+        if frame.graphics.savings.culling:
+            self.device.draw_to(picture, (0, 0, picture.size[0], frame.view.rows_below_top(frame.extents.receiver_box)))
+        self._lit.deferred()
+        self.device.draw_to(picture)
 
     def _shade_cutouts(self, frame: Frame, batch: Batch) -> None:
         """Depth goes first, since a shader that both discards and writes depth must run even where it is hidden."""

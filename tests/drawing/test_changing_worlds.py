@@ -186,7 +186,7 @@ def test_no_saving_changes_a_pixel(new_app, shadows, saving):
 
 
 def scattered_field(app, shadows, seed):
-    """Posts and floating balls as far as several cascades reach, under a sun at any height. Returns them and the eye."""
+    """Posts and floating balls across several cascades, under a sun at any height. Returns them and the eye."""
     dice = np.random.default_rng(seed)
     floor(app, 120)
     spots = dice.uniform((-25, 0, -50), (25, 4, 10), (300, 3))
@@ -222,6 +222,21 @@ def test_a_camera_that_alone_moves_finds_the_shadows_that_were_left_out(new_app,
         app.draw()
     camera.rotate_y(20)
     assert np.array_equal(app.screenshot(), fresh_picture(new_app, app))
+
+
+@pytest.mark.parametrize("camera", [Camera(fov=80), Camera(height=14)], ids=["perspective", "orthographic"])
+def test_lighting_skips_only_rows_that_show_nothing(app, camera):
+    floor(app, 12)
+    caster(app, Mesh.box((1, 6, 1)), (4, 3, 4))
+    light(app, None)
+    dice, place = np.random.default_rng(0), app.get(eye(app, camera=copy.copy(camera)), Transform)
+    for _ in range(40):
+        place.position = dice.uniform((-9, 1, -9), (9, 14, 9))
+        place.look_at(dice.uniform(-6, 6, 3), up=dice.normal(size=3))
+        app.graphics.savings.culling = True
+        culled = app.screenshot()
+        app.graphics.savings.culling = False
+        assert np.array_equal(culled, app.screenshot())
 
 
 @pytest.mark.parametrize("texels", [0, 1 << 30], ids=["footprints", "whole tiles"])
