@@ -74,8 +74,9 @@ class Projection:
 
 @lru_cache(64)
 def axes_along(direction: tuple[float, ...]) -> Floats:
-    axes: Floats = basis_along(-np.array(direction)).T
-    return axes
+    """Rows of texels follow the world's x, as most levels' walls do. That keeps tiles tight, and read row by row."""
+    down, along, ahead = basis_along(-np.array(direction), (1, 0, 0)).T
+    return np.array([along, -down, ahead])
 
 
 def power_of_two_above(value: float) -> float:

@@ -65,6 +65,7 @@ def test_a_pillar_just_under_a_lamp_casts(app, shadows, kind):
 @pytest.mark.parametrize("place", [0, 500])
 def test_shadow_edges_stay_put_as_the_camera_slides_and_turns(app, shadows, place):
     """Texels many pixels wide would show any shift of their grid."""
+    app.size = 480, 320  # An edge along a column of pixels is only found to within half of one.
     shadows = ShadowMaps(filter=shadows.filter, detail=1 / 16) if isinstance(shadows, ShadowMaps) else shadows
     camera = app.get(eye(app, (place, 3, 3), (place, 0, 0)), Transform)
     floor(app, at=(place, 0, 0))
