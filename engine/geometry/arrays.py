@@ -14,6 +14,7 @@ Pixels: TypeAlias = NDArray[np.uint8]
 BOX_CORNERS: Floats = np.array([(x, y, z) for x in (-1.0, 1.0) for y in (-1.0, 1.0) for z in (-1.0, 1.0)])
 PRODUCTS_AT_ONCE = 1 << 17
 """A larger matrix product wakes BLAS's threads, which then spin on the other cores for many frames."""
+_IS_HIGH = BOX_CORNERS > 0
 _SAME_COLUMN = np.eye(4)[:, None]
 
 
@@ -40,9 +41,11 @@ def sum_by(index: Ints, values: Floats, count: int) -> Floats:
 
 def runs(keys: Ints) -> Iterator[tuple[int, slice]]:
     """Each stretch of equal neighbours in `keys`, as its key and its place."""
-    start = 0
-    for last in [*(keys[1:] != keys[:-1]).nonzero()[0].tolist(), len(keys) - 1] if len(keys) else ():
-        yield keys.item(last), slice(start, start := last + 1)
+    if len(keys):
+        first = 0
+        for last in [*(keys[1:] != keys[:-1]).nonzero()[0].tolist(), len(keys) - 1]:
+            yield keys.item(last), slice(first, last + 1)
+            first = last + 1
 
 
 def is_constant(keys: Ints) -> bool:
@@ -57,6 +60,11 @@ def groups(keys: Ints, items: Ints) -> Iterator[tuple[int, Ints]]:
     order = keys.argsort(kind="stable")
     ordered = items.take(order)
     return ((key, ordered[place]) for key, place in runs(keys.take(order)))
+
+
+def box_corners(boxes: Floats) -> Floats:
+    """(..., 8, 3): every corner of boxes that are given as (..., 2, 3), lowest and highest."""
+    return np.where(_IS_HIGH, boxes[..., 1:, :], boxes[..., :1, :])
 
 
 def placed(points: Floats, matrices: Floats) -> Floats:

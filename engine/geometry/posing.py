@@ -5,7 +5,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from engine.geometry.arrays import BOX_CORNERS, Floats, Ints, groups
+from engine.geometry.arrays import Floats, Ints, box_corners, groups
 from engine.geometry.mesh import Mesh
 
 
@@ -52,7 +52,7 @@ class _Reach:
             self.joints: Ints = np.array(list(moved))
             boxes = np.array([(points.min(axis=0), points.max(axis=0)) for points in moved.values()], float)
             self.corners: Floats = np.ones((len(boxes), 4, 8))
-            self.corners[:, :3] = np.where(BOX_CORNERS.T > 0, boxes[:, 1, :, None], boxes[:, 0, :, None])
+            self.corners[:, :3] = box_corners(boxes).swapaxes(1, 2)
 
 
 _reaches: WeakKeyDictionary[Mesh, _Reach] = WeakKeyDictionary()
@@ -72,6 +72,6 @@ def posed_bounds(mesh: Mesh, pose: Pose) -> Floats:
         return mesh.bounds if growth is None else np.array(mesh.bounds + growth)
     corners = reach.corners
     if growth is not None:
-        corners = corners + np.pad(np.where(BOX_CORNERS > 0, growth[1], growth[0]).T, ((0, 1), (0, 0)))
+        corners = corners + np.pad(box_corners(growth).T, ((0, 1), (0, 0)))
     moved = (pose.joints.take(reach.joints, axis=0) @ corners).transpose(1, 0, 2).reshape(4, -1)[:3]
     return np.array([moved.min(axis=1), moved.max(axis=1)])

@@ -6,10 +6,9 @@ from functools import cached_property
 import numpy as np
 import pyrr
 
-from engine.geometry.arrays import BOX_CORNERS, Floats, normalized, wide_product
+from engine.geometry.arrays import Floats, box_corners, normalized, wide_product
 from engine.geometry.bounds import Bounds, box_tests
 
-_BOX_CORNER_PLACES = 3 * (BOX_CORNERS > 0) + np.arange(3)
 _SCREEN_CORNERS = np.array([(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0)])
 
 
@@ -45,10 +44,6 @@ class Viewpoint:
         self.axes: Floats = self.view_from_world[:3, :3]
         """Rows of right, up and backwards: the rotation from the world to the view."""
         self.forward: Floats = -self.axes[2]
-        self.planes: Floats = lens.planes.dot(self.view_from_world)
-        """The frustum's planes in the world, facing inwards."""
-        self.box_tests = box_tests(self.planes)
-        """The same, for `Bounds.inside`."""
 
     def clip_from(self, origin: Floats) -> Floats:
         """The matrix to clip space from world positions less `origin`."""
@@ -56,6 +51,17 @@ class Viewpoint:
         view[:3, 3] = self.axes.dot(origin - self.eye)
         matrix: Floats = self.lens.clip_from_view.dot(view)
         return matrix
+
+    @cached_property
+    def planes(self) -> Floats:
+        """The frustum's planes in the world, facing inwards."""
+        planes: Floats = self.lens.planes.dot(self.view_from_world)
+        return planes
+
+    @cached_property
+    def box_tests(self) -> Floats:
+        """The same, for `Bounds.inside`."""
+        return box_tests(self.planes)
 
     @cached_property
     def near_box(self) -> Floats:
@@ -81,7 +87,7 @@ class Viewpoint:
 
     def rows_below_top(self, box: Floats) -> int:
         """How many rows of pixels, from the bottom, hold all that is seen of a box of (2, 3) corners."""
-        corners = (box.take(_BOX_CORNER_PLACES) - self.eye).dot(self.axes[1:].T).tolist()
+        corners = (box_corners(box) - self.eye).dot(self.axes[1:].T).tolist()
         places = [(up, -back if self.lens.perspective else 1) for up, back in corners]
         slope, rows = max([up / depth for up, depth in places if depth > 0], default=0), self.lens.size[1]
         if any(up > slope * depth for up, depth in places if depth <= 0):  # The box passes over the eye.

@@ -10,7 +10,7 @@ from engine.assets.description import Description, Lens, Node
 from engine.assets.files import PathLike, Progress, one_line
 from engine.assets.material import TEXTURE_SLOTS, Material
 from engine.assets.reading import read
-from engine.geometry.arrays import BOX_CORNERS, Floats, placed
+from engine.geometry.arrays import Floats, box_corners, placed
 from engine.geometry.detail_levels import DENSE
 from engine.geometry.mesh import Mesh
 from engine.geometry.posing import Pose, posed_positions
@@ -90,8 +90,7 @@ def _points(description: Description) -> Iterator[Floats]:
                 rigid[mesh].append(index)
     for mesh, users in rigid.items():
         is_exact = len(users) == 1 or len(users) * len(mesh.positions) <= _MOST_POINTS
-        corners = np.where(BOX_CORNERS > 0, mesh.bounds[1], mesh.bounds[0])
-        yield placed(mesh.positions if is_exact else corners, matrices[users])
+        yield placed(mesh.positions if is_exact else box_corners(mesh.bounds), matrices[users])
 
 
 def _counted(count: int, noun: str) -> str:

@@ -122,12 +122,16 @@ def _with_world_axes(direction: tuple[float, ...]) -> Floats:
     return np.vstack([np.eye(3), axes_along(direction)[:2]])
 
 
+def _whole_steps(low: float, high: float) -> tuple[int, int]:
+    return math.floor(low / _STEP) * _STEP, math.ceil(high / _STEP) * _STEP
+
+
 def _window(x: Span, y: Span, texel: float, penumbra: float, largest_side: int) -> MapView:
     """The whole steps of the grid that hold a rectangle, with texels doubled for as long as that is too large."""
     while True:
         border = BORDER + min(penumbra / texel, _STEP)
-        x0, y0 = (x[0] / texel - border) // _STEP * _STEP, (y[0] / texel - border) // _STEP * _STEP
-        x1, y1 = (x[1] / texel + border) // -_STEP * -_STEP, (y[1] / texel + border) // -_STEP * -_STEP
+        x0, x1 = _whole_steps(x[0] / texel - border, x[1] / texel + border)
+        y0, y1 = _whole_steps(y[0] / texel - border, y[1] / texel + border)
         if max(x1 - x0, y1 - y0) <= largest_side:
-            return MapView((int(x1 - x0), int(y1 - y0)), 1 / texel, (-(x0 + x1) / 2, -(y0 + y1) / 2))
+            return MapView((x1 - x0, y1 - y0), 1 / texel, (-(x0 + x1) / 2, -(y0 + y1) / 2))
         texel *= 2

@@ -3,7 +3,7 @@
 import numpy as np
 
 from engine.core.errors import UsageError
-from engine.geometry.arrays import BOX_CORNERS, Bools, Floats, Ints
+from engine.geometry.arrays import Bools, Floats, Ints, box_corners
 from engine.render.frame import Frame, LightInView
 from engine.render.stage import DrawingSystem, Stage
 from engine.render.stillness import Watcher
@@ -80,7 +80,7 @@ def _lamp_boxes(lights: Lights, lamps: slice, scene: Floats) -> Floats:
 def _screen_rects(frame: Frame, boxes: Floats) -> tuple[Ints, Bools]:
     """The pixels that each box may cover, and whether there are any."""
     view, size = frame.view, np.array(frame.targets.size)
-    corners = np.where(BOX_CORNERS > 0, boxes[:, 1:], boxes[:, :1])
+    corners = box_corners(boxes)
     in_view = (corners @ view.planes[:, :3].T + view.planes[:, 3]).max(axis=1).min(axis=1) >= 0
     local = (corners - view.eye) @ view.axes.T
     screen, depth = local[..., :2] / view.lens.half_size, -local[..., 2:]

@@ -239,6 +239,18 @@ def test_lighting_skips_only_rows_that_show_nothing(app, camera):
         assert np.array_equal(culled, app.screenshot())
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_a_shared_material_is_packed_as_a_model_s_own_is(app, seed):
+    *color, metallic, roughness = np.random.default_rng(seed).random(5).tolist()
+    eye(app, (0, 1, 3), (0, 1, 0))
+    light(app, None, at=(1, 2, 3))
+    ball = Mesh.sphere(1)
+    caster(app, ball, material=Material(color, metallic=metallic, roughness=roughness))
+    shared = app.screenshot()
+    caster(app, ball, (0, 1, 20), material=Material("red"))  # Behind the eye, but the two now differ.
+    assert np.array_equal(app.screenshot(), shared)
+
+
 @pytest.mark.parametrize("texels", [0, 1 << 30], ids=["footprints", "whole tiles"])
 @pytest.mark.parametrize("kind", KINDS)
 def test_movers_leave_no_trail_however_they_are_rubbed_out(new_app, monkeypatch, kind, texels):
