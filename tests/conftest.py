@@ -3,6 +3,7 @@
 import ctypes
 import os
 
+import numpy as np
 import pytest
 
 os.environ |= {"MESA_GL_VERSION_OVERRIDE": "3.3", "MESA_GLSL_VERSION_OVERRIDE": "330", "GNOMON_GL_DEBUG": "1"}
@@ -45,6 +46,12 @@ def watch_the_driver(monkeypatch):
     _driver_errors.clear()
     yield
     assert not _driver_errors
+
+
+@pytest.fixture
+def dice(request):
+    """Random numbers, seeded by an indirect parameter."""
+    return np.random.default_rng(getattr(request, "param", 0))
 
 
 @pytest.fixture

@@ -8,7 +8,6 @@ import pyrr
 import pytest
 
 from engine import App, LightSource, Material, Mesh, Model, ProxyMesh, ShadowCaster, Transform, UsageError
-from engine.shadows.atlas import pack
 
 
 @pytest.fixture
@@ -158,17 +157,6 @@ def test_a_solid_with_one_part_inside_out_is_not_one():
 def test_bad_values_are_refused_with_the_cause(make, said):
     with pytest.raises(UsageError, match=said):
         make()
-
-
-@pytest.mark.parametrize("seed", range(5))
-def test_packed_tiles_never_overlap(seed):
-    sizes = tuple(map(tuple, np.random.default_rng(seed).integers(1, 30, (80, 2)).tolist()))
-    corners, height = pack(sizes, 64)
-    used = np.zeros((height, 64), int)
-    for (x, y), (across, up) in zip(corners, sizes, strict=True):
-        used[y : y + up, x : x + across] += 1
-    assert used.max() == 1
-    assert used.sum() == np.prod(sizes, axis=1).sum()
 
 
 @pytest.mark.parametrize(

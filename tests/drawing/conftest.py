@@ -7,10 +7,10 @@ pytest.register_assert_rewrite("scenery")
 
 @pytest.fixture
 def new_app():
-    """Makes small headless apps, without anti-aliasing, and closes them afterwards."""
+    """Makes small headless apps, with the default anti-aliasing, and closes them afterwards."""
     apps = []
 
-    def make(size=(240, 160), samples=1):
+    def make(size=(240, 160), samples=4):
         apps.append(app := App(size=size, headless=True))
         app.graphics.samples = samples
         return app

@@ -1,5 +1,6 @@
 """The true shadows of an app's world, from Embree. It reads only components, and shares no code with the renderer."""
 
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -46,11 +47,32 @@ def _unit(vectors):
     return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-300)
 
 
-def _eye_rays(app):
-    """The eye, and rays through pixel centres that start on the near plane, relative to the eye."""
+@cache
+def sample_positions(samples):
+    """Where the driver puts a pixel's samples, from its top left. A context must be current."""
+    from pyglet import gl
+
+    gl.glGetIntegerv(gl.GL_DRAW_FRAMEBUFFER_BINDING, before := gl.GLint())
+    gl.glGenRenderbuffers(1, image := gl.GLuint())
+    gl.glBindRenderbuffer(gl.GL_RENDERBUFFER, image)
+    gl.glRenderbufferStorageMultisample(gl.GL_RENDERBUFFER, samples, gl.GL_RGBA8, 1, 1)
+    gl.glGenFramebuffers(1, target := gl.GLuint())
+    gl.glBindFramebuffer(gl.GL_DRAW_FRAMEBUFFER, target)
+    gl.glFramebufferRenderbuffer(gl.GL_DRAW_FRAMEBUFFER, gl.GL_COLOR_ATTACHMENT0, gl.GL_RENDERBUFFER, image)
+    positions = []
+    for index in range(samples):
+        gl.glGetMultisamplefv(gl.GL_SAMPLE_POSITION, index, place := (gl.GLfloat * 2)())
+        positions.append((place[0], 1 - place[1]))
+    gl.glBindFramebuffer(gl.GL_DRAW_FRAMEBUFFER, before.value)
+    return positions
+
+
+def _eye_rays(app, within_pixel):
+    """The eye, and rays through that place in each pixel that start on the near plane, relative to the eye."""
     entity, camera = next(app.each(Camera))
     matrix, (width, height) = app.get(entity, Transform).world_matrix, app.size
-    x, y = np.meshgrid((np.arange(width) + 0.5 - width / 2) / height, (height / 2 - np.arange(height) - 0.5) / height)
+    columns, rows = np.arange(width) + within_pixel[0], np.arange(height) + within_pixel[1]
+    x, y = np.meshgrid((columns - width / 2) / height, (height / 2 - rows) / height)
     across, forward = np.stack([x, y], -1).reshape(-1, 2) @ matrix[:3, :2].T, -matrix[:3, 2]
     if camera.height:
         return matrix[:3, 3], across * camera.height + forward * camera.near, np.tile(forward, (len(across), 1))
@@ -79,10 +101,10 @@ def _nearest_seen(app, eye, origins, directions):
     return entity, origins + directions * travel, normals * -np.sign(slant)
 
 
-def trace(app, light=None, least_cosine=0.15):
+def trace(app, light=None, least_cosine=0.15, within_pixel=(0.5, 0.5)):
     light = light or app.graphics.view_light or next(app.each(LightSource))[0]
     source, pose = app.get(light, LightSource), app.get(light, Transform).world_matrix
-    eye, origins, directions = _eye_rays(app)
+    eye, origins, directions = _eye_rays(app, within_pixel)
     entity, points, normals = _nearest_seen(app, eye, origins, directions)
 
     to_light = np.tile(pose[:3, 2], (len(points), 1)) if source.kind == "sun" else pose[:3, 3] - eye - points
@@ -112,6 +134,15 @@ def trace(app, light=None, least_cosine=0.15):
         points.reshape(*shape, 3) + eye,
         normals.reshape(*shape, 3),
     )
+
+
+def trace_samples(app, light=None, least_cosine=0.15):
+    """The share of each pixel's samples that is lit, and whether all of them are judged."""
+    samples = app.graphics.samples
+    truths = [
+        trace(app, light, least_cosine, at) for at in (sample_positions(samples) if samples > 1 else [(0.5, 0.5)])
+    ]
+    return np.mean([one.lit for one in truths], axis=0), np.all([one.judged for one in truths], axis=0)
 
 
 def near_edges(margin, *images):

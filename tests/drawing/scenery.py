@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from ray_truth import near_edges, trace
+from ray_truth import near_edges, trace, trace_samples
 
 from engine import (
     PRESETS,
@@ -111,7 +111,11 @@ def assert_true_shadows(app, light=None, expect="both", margin=None, strays=0, l
     assert (has_light, has_shadow) == {"both": (True, True), "lit": (True, False), "dark": (False, True)}.get(
         expect, (has_light, has_shadow)
     )
-    error = np.abs(seen - truth.lit)
+    lit, is_whole = truth.lit, truth.judged
+    if isinstance(shadows, ShadowVolumes) and shadows.softening == "none":  # The others find one value a pixel.
+        lit, is_whole = trace_samples(app, light, least_cosine)
+        judged &= is_whole
+    error = np.abs(seen - lit)
     assert (judged & (error > 0.1)).sum() <= strays
     if is_exact(shadows):
-        assert (truth.judged & (error > 0.5)).sum() <= 0.002 * truth.judged.sum() + 2
+        assert (is_whole & (error > 0.5)).sum() <= 0.002 * is_whole.sum() + 2

@@ -4,7 +4,7 @@ import itertools
 
 import numpy as np
 import pytest
-from ray_truth import trace
+from ray_truth import trace, trace_samples
 from scenery import (
     BASIC,
     EVERY,
@@ -147,8 +147,8 @@ def test_a_lamp_in_a_box_wound_inwards_leaves_the_outside_dark(app, shadows):
     box = Mesh.box(2)
     caster(app, Mesh(box.positions, box.triangles[:, ::-1]), (0, 3, 0))
     light(app, shadows, "point", (0.1, 3, 0.2))
-    truth = trace(app)
-    assert visibility(app)[truth.judged & ~truth.lit].max() < 0.1
+    seen, (lit, judged) = visibility(app), trace_samples(app)
+    assert seen[judged & (lit == 0)].max() < 0.1
     assert_true_shadows(app)
 
 

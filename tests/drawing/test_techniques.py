@@ -134,8 +134,8 @@ def test_a_shadow_is_the_same_size_on_a_floor_that_does_not_cast(app, shadows, k
     assert visibility(app).mean() == pytest.approx(0.5, abs=0.005)
 
 
-def test_a_hard_map_has_no_greys(app):
-    yard(app, PRESETS["hard"])
+def test_a_hard_map_has_no_greys(new_app):
+    yard(app := new_app(samples=1), PRESETS["hard"])
     seen = visibility(app)
     assert (np.minimum(seen, 1 - seen) < 0.02).all()
 
