@@ -20,19 +20,19 @@ from engine.components.name import Name
 from engine.components.particles import Particles
 from engine.components.proxy_mesh import ProxyMesh
 from engine.components.shadow_caster import ShadowCaster
+from engine.components.techniques import PRESETS, ShadowMaps, ShadowVolumes, Technique, TracedShadows, preset_name
 from engine.components.transform import Transform
 from engine.components.widgets import Bar, Button, Image, Menu, Panel, Text, Widget
 from engine.core.errors import GnomonError, GnomonWarning, GraphicsError, LoadError, NoDisplayError, UsageError
 from engine.geometry.mesh import Mesh
-from engine.play.audio import Audio, Voice
+from engine.play.audio.mixer import Audio, Voice
+from engine.play.audio.sound import Sound
 from engine.play.bulk import Transforms
 from engine.play.clock import Clock
 from engine.play.lighting import Lighting
-from engine.play.physics import Physics
+from engine.play.physics.physics import Physics
 from engine.play.schedule import Timer
-from engine.play.sound import Sound
 from engine.play.tweens import Tween
-from engine.shadows.settings import PRESETS, ShadowMaps, ShadowVolumes, Technique, TracedShadows, preset_name
 
 # These import OpenGL, so they wait until they are asked for, and `import *` leaves them out.
 _DRAWING_SYSTEMS = {

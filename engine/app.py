@@ -28,14 +28,14 @@ from engine.play.loop import Loop
 from engine.play.mistakes import check_components, check_setting
 from engine.play.schedule import Task, Timer, check_function
 from engine.play.tweens import Ease, Tween
-from engine.scene.world import World
+from engine.world.world import World
 
 if TYPE_CHECKING:
     from engine.assets.files import Progress
     from engine.geometry.viewpoint import Viewpoint
     from engine.play.devices import Devices
     from engine.play.screen import Screen
-    from engine.renderer import Renderer
+    from engine.render.renderer import Renderer
 
 A = TypeVar("A")
 B = TypeVar("B")
@@ -333,7 +333,7 @@ class App:
         return self.world.all(Transform).get(self.camera or next(active, 0))
 
     def _viewpoint(self) -> Viewpoint:
-        from engine.scene.viewpoint import find_viewpoint
+        from engine.render.views import find_viewpoint
 
         self.world.sync()
         return find_viewpoint(self.world, self.camera, self.window_size)
@@ -377,7 +377,7 @@ class App:
             self._check_open()
             from engine.gpu.context import Context
             from engine.play.screen import Screen
-            from engine.renderer import Renderer
+            from engine.render.renderer import Renderer
 
             context = Context(self.title, self.size, visible=not self.headless)
             self._screen = Screen(self.world, self._loop, Renderer(self.world, context))

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NoReturn, get_args
 
 from engine.components.graphics import VIEWS
-from engine.shadows.settings import PRESETS, Counting, Extrusion
+from engine.components.techniques import PRESETS, Counting, Extrusion
 
 
 class _Parser(argparse.ArgumentParser):

@@ -12,8 +12,8 @@ from engine import PRESETS, App, LightSource
 from engine.cli.bench import WARM_UP, time_frames
 from engine.cli.output import Progress, check_picture_path, save_picture
 from engine.cli.staging import stage
+from engine.components.techniques import SIZED_PRESETS
 from engine.geometry.arrays import Bools, Pixels
-from engine.shadows.settings import SIZED_PRESETS
 
 _LEAST_SEEN = 12
 _CAPTION, _GAP = 28, 6

@@ -18,7 +18,7 @@ from engine import (
     ShadowVolumes,
     Transform,
 )
-from engine.shadows.settings import Technique
+from engine.components.techniques import Technique
 
 _SIZE, _VIEW, _PLATE_HEIGHT, _LAMP_HEIGHT = 96, 8.0, 2.0, 4.0
 _CHECKS: dict[str, Technique | None] = {

@@ -24,12 +24,12 @@ from engine import (
     Transform,
 )
 from engine.cli.output import Progress
+from engine.components.techniques import Technique
 from engine.core.errors import LoadError, UsageError, suggestion
 from engine.geometry.arrays import BOX_CORNERS, Floats, length, normalized, placed
 from engine.geometry.posing import posed_positions
 from engine.geometry.rotations import basis_along
 from engine.levels.loading import load
-from engine.shadows.settings import Technique
 
 _TOWARDS_CAMERA = normalized(np.array([0.55, 0.5, 1.0]))
 _TOWARDS_SUN = (-0.75, 1.0, 0.6)

@@ -26,7 +26,7 @@ from engine.cli.view_files import WatchedFiles
 from engine.cli.view_labels import Labels
 from engine.cli.view_still import TracedStill
 from engine.components.graphics import VIEWS
-from engine.shadows.settings import Counting, Extrusion, Technique
+from engine.components.techniques import Counting, Extrusion, Technique
 
 T = TypeVar("T")
 

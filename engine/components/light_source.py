@@ -3,10 +3,10 @@
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, ClassVar, Literal, Self, TypeAlias, get_args
 
+from engine.components.techniques import PRESETS, ShadowMaps, ShadowVolumes, Technique, TracedShadows
 from engine.core import checks
 from engine.core.errors import UsageError
 from engine.core.watched import Watched
-from engine.shadows.settings import PRESETS, ShadowMaps, ShadowVolumes, Technique, TracedShadows
 
 LightKind: TypeAlias = Literal["sun", "point", "spot"]
 

@@ -8,7 +8,17 @@ from typing import Any, Literal, Protocol, Self, TypeAlias
 
 import numpy as np
 
-from engine.components.columns import CELLS, POSITION, ROTATION, SCALE, TABLE, WIDTH, free_row, take_row, write_row
+from engine.components.transform_table import (
+    CELLS,
+    POSITION,
+    ROTATION,
+    SCALE,
+    TABLE,
+    WIDTH,
+    free_row,
+    take_row,
+    write_row,
+)
 from engine.core import checks
 from engine.core.checks import Vector
 from engine.core.errors import UsageError

@@ -1,4 +1,4 @@
-"""Skinning and morphing on the CPU, for rays and bounds. The picture is posed by `pose.frag`, in the same way."""
+"""Skinning and morphing on the CPU, for rays and bounds. The picture is posed by `common/skinning.frag`, in the same way."""
 
 from dataclasses import dataclass
 from weakref import WeakKeyDictionary

@@ -183,7 +183,7 @@ class Device:
             gl.glMultiDrawArrays(gl.GL_TRIANGLES, first, count, len(firsts))
 
     def fill(self, state: State) -> None:
-        """Cover the scissor with the triangle of `screen.vert`."""
+        """Cover the scissor with the triangle of `common/screen.vert`."""
         self.set_state(state)
         self._prepare(self._no_attributes)
         gl.glDrawArrays(gl.GL_TRIANGLES, 0, 3)

@@ -15,7 +15,7 @@ from engine.gpu.api import SMALL, get_integer, gl, pointer_to
 _OUT_OF_MEMORY = "the GPU is out of memory: lower the size, graphics.samples or graphics.shadow_detail"
 
 TABLE_WIDTH = 1024
-"""Texels in each row of a table, as `table.glsl` reads it."""
+"""Texels in each row of a table, as `common/table.glsl` reads it."""
 
 
 class Names:

@@ -9,10 +9,10 @@ from engine.components.light_source import LightSource
 from engine.components.model import Model
 from engine.components.proxy_mesh import ProxyMesh
 from engine.components.shadow_caster import ShadowCaster
+from engine.components.techniques import PRESETS, ShadowMaps, ShadowVolumes, Technique, TracedShadows, preset_name
 from engine.core import checks
 from engine.core.errors import UsageError, suggestion
 from engine.core.watched import Checked
-from engine.shadows.settings import PRESETS, ShadowMaps, ShadowVolumes, Technique, TracedShadows, preset_name
 
 Extras = dict[str, Any]
 Warn = Callable[[str], None]

@@ -13,7 +13,7 @@ from engine.assets.reading import read
 from engine.core.errors import GnomonWarning, UsageError
 from engine.levels.exposure import light_scale
 from engine.levels.spawning import Spawner
-from engine.scene.world import World
+from engine.world.world import World
 
 
 def load(

@@ -11,7 +11,6 @@ from engine.assets.files import PathLike, write_atomically
 from engine.assets.gltf.writing import encode, target_name
 from engine.components.animator import Animator
 from engine.components.camera import Camera
-from engine.components.columns import TABLE
 from engine.components.deformers import Morph, Skin
 from engine.components.light_source import LightSource
 from engine.components.model import Model
@@ -19,11 +18,12 @@ from engine.components.name import Name
 from engine.components.proxy_mesh import ProxyMesh
 from engine.components.shadow_caster import ShadowCaster
 from engine.components.transform import Transform
+from engine.components.transform_table import TABLE
 from engine.core.errors import UsageError
 from engine.levels.extras import extras_of
 from engine.levels.loading import warn
-from engine.scene.world import World
-from engine.systems.animation import names_under
+from engine.systems.simulation.animation import names_under
+from engine.world.world import World
 
 _SAVED = {Transform, Name, Model, Camera, LightSource, ShadowCaster, ProxyMesh, Skin, Morph, Animator}
 

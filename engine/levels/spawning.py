@@ -11,7 +11,6 @@ from engine.assets.files import Progress
 from engine.assets.material import Material
 from engine.components.animator import Animator
 from engine.components.camera import Camera
-from engine.components.columns import TABLE
 from engine.components.deformers import Morph, Skin
 from engine.components.light_source import LightSource
 from engine.components.model import Model
@@ -19,11 +18,12 @@ from engine.components.name import Name
 from engine.components.proxy_mesh import ProxyMesh
 from engine.components.shadow_caster import ShadowCaster
 from engine.components.transform import Transform
+from engine.components.transform_table import TABLE
 from engine.core import checks
 from engine.core.errors import UsageError, suggestion
 from engine.geometry.mesh import Mesh
 from engine.levels.extras import Warn, setting, settings, technique
-from engine.scene.world import World
+from engine.world.world import World
 
 _NODES_A_REPORT = 2000
 _NO_ENTITY = 0

@@ -10,14 +10,14 @@ from engine.assets.description import Description, Lens, Node
 from engine.assets.files import PathLike, Progress, one_line
 from engine.assets.material import TEXTURE_SLOTS, Material
 from engine.assets.reading import read
+from engine.components.techniques import preset_name
 from engine.geometry.arrays import Floats, box_corners, placed
-from engine.geometry.detail_levels import DENSE
+from engine.geometry.lod import DENSE
 from engine.geometry.mesh import Mesh
 from engine.geometry.posing import Pose, posed_positions
 from engine.levels.exposure import light_scale
 from engine.levels.extras import technique
-from engine.scene.looks import Look
-from engine.shadows.settings import preset_name
+from engine.world.draw_keys import Look
 
 _MOST_ROWS = 40
 _MOST_POINTS = 2_000_000

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from engine.components.columns import POSITION, ROTATION, SCALE, TABLE
 from engine.components.transform import Transform
+from engine.components.transform_table import POSITION, ROTATION, SCALE, TABLE
 from engine.core.errors import UsageError
 from engine.geometry.arrays import Floats, normalized
-from engine.scene.world import World
+from engine.world.world import World
 
 
 def _rows_of(name: str, values: ArrayLike, count: int, *widths: int) -> Floats:

@@ -5,11 +5,11 @@ from __future__ import annotations
 import atexit
 from typing import TYPE_CHECKING, Any
 
+from engine.play.input.window import Window
 from engine.play.loop import Loop
-from engine.play.window import Window
 
 if TYPE_CHECKING:
-    from engine.play.speakers import Speakers
+    from engine.play.audio.speakers import Speakers
 
 
 class Devices:
@@ -25,7 +25,7 @@ class Devices:
         self.window.apply(loop.input.captured and not loop.interface.open_menu, fullscreen, vsync)
         voices = loop.audio.voices
         if voices and not self._speakers:  # Importing pyglet.media opens the audio device.
-            from engine.play.speakers import Speakers
+            from engine.play.audio.speakers import Speakers
 
             self._speakers = Speakers()
             atexit.unregister(self.close)

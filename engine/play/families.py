@@ -9,7 +9,7 @@ from engine.components.model import Model
 from engine.components.proxy_mesh import ProxyMesh
 from engine.components.shadow_caster import ShadowCaster
 from engine.core.errors import UsageError
-from engine.scene.world import World
+from engine.world.world import World
 
 C = TypeVar("C")
 

@@ -5,10 +5,10 @@ from contextlib import contextmanager
 
 import numpy as np
 
-from engine.components.columns import POSITION, ROTATION, SCALE, TABLE, WIDTH
+from engine.components.transform_table import POSITION, ROTATION, SCALE, TABLE, WIDTH
 from engine.geometry.arrays import Floats, Ints
 from engine.geometry.rotations import slerp
-from engine.scene.hierarchy import Hierarchy
+from engine.world.hierarchy import Hierarchy
 
 
 class Interpolation:

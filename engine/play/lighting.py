@@ -6,14 +6,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from engine.components.light_source import LightSource
+from engine.components.techniques import ShadowVolumes
 from engine.components.transform import Transform
 from engine.core import checks
 from engine.core.errors import UsageError
 from engine.geometry.arrays import Floats, Ints, dot, length, normalized
 from engine.play.families import with_descendants
-from engine.scene.rays import Rays
-from engine.scene.world import World
-from engine.shadows.settings import ShadowVolumes
+from engine.shadows.traced.rays import Rays
+from engine.world.world import World
 
 _LUMINANCE = np.array([0.2126, 0.7152, 0.0722])
 

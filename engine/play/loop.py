@@ -9,17 +9,17 @@ import esper
 
 from engine.components.input import Input
 from engine.components.transform import Transform
-from engine.play.audio import Audio
+from engine.play.audio.mixer import Audio
 from engine.play.clock import Clock
 from engine.play.interpolation import Interpolation
-from engine.play.physics import Physics
+from engine.play.physics.physics import Physics
 from engine.play.scenes import Scenes
 from engine.play.schedule import Schedule
-from engine.scene.world import World
-from engine.systems.animation import AnimationSystem
-from engine.systems.camera_rigs import CameraRigSystem
-from engine.systems.interface import InterfaceSystem
-from engine.systems.particles import ParticleSystem
+from engine.systems.simulation.animation import AnimationSystem
+from engine.systems.simulation.camera_rigs import CameraRigSystem
+from engine.systems.simulation.interface import InterfaceSystem
+from engine.systems.simulation.particles import ParticleSystem
+from engine.world.world import World
 
 
 class Loop:

@@ -7,7 +7,7 @@ import numpy as np
 from engine.assets.material import Material, Texture
 from engine.core.errors import UsageError, with_article
 from engine.geometry.mesh import Mesh
-from engine.play.sound import Sound
+from engine.play.audio.sound import Sound
 
 _CURES: dict[type, str] = {
     Mesh: "write Model(mesh)",

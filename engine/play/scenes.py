@@ -6,7 +6,7 @@ from contextlib import contextmanager
 import esper
 
 from engine.play.schedule import Schedule
-from engine.scene.world import World
+from engine.world.world import World
 
 
 class Scenes:

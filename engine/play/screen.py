@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING
 
 from engine.components.graphics import Graphics
 from engine.geometry.arrays import Floats
-from engine.play.layout import lay_out, lay_out_table
 from engine.play.loop import Loop
-from engine.play.stats import StatsTable
-from engine.scene.viewpoint import find_viewpoint
-from engine.scene.world import World
+from engine.play.ui.layout import lay_out, lay_out_table
+from engine.play.ui.stats import StatsTable
+from engine.render.views import find_viewpoint
+from engine.world.world import World
 
 if TYPE_CHECKING:
-    from engine.play.overlay import Overlay
-    from engine.renderer import Renderer
+    from engine.play.ui.overlay import Overlay
+    from engine.render.renderer import Renderer
 
 
 class Screen:
@@ -52,7 +52,7 @@ class Screen:
             return pixel
 
         if not self._overlay:
-            from engine.play.overlay import Overlay
+            from engine.play.ui.overlay import Overlay
 
             self._overlay = Overlay(self.renderer.context.window)
         marks = lay_out(self._world, size, self._loop.interface.pointed_at, project)

@@ -7,18 +7,18 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from engine.components.graphics import Graphics
+from engine.components.techniques import ShadowMaps, ShadowVolumes, TracedShadows
 from engine.geometry.arrays import Bools, Floats, Ints
 from engine.geometry.mesh import Mesh
 from engine.geometry.viewpoint import Viewpoint
 from engine.gpu.device import Rect
 from engine.gpu.objects import Framebuffer, Image
 from engine.render.targets import Targets
-from engine.scene.drawables import PROXIED, Drawables
-from engine.scene.lights import Lights
-from engine.scene.looks import Look
-from engine.scene.world import World
-from engine.shadows.map_views import Projection
-from engine.shadows.settings import ShadowMaps, ShadowVolumes, TracedShadows
+from engine.shadows.maps.projections import Projection
+from engine.world.draw_keys import Look
+from engine.world.extraction import PROXIED, Drawables
+from engine.world.lights import Lights
+from engine.world.world import World
 
 
 class Extents(NamedTuple):
@@ -119,7 +119,7 @@ class LightVolumes(NamedTuple):
     light: LightInView
     settings: ShadowVolumes
     block: bytes
-    """The uniforms of `volume.glsl`."""
+    """The uniforms of `volumes/volume.glsl`."""
     scissor: Rect
     draws: list[VolumeDraw]
     may_overflow: bool

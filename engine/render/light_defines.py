@@ -3,9 +3,9 @@
 It goes by the lights that there are, rather than by those in view, so that walking about compiles nothing.
 """
 
+from engine.components.techniques import ShadowMaps, ShadowVolumes
 from engine.render.frame import HARD_MASKS_A_LAYER, Frame
-from engine.scene.drawables import CUTOUT, TRANSLUCENT
-from engine.shadows.settings import ShadowMaps, ShadowVolumes
+from engine.world.extraction import CUTOUT, TRANSLUCENT
 
 
 def light_defines(frame: Frame, for_transparent: bool) -> dict[str, int]:

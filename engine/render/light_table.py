@@ -1,14 +1,14 @@
-"""Lays lights and their maps out as `light.glsl` reads them."""
+"""Lays lights and their maps out as `lighting/light.glsl` reads them."""
 
 import math
 from typing import Any, get_args
 
 import numpy as np
 
+from engine.components.techniques import SIZED_PRESETS, Filter, ShadowVolumes, Technique, preset_name
 from engine.geometry.arrays import Floats
 from engine.gpu.api import float_bytes
 from engine.render.frame import FittedMap, Frame, Mask
-from engine.shadows.settings import SIZED_PRESETS, Filter, ShadowVolumes, Technique, preset_name
 
 LIGHT_TEXELS = 10
 
@@ -53,7 +53,7 @@ def light_table(frame: Frame, maps: dict[int, FittedMap], masks: dict[int | None
 
 
 def daylight_block(frame: Frame, texels: Floats) -> bytes:
-    """The block of `daylight.glsl`, given the light table."""
+    """The block of `lighting/daylight.glsl`, given the light table."""
     graphics = frame.graphics
     sky, fog_density = graphics.sky, 1 / graphics.fog.distance if graphics.fog else 0
     numbers: Any = *sky.zenith, sky.ambient, *sky.horizon, graphics.exposure, *sky.ground, fog_density

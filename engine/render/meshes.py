@@ -46,7 +46,7 @@ class Meshes:
         return self._form(mesh, _sorted_triangles)
 
     def rest_pose(self, mesh: Mesh) -> Image:
-        """What `pose.frag` reads of each vertex."""
+        """What `common/skinning.frag` reads of each vertex."""
         return self._form(mesh, _rest_pose)
 
 

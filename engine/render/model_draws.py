@@ -1,4 +1,4 @@
-"""Draws batches of models with `model.vert`, for whichever pass gives the fragment shader."""
+"""Draws batches of models with `common/model.vert`, for whichever pass gives the fragment shader."""
 
 import math
 import re
@@ -11,12 +11,12 @@ from engine.gpu.program import Program
 from engine.gpu.state import State, facing
 from engine.render.frame import Batch, Frame
 from engine.render.row_table import owners
-from engine.render.stage import Stage
-from engine.scene.looks import Look
+from engine.render.systems import Stage
+from engine.world.draw_keys import Look
 
 
 def full_instances(frame: Frame, rows: Ints, matrices: Floats, pose_starts: Ints | None) -> Floats:
-    """All that `model.vert` can read of an instance. Most need only the first part, their (n, 12) `matrices`."""
+    """All that `common/model.vert` can read of an instance. Most need only the first part, their (n, 12) `matrices`."""
     instances = np.zeros((len(rows), 28), np.float32)
     instances[:, :12], instances[:, 12:24] = matrices, frame.drawables.material.take(rows, axis=0)
     instances[:, 24], instances[:, 25] = owners(rows), 0 if pose_starts is None else pose_starts.take(rows)
@@ -98,28 +98,28 @@ def draw_depth(stage: Stage, batch: Batch, state: State, record: bool = False, h
     if holes:
         defines |= _hole_defines(look) | {"OWN_MATERIAL": not batch.material, "SOFT_CUT": state.alpha_to_coverage}
     defines |= {"HOLES": holes, "OWNER": record and look.proxied}
-    program = stage.device.use("model.vert", "depth.frag", user_code=look.shader if holes else None, **defines)
+    program = stage.device.use("common/model.vert", "common/depth.frag", user_code=look.shader if holes else None, **defines)
     draw_batch(stage, batch, program, state)
 
 
 def draw_surface(stage: Stage, batch: Batch, state: State, deferred: bool) -> None:
-    """Draw what `surface_buffer.glsl` describes."""
+    """Draw what `common/gbuffer.glsl` describes."""
     look = batch.look
     is_one_color = deferred and not any(look.textures) and look.alpha == "opaque" and look.mesh.colors is None
     if is_one_color and not (look.double_sided or look.posed) and look.mesh.has_flat_normals:
-        program = stage.device.use("flat_surface.vert", "flat_surface.frag", OWN_MATERIAL=not batch.material)
+        program = stage.device.use("common/flat_surface.vert", "common/flat_surface.frag", OWN_MATERIAL=not batch.material)
     else:
         defines = surface_defines(look) if deferred else _hole_defines(look) | {"OWNER": look.proxied}
         packed = _packed(batch.material) if is_one_color and batch.material else {}
         defines |= {"DEFERRED": deferred, "OWN_MATERIAL": not batch.material, "PACKED_MATERIAL": bool(packed)}
-        program = stage.device.use("model.vert", "surface.frag", user_code=look.shader, **defines)
+        program = stage.device.use("common/model.vert", "common/gbuffer.frag", user_code=look.shader, **defines)
         program.set(**packed)
     draw_batch(stage, batch, program, state)
 
 
 @lru_cache(256)
 def _packed(material: tuple[tuple[float, ...], ...]) -> dict[str, int]:
-    """A material's bytes, as `packing.glsl` would work them out for every pixel."""
+    """A material's bytes, as `common/packing.glsl` would work them out for every pixel."""
     color, _, (metallic, roughness, *_) = material
     shares = *map(math.sqrt, color[:3]), metallic, max(roughness, 0.01)
     *paint, rough = (int(min(share, 1) * 255 + 0.5) for share in shares)

@@ -7,8 +7,8 @@ from engine.gpu.device import Device
 from engine.gpu.state import State
 from engine.render.frame import Frame
 
-_GROUND, _GROUND_IN_FOG = -0.07, -0.3  # The heights at which `sky.frag` has turned wholly to ground.
-_KNEE = 0.6  # As in `tone_map.glsl`, which leaves darker colours as they are.
+_GROUND, _GROUND_IN_FOG = -0.07, -0.3  # The heights at which `lighting/sky.frag` has turned wholly to ground.
+_KNEE = 0.6  # As in `post/tone_map.glsl`, which leaves darker colours as they are.
 
 
 def clear_to_ground(device: Device, frame: Frame, depth: bool) -> int:
@@ -32,6 +32,6 @@ def draw_sky(device: Device, frame: Frame, first_row: int) -> None:
     picture = frame.targets.scene.picture
     if first_row < picture.size[1]:
         device.draw_to(picture, (0, first_row, *picture.size))
-        device.use("screen_rays.vert", "sky.frag", SKY=1, FOG=frame.graphics.fog is not None)
+        device.use("common/screen_rays.vert", "lighting/sky.frag", SKY=1, FOG=frame.graphics.fog is not None)
         device.fill(State(depth="LEQUAL"))
         device.draw_to(picture)

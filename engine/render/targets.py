@@ -44,7 +44,7 @@ class Layers:
 
     @cached_property
     def surface(self) -> Framebuffer:
-        """What `surface_buffer.glsl` describes; or, if it is multisampled, only depth and owner as floats."""
+        """What `common/gbuffer.glsl` describes; or, if it is multisampled, only depth and owner as floats."""
         return self._with_depth(RGBA32UI if self.samples == 1 else RG32F)
 
     @cached_property

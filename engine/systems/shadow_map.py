@@ -6,14 +6,14 @@ from engine.geometry.arrays import Bools, Ints
 from engine.gpu.device import Rect
 from engine.gpu.objects import Framebuffer, Sampler
 from engine.gpu.state import State
-from engine.render import map_plans
-from engine.render.atlas import Atlas, atlas_size
 from engine.render.frame import FittedMap, Frame
-from engine.render.map_draws import MapDraw, map_draws, submit
-from engine.render.map_footprints import Footprints
-from engine.render.map_layout import Layout
-from engine.render.stage import DrawingSystem, Stage
-from engine.scene.drawables import TRANSLUCENT
+from engine.render.systems import DrawingSystem, Stage
+from engine.shadows.maps import planning
+from engine.shadows.maps.cache import Atlas, atlas_size
+from engine.shadows.maps.draws import MapDraw, map_draws, submit
+from engine.shadows.maps.footprints import Footprints
+from engine.shadows.maps.tiles import Layout
+from engine.world.extraction import TRANSLUCENT
 
 
 class ShadowMapSystem(DrawingSystem):
@@ -48,8 +48,8 @@ class ShadowMapSystem(DrawingSystem):
         self._is_live = self._is_kept = self._has_movers = np.zeros(0, bool)
 
     def process(self, frame: Frame) -> None:
-        wanted = map_plans.requests(frame)
-        fitted, needed = map_plans.fit(frame, wanted, self.device.names.largest_texture) if wanted else ([], (0, 0))
+        wanted = planning.requests(frame)
+        fitted, needed = planning.fit(frame, wanted, self.device.names.largest_texture) if wanted else ([], (0, 0))
         if not needed[1]:
             return self._forget() if not any(light.shadows for light in frame.lights.sources) else None
         for request, one in zip(wanted, fitted, strict=True):
@@ -157,13 +157,13 @@ class ShadowMapSystem(DrawingSystem):
                 if rect is None or rect not in only:
                     continue
                 half = rect[0] // 2, rect[1] // 2, rect[2] // 2, rect[3] // 2
-                device.use("screen.vert", "map_moments.frag").set(
+                device.use("common/screen.vert", "maps/moments.frag").set(
                     near_over_far=projection.near / projection.far if projection.position else 0.0,
                     exponential=settings.exponential,
                 )
                 device.draw_to(atlas.moments, half)
                 device.fill(State())
-                blur = device.use("screen.vert", "map_blur.frag")
+                blur = device.use("common/screen.vert", "maps/blur.frag")
                 passes = (
                     (atlas.moments, atlas.half_blurred, (1.0, 0.0)),
                     (atlas.half_blurred, atlas.moments, (0.0, 1.0)),

@@ -6,16 +6,16 @@ from typing import NamedTuple
 
 import numpy as np
 
+from engine.components.techniques import ShadowVolumes
 from engine.geometry.arrays import Bools, Floats, Ints, groups
-from engine.render.caster_detail import by_detail
-from engine.render.cpu_silhouettes import KeptSilhouettes, find_pieces
 from engine.render.frame import Frame, LightCasters, LightInView, Silhouettes
 from engine.render.light_table import source_size
-from engine.render.stage import DrawingSystem, Stage
-from engine.render.volume_styles import CAPPED, STYLE_BITS, ZFAIL, VolumeStyles, side_of
-from engine.shadows import reach
-from engine.shadows.map_views import axes_along
-from engine.shadows.settings import ShadowVolumes
+from engine.render.systems import DrawingSystem, Stage
+from engine.shadows import culling
+from engine.shadows.lod import by_detail
+from engine.shadows.maps.projections import axes_along
+from engine.shadows.volumes.cache import KeptSilhouettes, find_pieces
+from engine.shadows.volumes.selection import CAPPED, STYLE_BITS, ZFAIL, VolumeStyles, side_of
 
 STENCIL_LIMIT = 256
 _PAIRS_AT_ONCE = 1 << 16
@@ -89,20 +89,20 @@ class SilhouetteSystem(DrawingSystem):
         bounds, view, known = frame.drawables.bounds, frame.view, self._styles
         vectors = np.array([light.vector for light, _ in wanted])
         ranges = frame.lights.range.take([light.number for light, _ in wanted])
-        ends = np.array([reach.end_plane(frame.extents.receiver_box, vector) for vector in vectors.tolist()], float)
-        reached = matters = known.casts & reach.in_range(bounds, vectors, ranges)
+        ends = np.array([culling.end_plane(frame.extents.receiver_box, vector) for vector in vectors.tolist()], float)
+        reached = matters = known.casts & culling.in_range(bounds, vectors, ranges)
         if frame.graphics.savings.culling:
             spreads = [source_size(frame, light.number) * (how.softening == "wedge") for light, how in wanted]
-            matters = reached & reach.shadows_in_view(bounds, view, vectors, ends, spreads)
+            matters = reached & culling.shadows_in_view(bounds, view, vectors, ends, spreads)
 
         styles = known.usual[None].repeat(len(wanted), axis=0)
         if vectors[0, 3] and len(rows := known.from_near_side):  # With a lamp inside it, a solid has no near side.
-            inside = reach.in_range(bounds[rows], vectors, np.zeros(len(vectors)))
+            inside = culling.in_range(bounds[rows], vectors, np.zeros(len(vectors)))
             styles[:, rows] = np.where(inside, known.whole[rows], known.usual[rows])
-        lights, rows = reach.may_shade_eye(bounds, frame.extents.caster_box, matters, view, vectors)
+        lights, rows = culling.may_shade_eye(bounds, frame.extents.caster_box, matters, view, vectors)
         if len(rows):  # With the eye inside a solid, its inside is seen, and must be dark.
             styles[lights, rows] = np.where(
-                reach.touching(bounds[rows], view.near_box), known.whole[rows], styles[lights, rows]
+                culling.touching(bounds[rows], view.near_box), known.whole[rows], styles[lights, rows]
             )
         for place, (light, settings) in enumerate(wanted):
             if settings.counting == "zfail":
@@ -138,7 +138,7 @@ class SilhouetteSystem(DrawingSystem):
 
         def tolerance() -> Floats:
             bounds, light_range = frame.drawables.bounds[rows], frame.lights.range[light.number]
-            return reach.pixel_at_shadow(bounds, frame.view, light.vector, selection.end, light_range)
+            return culling.pixel_at_shadow(bounds, frame.view, light.vector, selection.end, light_range)
 
         for mesh, places in by_detail(frame, look, rows, tolerance):
             if not len(mesh.topology.triangles):
@@ -177,7 +177,7 @@ class SilhouetteSystem(DrawingSystem):
 
         def overlap(rows: Ints) -> float:
             across = np.zeros(0) if vector[3] else axes_along(tuple((-vector[:3]).tolist()))[:2]
-            return reach.deepest_overlap(frame.drawables.bounds[rows], layers.take(rows), vector, across)
+            return culling.deepest_overlap(frame.drawables.bounds[rows], layers.take(rows), vector, across)
 
         if memory.still_overlap[0] != stillness.arrivals:
             memory.still_overlap = stillness.arrivals, overlap((selection.reached & stillness.still).nonzero()[0])

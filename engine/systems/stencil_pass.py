@@ -3,8 +3,8 @@
 from engine.gpu.objects import Framebuffer
 from engine.gpu.state import ADD, State, Stencil
 from engine.render.frame import HARD_MASKS_A_LAYER, Frame, LightVolumes, Mask
-from engine.render.stage import DrawingSystem, Stage
-from engine.render.volume_draws import VolumeDrawer, each_sample
+from engine.render.systems import DrawingSystem, Stage
+from engine.shadows.volumes.draws import VolumeDrawer, each_sample
 
 # Passes where the count is not zero, and zeroes it for the next light.
 _FROM_STENCIL = State(stencil=Stencil("NOTEQUAL", ("ZERO", "ZERO"), ("ZERO", "ZERO")), blend=ADD)
@@ -36,7 +36,7 @@ class StencilPassSystem(DrawingSystem):
     def _resolve(self, frame: Frame, volumes: LightVolumes, layer: Framebuffer, mask: Mask) -> None:
         device, scene, from_float = self.device, frame.targets.scene, volumes.may_overflow
         samples = scene.samples if from_float else 1
-        program = device.use("screen.vert", "volume_resolve.frag", FLOAT_COUNT=from_float, SAMPLES=samples > 1)
+        program = device.use("common/screen.vert", "volumes/resolve.frag", FLOAT_COUNT=from_float, SAMPLES=samples > 1)
         bit = tuple(mask.bit / 255 * (channel == mask.channel) for channel in range(4))
         program.set(bit=bit, parity=volumes.settings.counting == "xor")
         if from_float:

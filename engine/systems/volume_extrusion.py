@@ -11,19 +11,19 @@ from engine.gpu.objects import Image, Table
 from engine.render.frame import Frame, LightCasters, LightVolumes, Silhouettes, VolumeDraw
 from engine.render.light_table import source_size
 from engine.render.row_table import RowTable, owners
-from engine.render.stage import DrawingSystem, Stage
-from engine.render.volume_draws import CAP_CORNERS, LID_CORNERS, SIDE_CORNERS
+from engine.render.systems import DrawingSystem, Stage
+from engine.shadows.volumes.draws import CAP_CORNERS, LID_CORNERS, SIDE_CORNERS
 
 _SIDE_SHADERS = {
-    "cpu": ("volume_cpu.vert",),
-    "vertex": ("volume_vertex.vert",),
-    "geometry": ("volume_edges.vert", "volume_edges.geom"),
+    "cpu": ("volumes/extrude_cpu.vert",),
+    "vertex": ("volumes/extrude.vert",),
+    "geometry": ("volumes/edges.vert", "volumes/extrude.geom"),
 }
 _CENTER, _RADIUS, _TOP, _POSE, _OWNER, _HANDEDNESS = slice(12, 15), 15, 16, 17, 18, 19
 
 
 class VolumeExtrusionSystem(DrawingSystem):
-    """Reads `silhouettes`. Writes `volumes`, and the table of casters that `volume.glsl` reads."""
+    """Reads `silhouettes`. Writes `volumes`, and the table of casters that `volumes/volume.glsl` reads."""
 
     def __init__(self, stage: Stage) -> None:
         super().__init__(stage)
@@ -58,7 +58,7 @@ class VolumeExtrusionSystem(DrawingSystem):
             )
             if group.capped:
                 triangles, count = meshes.sorted_triangles(mesh), len(topology.triangles)
-                yield VolumeDraw(group, ("volume_caps.vert",), True, triangles, count, CAP_CORNERS, rows)
+                yield VolumeDraw(group, ("volumes/caps.vert",), True, triangles, count, CAP_CORNERS, rows)
         for pieces, is_caps, each in ((group.edges, False, corners), (group.caps, True, CAP_CORNERS)):
             if pieces is not None and len(pieces):
                 yield VolumeDraw(group, _SIDE_SHADERS["cpu"], is_caps, self._uploaded(pieces), len(pieces), each, None)

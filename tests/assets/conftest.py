@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 import pytest
 
-from engine.scene.world import World
+from engine.world.world import World
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ from engine import Model, Morph, Name, Transform, UsageError
 from engine.assets.clips import Clip, Track
 from engine.components.animator import Animator
 from engine.levels.loading import load
-from engine.systems.animation import AnimationSystem
+from engine.systems.simulation.animation import AnimationSystem
 
 from .gltf_files import character, entity, part, world_corners
 

@@ -20,7 +20,7 @@ from engine.components.animator import Animator
 from engine.levels.loading import load
 from engine.levels.saving import save
 from engine.levels.summary import summarise
-from engine.systems.animation import AnimationSystem
+from engine.systems.simulation.animation import AnimationSystem
 
 from .gltf_files import TRIANGLE, Gltf, character, data_uri, glb, image_bytes, only_model
 from .test_polygon_formats import STL, binary_stl, obj, ply

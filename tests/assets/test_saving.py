@@ -35,7 +35,7 @@ from engine.assets.clips import Clip, Track
 from engine.components.animator import Animator
 from engine.levels.loading import load
 from engine.levels.saving import save
-from engine.systems.animation import AnimationSystem
+from engine.systems.simulation.animation import AnimationSystem
 
 from .gltf_files import character, entity, part, world_corners
 

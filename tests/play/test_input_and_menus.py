@@ -1,7 +1,7 @@
 import pytest
 
 from engine import Button, Menu
-from engine.play.gamepads import Gamepads
+from engine.play.input.gamepads import Gamepads
 
 
 def states(app, name):

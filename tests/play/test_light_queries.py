@@ -14,7 +14,7 @@ from engine import (
     Texture,
     Transform,
 )
-from engine.scene.rays import Rays
+from engine.shadows.traced.rays import Rays
 
 HALF_CLEAR = np.array([[(255, 255, 255, 255)] * 4 + [(255, 255, 255, 0)] * 4], np.uint8)
 

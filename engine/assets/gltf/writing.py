@@ -11,7 +11,7 @@ from engine.assets.gltf.attachments import LIGHT_KINDS
 from engine.assets.gltf.document import FORMAT_VERSION, Json
 from engine.assets.gltf.packing import Packer
 from engine.assets.gltf.placements import FIELDS
-from engine.assets.gltf.write_looks import LookWriter
+from engine.assets.gltf.write_meshes import LookWriter
 
 _PATHS = {channel: path for path, channel in CHANNELS.items()}
 _INTERPOLATION_NAMES = {how: name for name, how in INTERPOLATIONS.items()}

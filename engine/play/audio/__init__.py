@@ -1,0 +1,1 @@
+"""Sounds, their mixing, and the speakers."""

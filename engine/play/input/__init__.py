@@ -1,0 +1,1 @@
+"""Real keys, mice and gamepads."""

@@ -1,0 +1,108 @@
+"""Physics as a game sees it: `App.physics`. The library is not loaded until something needs it."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Any, ClassVar
+
+import numpy as np
+
+from engine.components.body import Body, Character, Hit
+from engine.components.collider import Collider
+from engine.core import checks
+from engine.core.errors import GnomonError, UsageError
+from engine.core.watched import Checked, Watched, unwatch, watch
+from engine.geometry.arrays import Floats, normalized
+from engine.play.families import with_descendants
+from engine.world.world import World
+
+if TYPE_CHECKING:
+    from engine.play.physics.rapier.simulation import Simulation
+
+_CAMERA_RADIUS = 0.2
+_positive = checks.number(above=0)
+
+
+class Physics(Checked):
+    """Moves bodies and characters in each fixed step, and answers questions about colliders."""
+
+    gravity: checks.Vector
+    """Units a second, each second. Characters feel only its y."""
+
+    field_checks: ClassVar[dict[str, checks.Check]] = {"gravity": checks.vector_field}
+
+    def __init__(self, world: World, emit: Callable[[object], None]) -> None:
+        self.gravity = (0.0, -9.81, 0.0)
+        self._world, self._emit = world, emit
+        self._colliders, self._bodies, self._characters = world.all(Collider), world.all(Body), world.all(Character)
+        self._touched: set[int] = set()
+        self._started: Simulation | None = None
+        for kind in (Collider, Body, Character):
+            world.on_attach[kind], world.on_detach[kind] = self._attached, self._detached
+
+    def _attached(self, entity: int, component: Any) -> None:
+        self._touched.add(entity)
+        if isinstance(component, Watched):
+            watch(component, entity, self._touched)
+
+    def _detached(self, entity: int, component: Any) -> None:
+        self._touched.add(entity)
+        if isinstance(component, Watched):
+            unwatch(component, entity, self._touched)
+
+    @property
+    def _simulation(self) -> Simulation:
+        if self._started is None:
+            try:
+                from engine.play.physics.rapier.simulation import Simulation
+            except ModuleNotFoundError as error:
+                raise GnomonError("physics needs the rapier3d package: pip install rapier3d") from error
+            self._started = Simulation(self._world, self._touched, self._emit)
+        return self._started
+
+    def _current(self) -> Simulation:
+        self._simulation.refresh()
+        return self._simulation
+
+    def raycast(
+        self,
+        origin: checks.Vector,
+        direction: checks.Vector,
+        distance: float | None = None,
+        *,
+        ignore: int | Iterable[int] = (),
+        triggers: bool = False,
+    ) -> Hit | None:
+        """The first collider or character along a ray, within `distance`, but for `ignore` and all that it carries."""
+        start, way = np.array(checks.vector("origin", origin)), np.array(checks.vector("direction", direction))
+        if not way.any():
+            raise UsageError("the direction of a ray cannot be (0, 0, 0)")
+        reach = math.inf if distance in (None, math.inf) else checks.number(0)("distance", distance)
+        return self._current().cast(start, normalized(way), reach, with_descendants(self._world, ignore), triggers)
+
+    def within(self, center: checks.Vector, radius: float) -> list[int]:
+        """The entities with something solid inside that ball."""
+        return self._current().within(np.array(checks.vector("center", center)), _positive("radius", radius))
+
+    def touching(self, entity: int) -> list[int]:
+        """What it touched after the last fixed step, or for a trigger what was in it."""
+        self._world.components(entity)
+        return self._started.touching(entity) if self._started else []
+
+    # The rest is for the engine's own loop and cameras.
+
+    @property
+    def in_use(self) -> bool:
+        """Whether a fixed step has anything to do."""
+        return bool(self._colliders or self._bodies or self._characters or self._touched)
+
+    def process(self, dt: float) -> None:
+        """Take one fixed step."""
+        self._simulation.step(dt, tuple(self.gravity))
+
+    def clearance(self, pivot: Floats, direction: Floats, reach: float, target: int) -> float:
+        """How far a camera can back away. It asks of the last step, as the transforms may be interpolated just now."""
+        if not self._started:
+            return reach
+        return self._started.sweep(pivot, direction, reach, _CAMERA_RADIUS, with_descendants(self._world, target))

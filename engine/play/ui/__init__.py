@@ -1,0 +1,1 @@
+"""Lays out the interface, and draws it."""

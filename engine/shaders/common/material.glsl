@@ -1,0 +1,71 @@
+// The surface that a model's material and textures make at this fragment.
+#include "common/base_color.glsl"
+#include "common/facet.glsl"
+#include "common/surface.glsl"
+
+#ifdef FINISH_MAP
+PLACED_TEXTURE(finish_map);
+#endif
+#ifdef OCCLUSION_MAP
+PLACED_TEXTURE(occlusion_map);
+#endif
+#ifdef EMISSION_MAP
+PLACED_TEXTURE(emission_map);
+#endif
+uniform vec2 map_strengths;  // Of the normal and the occlusion map.
+
+#ifdef NORMAL_MAP
+PLACED_TEXTURE(normal_map);
+
+// The tangents come from how the texture lies on this triangle, so meshes need none.
+vec3 bumped(vec3 normal, float side) {
+    vec2 uv = PLACE(normal_map, uvs), uv_x = dFdx(uv), uv_y = dFdy(uv);
+    vec3 along_x = dFdx(position), along_y = dFdy(position);
+    float handed = side * sign(uv_x.x * uv_y.y - uv_x.y * uv_y.x);
+    vec3 right = along_x * uv_y.y - along_y * uv_x.y, up = along_x * uv_y.x - along_y * uv_x.x;  // v runs down.
+    right -= normal * dot(right, normal);
+    up -= normal * dot(up, normal);
+    vec3 bump = texture(normal_map, uv).xyz * 2.0 - 1.0;
+    vec3 lean = right * (bump.x / max(length(right), 1e-30)) + up * (bump.y / max(length(up), 1e-30));
+    return normalize(normal * max(bump.z, 1e-3) + lean * (handed * map_strengths.x));
+}
+#endif
+
+Surface surface_here(vec3 normal, float side) {
+    vec4 color = base_color(material_color * tint, uvs);
+    Surface s = Surface(color.rgb, color.a, material_finish.x, material_finish.y, material_emission.rgb, 1.0, normal,
+                        towards_eye(position), position + eye_in_world, uvs.xy, time);
+#ifdef FINISH_MAP
+    vec3 finish = texture(finish_map, PLACE(finish_map, uvs)).rgb;
+    s.roughness *= finish.g;
+    s.metallic *= finish.b;
+#endif
+#ifdef NORMAL_MAP
+    s.normal = bumped(normalize(normal), side);
+#endif
+#ifdef OCCLUSION_MAP
+    s.occlusion = mix(1.0, texture(occlusion_map, PLACE(occlusion_map, uvs)).r, map_strengths.y);
+#endif
+#ifdef EMISSION_MAP
+    s.emission *= texture(emission_map, PLACE(emission_map, uvs)).rgb;
+#endif
+    return s;
+}
+
+// How much of this pixel lies on the solid side of a cutout's edge. With anti-aliasing the edge fades over a pixel.
+float edge_coverage(float margin) {
+#ifdef SOFT_CUT
+    return margin / max(fwidth(margin), 1e-4) + 0.5;
+#else
+    return step(0.0, margin);
+#endif
+}
+
+// The smooth normal on the side that is seen, of no particular length, and how far the facets around it lean.
+vec4 unbumped_direction(vec3 facet, float side) {
+#ifdef NORMALS
+    return vec4(smooth_normal.xyz * side + facet * 1e-5, max(smooth_normal.w, 0.0));  // Edge pixels extrapolate.
+#else
+    return vec4(facet, 0.0);
+#endif
+}

@@ -1,0 +1,23 @@
+// One triangle that covers the screen at the far plane, with each pixel's ray and the daylight.
+#include "lighting/daylight.glsl"
+#include "common/frame.glsl"
+
+#undef sun_texels
+#undef sky_texels
+flat out vec4 sun_texels[LIGHT_TEXELS];
+flat out vec4 sky_texels[3];
+noperspective out vec3 ray_start;  // From the eye.
+noperspective out vec3 ray;        // For each unit of depth.
+
+void main() {
+    gl_Position = vec4(gl_VertexID == 1 ? 3.0 : -1.0, gl_VertexID == 2 ? 3.0 : -1.0, 1.0, 1.0);
+    vec3 across = half_right * gl_Position.x + half_up * gl_Position.y;
+    ray_start = across * (1.0 - perspective);
+    ray = forward + across * perspective;
+#ifdef SKY
+    // An orthographic view has only one direction, so it is given the sky of a narrow perspective.
+    ray += ray_start * (0.2 / length(half_up));
+#endif
+    sun_texels = block_sun_texels;
+    sky_texels = block_sky_texels;
+}

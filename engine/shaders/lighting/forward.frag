@@ -1,0 +1,41 @@
+// Forward shading.
+#define VARYING in
+#include "common/model_varyings.glsl"
+
+vec3 facet;
+vec4 unbumped;
+
+#include "common/material.glsl"
+#include "lighting/lighting.glsl"
+
+layout(location = 0, index = 0) out vec4 picture;
+#ifdef TRANSPARENT
+layout(location = 0, index = 1) out vec4 let_through;
+#endif
+
+void main() {
+    float side = gl_FrontFacing ? 1.0 : -1.0;
+    facet = normalize(facet_direction(position));
+    unbumped = unbumped_direction(facet, side);
+    unbumped.xyz = normalize(unbumped.xyz);
+    Surface surface = surface_here(unbumped.xyz, side);
+#ifdef OWN_PAINT
+    paint(surface);
+#endif
+    picture = shown(surface);
+#ifdef CUTOUT  // Equal depth alone would let a hole paint over another cutout in the same plane.
+    if (edge_coverage(surface.alpha - material_finish.z) <= 0.0) discard;
+#endif
+#ifdef BY_SIDES
+    if (side != only_side) discard;
+#endif
+#ifdef TRANSPARENT
+    float alpha = coverage(surface.alpha, material_finish.z);
+    float transmission = transmission_of(surface);
+    picture *= alpha;
+    let_through = vec4(1.0 - alpha + alpha * transmission * surface.color, 1.0 - alpha + alpha * transmission);
+#if defined(SHOW_VISIBILITY) || defined(SHOW_OCCLUSION)
+    let_through = vec4(1.0 - alpha);
+#endif
+#endif
+}

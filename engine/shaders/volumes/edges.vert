@@ -1,0 +1,13 @@
+// One point for each edge, for volume_edges.geom to extrude or drop.
+#include "volumes/silhouette.glsl"
+
+invariant out vec4 from_and_multiplicity;
+invariant out vec4 to_and_row;
+
+void main() {
+    vec3 a, b;
+    int multiplicity = silhouette_edge(caster_at(caster_row), gl_VertexID, a, b);
+    from_and_multiplicity = vec4(a, multiplicity);
+    to_and_row = vec4(b, caster_row);
+    gl_Position = NOWHERE;
+}

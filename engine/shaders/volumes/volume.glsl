@@ -1,0 +1,104 @@
+// The shape of a shadow volume, shared by every way of extruding one.
+#include "common/frame.glsl"
+#include "common/table.glsl"
+
+layout(std140) uniform Volume {
+    vec4 light;        // A lamp's position and 1, or the way to a sun and 0.
+    vec4 floor_plane;  // Nothing lies beyond it; zero to extrude without end.
+    float light_range; // Zero for none.
+    float light_size;
+    float far_w;       // Zero puts far ends at infinity, which an orthographic view cannot show.
+    float scene_size;
+};
+
+uniform sampler2DRect caster_table;
+
+struct Caster {
+    mat3x4 world_from_mesh;  // Its columns are the matrix's rows.
+    vec3 center;
+    float radius;
+    float top;
+    int first_posed;
+    float owner;
+    float handedness;
+};
+
+Caster caster_at(float row) {
+    int at = 5 * int(row);
+    vec4 sphere = fetch(caster_table, at + 3), rest = fetch(caster_table, at + 4);
+    mat3x4 rows = mat3x4(fetch(caster_table, at), fetch(caster_table, at + 1), fetch(caster_table, at + 2));
+    return Caster(rows, sphere.xyz, sphere.w, rest.x, int(rest.y), rest.z, rest.w);
+}
+
+// The plane where a caster's volume ends, facing the light: the floor, or one square to the ray through the caster at
+// the lamp's range. It is zero if some ray through the caster would meet neither.
+vec4 end_of(Caster caster) {
+    if (light.w == 0.0) return floor_plane;
+    vec3 offset = caster.center - light.xyz;
+    float distance = length(offset);
+    bool in_front = light_range > 0.0 && distance > 1.1 * caster.radius;
+    bool below = light.y - caster.top > 0.02 * caster.radius;
+    bool floor_first = dot(floor_plane, light) * distance < -offset.y * light_range;
+    if (below && (floor_first || !in_front)) return floor_plane;
+    return in_front ? vec4(-offset / distance, dot(offset, light.xyz) / distance + light_range) : vec4(0.0);
+}
+
+vec4 near_end(vec3 point) {
+    return clip_from_world * vec4(point, 1.0);
+}
+
+vec4 far_end(vec3 point, vec4 end) {
+    vec3 away = point * light.w - light.xyz;
+    float travel = max(dot(end, vec4(point, 1.0)), 0.0) / max(-dot(end.xyz, away), 1e-30);
+    return clip_from_world * (end == vec4(0.0) ? vec4(away + point * far_w, far_w) : vec4(point + away * travel, 1.0));
+}
+
+// A z-pass volume without caps is open at its far end, and an eye beyond that end would look in. Since the end is
+// flat, a fan of one triangle for each silhouette edge closes it.
+bool needs_lid(vec4 end) {
+    return end != vec4(0.0) && dot(end, vec4(eye, 1.0)) < near_reach;
+}
+
+// One corner of an edge's two side triangles and its lid's triangle, anticlockwise from outside.
+vec4 side_corner(int corner, vec3 a, vec3 b, Caster caster, out float extruded) {
+    vec4 end = end_of(caster);
+    // a A b, b A B, B A centre; capitals are the far ends.
+    bool is_b = corner == 2 || corner == 3 || corner == 5 || corner == 6;
+    vec3 point = is_b ? b : corner == 8 && needs_lid(end) ? caster.center : a;
+    extruded = float(corner == 1 || corner >= 4);
+    return extruded > 0.0 ? far_end(point, end) : near_end(point);
+}
+
+// One corner of the near cap's triangle or, wound the other way, the far cap's.
+vec4 cap_corner(int corner, vec3 a, vec3 b, vec3 c, Caster caster) {
+    vec3 point = corner == 0 || corner == 5 ? a : corner == 1 || corner == 4 ? b : c;
+    return corner < 3 ? near_end(point) : far_end(point, end_of(caster));
+}
+
+// One corner of the eight triangles around an edge's penumbra: a wedge that is sharp along the edge, and opens as the
+// light's size says. It is built square to the light's rays, which keeps it convex, so each pixel is covered once.
+vec4 wedge_corner(int corner, vec3 a, vec3 b) {
+    const int CORNERS[24] = int[](0, 2, 4, 1, 5, 3, 0, 4, 5, 0, 5, 1, 0, 1, 3, 0, 3, 2, 2, 3, 5, 2, 5, 4);
+    const float WIDEST = 1.5;  // Radians.
+    vec3 ray_a = normalize(a * light.w - light.xyz), ray_b = normalize(b * light.w - light.xyz);
+    vec3 z = normalize(ray_a + ray_b);
+    vec3 y = normalize(cross(z, b - a)), x = cross(y, z);
+    float first = min(dot(a, z), dot(b, z));
+    vec3 near_a = a - ray_a * ((dot(a, z) - first) / dot(ray_a, z));
+    vec3 near_b = b - ray_b * ((dot(b, z) - first) / dot(ray_b, z));
+    float opening = light.w > 0.0 ? asin(min(light_size / (first - dot(light.xyz, z)), 0.95)) : atan(light_size);
+    float outermost = min(asin(min(abs(dot(ray_b, x)), 1.0)) + 1.05 * opening, WIDEST);
+    vec3 along = x * tan(outermost), across = y * (1.05 * tan(opening) / cos(outermost));
+
+    float depth = light_range > 0.0 ? light_range : scene_size;
+    float descent = -dot(floor_plane.xyz, z) - abs(dot(floor_plane.xyz, along)) - abs(dot(floor_plane.xyz, across));
+    float height = max(dot(floor_plane, vec4(near_a, 1.0)), dot(floor_plane, vec4(near_b, 1.0)));
+    if (descent > 0.0) depth = clamp(height / descent, 0.0, depth);
+
+    int id = CORNERS[corner];
+    vec3 point = (id & 1) == 0 ? near_a : near_b;
+    if (id >= 2) point += depth * (z + along * ((id & 1) == 0 ? -1.0 : 1.0) + across * (id < 4 ? -1.0 : 1.0));
+    return near_end(point);
+}
+
+const vec4 NOWHERE = vec4(2.0, 2.0, 2.0, 1.0);

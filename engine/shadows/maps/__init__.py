@@ -1,0 +1,1 @@
+"""Shadow maps: their fitting, their atlas, its cache and its draws."""

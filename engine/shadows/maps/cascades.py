@@ -1,0 +1,137 @@
+"""Fits a sun's cascades to what is seen.
+
+Cascades end at fixed depths and each has a fixed texel, on a grid fixed to the world, so shadows cannot shimmer
+however the camera slides or turns. Only the window onto that grid follows the view, and it moves in coarse steps, so
+that still casters need not be drawn again for many frames.
+"""
+
+import math
+from collections.abc import Sequence
+from functools import lru_cache
+from operator import gt, sub
+
+import numpy as np
+
+from engine.geometry.arrays import Floats
+from engine.geometry.viewpoint import Lens, Viewpoint
+from engine.shadows.maps.projections import BORDER, MapView, Projection, axes_along, power_of_two_above
+
+MOST_CASCADES = 8
+RATIO = 2.5
+"""From one cascade's far end to the next's."""
+BLEND = 0.1
+"""The share of a cascade's depth over which it fades into the next."""
+
+_FIRST_DEPTH = 30  # In near planes: nothing nearer gets a cascade of its own.
+_PIXELS_PER_TEXEL = 0.7  # At a cascade's far end.
+_STEP = 128  # Texels.
+_EVERYWHERE = (0, 0, 0, 1)  # As a plane.
+
+Span = tuple[float, float]
+
+
+def _span(box: Sequence[float], axis: Sequence[float]) -> Span:
+    """The least and most that a box, given as its lowest corner and then its highest, reaches along an axis."""
+    (left, bottom, back, right, top, front), (x, y, z) = box, axis
+    middle = x * (left + right) + y * (bottom + top) + z * (back + front)
+    size = abs(x) * (right - left) + abs(y) * (top - bottom) + abs(z) * (front - back)
+    return (middle - size) / 2, (middle + size) / 2
+
+
+def _slices(view: Viewpoint, receivers: Sequence[float]) -> list[tuple[float, float, float]]:
+    """Each cascade's first and last depth, and the depth at which its texel is matched to a pixel."""
+    lens, (*back, offset) = view.lens, view.view_from_world[2].tolist()
+    low, high = _span(receivers, back)
+    nearest, furthest = max(-high - offset, lens.near), min(-low - offset, lens.far)
+    if furthest < nearest:
+        return []
+    if not lens.perspective:
+        return [(nearest, furthest, furthest)]
+    first = math.ceil(math.log(max(nearest, _FIRST_DEPTH * lens.near), RATIO))
+    last = max(math.ceil(math.log(furthest, RATIO)), first)
+    slices = []
+    for rung in range(max(first, last + 1 - MOST_CASCADES), last + 1):
+        slices.append((nearest, min(end := RATIO**rung, furthest), end))
+        nearest = end * (1 - BLEND)
+    return slices
+
+
+def slice_planes(lens: Lens, projection: Projection, cascade: int, margin: float) -> Floats:
+    """(6, 4), in the view's own space: planes a `margin` outside all that `maps/maps.glsl` looks up in a cascade."""
+    end = RATIO ** (projection.first_rung + cascade)
+    near = (0, 0, -1, -end / RATIO * (1 - BLEND)) if cascade else _EVERYWHERE
+    far = (0, 0, 1, end) if cascade < len(projection.views) - 1 else _EVERYWHERE
+    planes: Floats = np.add([*lens.planes[:4], near, far], (0, 0, 0, margin))
+    return planes
+
+
+def fit_cascades(
+    view: Viewpoint,
+    direction: tuple[float, ...],
+    receiver_box: Floats,
+    caster_box: Floats,
+    detail: float,
+    spread: float,
+    largest_side: int,
+) -> Projection:
+    """The boxes are (2, 3) corners. `spread` is the tangent of the sun's radius, if its shadows are soft.
+
+    There are so few numbers here that plain floats are several times faster than arrays.
+    """
+    receivers, casters, lens = receiver_box.ravel().tolist(), caster_box.ravel().tolist(), view.lens
+    x_axis, y_axis, z_axis = axes_along(direction).tolist()
+    (near, far), (first_caster, last_caster) = _span(receivers, z_axis), _span(casters, z_axis)
+    near, far = min(near, first_caster), max(far, last_caster)
+    step = power_of_two_above(max(far - near, 1e-3 * max(map(sub, casters[3:], casters)))) / 8
+    near, far = math.floor(near / step - 0.01) * step, math.ceil(far / step + 0.01) * step
+    penumbra = spread * (far - near)
+
+    # Along the world's three axes and the map's two: the eye, and how fast the view goes ahead and opens with depth.
+    axes, (across, up) = _with_world_axes(direction), lens.half_size.tolist()
+    frustum = [
+        (eye, -back, abs(right) * across + abs(high) * up)
+        for eye, (right, high, back) in zip(axes.dot(view.eye).tolist(), axes.dot(view.axes.T).tolist(), strict=True)
+    ]
+    (left, right), (bottom, top) = _span(casters, x_axis), _span(casters, y_axis)
+    least = *receivers[:3], left - penumbra, bottom - penumbra
+    most = *receivers[3:], right + penumbra, top + penumbra
+    # Small pictures get the texels of a middling one, and large ones no more than memory allows.
+    unit_texel = 2 * up / min(max(lens.size[1], 720), 1080) / detail
+
+    views, slices = [], _slices(view, receivers)
+    for start, end, matched in slices:
+        if lens.perspective:
+            a, b, texel = start, end, unit_texel * matched * _PIXELS_PER_TEXEL
+        else:  # The texel goes in steps, for a camera that zooms.
+            a, b, texel = 1, 1, 2 ** (round(2 * math.log2(unit_texel)) / 2)
+        lows, highs = [], []
+        for (eye, ahead, opens), low, high in zip(frustum, least, most, strict=True):
+            lows.append(max(eye + min(start * ahead - a * opens, end * ahead - b * opens), low))
+            highs.append(min(eye + max(start * ahead + a * opens, end * ahead + b * opens), high))
+        box = lows[:3] + highs[:3]
+        (left, right), (bottom, top) = _span(box, x_axis), _span(box, y_axis)
+        x, y = (max(left, lows[3]), min(right, highs[3])), (max(bottom, lows[4]), min(top, highs[4]))
+        is_empty = any(map(gt, lows, highs)) or x[0] > x[1] or y[0] > y[1]
+        views.append(None if is_empty else _window(x, y, texel, penumbra, largest_side))
+    first_rung = round(math.log(max(slices[0][2], 1e-30), RATIO)) if slices else 0
+    return Projection(None, direction, near, far, tuple(views), first_rung)
+
+
+@lru_cache(64)
+def _with_world_axes(direction: tuple[float, ...]) -> Floats:
+    return np.vstack([np.eye(3), axes_along(direction)[:2]])
+
+
+def _whole_steps(low: float, high: float) -> tuple[int, int]:
+    return math.floor(low / _STEP) * _STEP, math.ceil(high / _STEP) * _STEP
+
+
+def _window(x: Span, y: Span, texel: float, penumbra: float, largest_side: int) -> MapView:
+    """The whole steps of the grid that hold a rectangle, with texels doubled for as long as that is too large."""
+    while True:
+        border = BORDER + min(penumbra / texel, _STEP)
+        x0, x1 = _whole_steps(x[0] / texel - border, x[1] / texel + border)
+        y0, y1 = _whole_steps(y[0] / texel - border, y[1] / texel + border)
+        if max(x1 - x0, y1 - y0) <= largest_side:
+            return MapView((x1 - x0, y1 - y0), 1 / texel, (-(x0 + x1) / 2, -(y0 + y1) / 2))
+        texel *= 2

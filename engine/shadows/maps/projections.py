@@ -1,0 +1,105 @@
+"""The views that a light's shadow map is drawn from, and those of lamps.
+
+A view's own space has x and y across the map and z along the light. `maps/maps.glsl` projects in the same way.
+"""
+
+import math
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.geometry.arrays import Floats
+from engine.geometry.rotations import basis_along
+
+WIDEST_SPOT = 60.0
+"""Degrees. A wider cone would stretch one map too thin, so it gets a point light's six."""
+
+BORDER = 12
+"""Texels around what a tile must show, so that the widest filter stays inside it."""
+
+_CUBE_AXES = np.array([np.roll(np.eye(3), -1 - axis, axis=0) * [[1], [s], [s]] for axis in range(3) for s in (1, -1)])
+
+
+class MapView(NamedTuple):
+    size: tuple[int, int]
+    scale: float
+    """Texels to a world unit for a sun; to a unit of x / z for a lamp."""
+    center: tuple[float, float] = (0.0, 0.0)
+    """Where the light's axis lies, in texels from the middle of the tile."""
+
+
+@dataclass(frozen=True)
+class Projection:
+    """All the views of one map. Two that are equal draw the same depths."""
+
+    position: tuple[float, ...] | None
+    """None for a sun."""
+    direction: tuple[float, ...] | None
+    """None for the six faces of a cube."""
+    near: float
+    far: float
+    views: tuple[MapView | None, ...]
+    """None where nothing can be shadowed."""
+    first_rung: int = 0
+    """For a sun: its first cascade ends at a depth of `cascades.RATIO` to this power."""
+
+    def axes(self, view: int = 0) -> Floats:
+        """Rows of the view's x, y and z in the world."""
+        return axes_along(self.direction) if self.direction else _CUBE_AXES[view]
+
+    def only(self, index: int) -> "Projection":
+        """Without a sun's other cascades, which come and go without changing this one."""
+        if self.position:
+            return self
+        return Projection(None, self.direction, self.near, self.far, (None,) * index + (self.views[index],))
+
+    def tile_from_world(self, index: int) -> Floats:
+        """The matrix to the clip space of that view alone."""
+        view, axes = self.views[index], self.axes(index)
+        assert view is not None
+        local = np.eye(4)
+        local[:3, :3] = axes
+        lens = np.zeros((4, 4))
+        lens[0, 0], lens[1, 1] = (2 * view.scale / side for side in view.size)
+        if self.position:
+            local[:3, 3] = -axes @ self.position
+            lens[2:, 2:] = (1, -2 * self.near), (1, 0)  # Depth is 1 - near / z.
+        else:
+            lens[:2, 3] = [2 * shift / side for shift, side in zip(view.center, view.size, strict=True)]
+            lens[2:, 2:] = np.array([(2, -self.far - self.near), (0, self.far - self.near)]) / (self.far - self.near)
+        return lens @ local
+
+
+@lru_cache(64)
+def axes_along(direction: tuple[float, ...]) -> Floats:
+    """Rows of texels follow the world's x, as most levels' walls do. That keeps tiles tight, and read row by row."""
+    down, along, ahead = basis_along(-np.array(direction), (1, 0, 0)).T
+    return np.array([along, -down, ahead])
+
+
+def power_of_two_above(value: float) -> float:
+    return float(2.0 ** math.ceil(math.log2(max(value, 1e-30))))
+
+
+@lru_cache(1024)
+def lamp_projection(
+    position: tuple[float, ...],
+    direction: tuple[float, ...],
+    angle: float,
+    reach: float,
+    seen: float,
+    side: int,
+    soft: bool,
+) -> Projection:
+    """One view for a cone of `angle` degrees or six for a wider one, with room around them if penumbrae are wide.
+
+    Its depths are fine enough as far as its light can be `seen`, which in a large world is much less than its `reach`.
+    """
+    is_cube = angle > WIDEST_SPOT
+    tangent = math.tan(math.radians((45 if is_cube else angle) + 9 * soft))
+    view = MapView((side, side), (side / 2 - min(BORDER, side / 8)) / tangent)
+    # Depth clamping makes nearer casters cast too, so the near plane need only be nearer than any receiver.
+    near = min(max(seen, reach / 256), reach) / 8192
+    return Projection(position, None if is_cube else direction, near, reach, (view,) * (6 if is_cube else 1))

@@ -1,0 +1,127 @@
+"""The atlas's tiles as arrays, and which casters each needs."""
+
+from itertools import compress
+from typing import NamedTuple, get_args
+
+import numpy as np
+
+from engine.components.techniques import Faces
+from engine.geometry.arrays import Bools, Floats, Ints, dot
+from engine.geometry.bounds import box_tests
+from engine.geometry.viewpoint import Lens
+from engine.gpu.device import Rect
+from engine.render.frame import FittedMap, Frame
+from engine.shadows import culling
+from engine.shadows.maps.cascades import slice_planes
+from engine.shadows.maps.planning import Selection
+from engine.shadows.maps.projections import BORDER, Projection
+
+_TESTS_AT_ONCE = 1 << 19
+_SIDES = np.array([(1, 0, 0, 1), (-1, 0, 0, 1), (0, 1, 0, 1), (0, -1, 0, 1), (0, 0, -1, 1), (0, 0, 0, 1)], float)
+
+
+class Tile(NamedTuple):
+    """Two tiles that are equal get the same depths from the same casters."""
+
+    projection: Projection
+    view: int
+    rect: Rect
+    selection: Selection
+    faces: Faces
+
+
+class _Slices(NamedTuple):
+    """The parts of the view that read each of one sun's tiles."""
+
+    tiles: slice
+    towards_sun: list[float]
+    planes: Floats
+    """(tiles, 6, 4), in the view's own space, and as far out as the filter reaches."""
+    margin: float
+    """The furthest that is."""
+
+
+class Layout:
+    def __init__(self, maps: list[FittedMap], selections: list[Selection], size: tuple[int, int], lens: Lens) -> None:
+        self.tiles: list[Tile] = []
+        self._slices: list[_Slices] = []
+        for fitted, selection in zip(maps, selections, strict=True):
+            self._add(fitted, selection, lens)
+        tiles = self.tiles
+        self.tile_from_world: Floats = np.array([tile.projection.tile_from_world(tile.view) for tile in tiles])
+        low, high = np.array([tile.rect for tile in tiles]).reshape(-1, 2, 2).transpose(1, 0, 2) / size
+        self.placements: Floats = np.hstack([high - low, high + low - 1])
+        self.faces: Ints = np.array([get_args(Faces).index(tile.faces) for tile in tiles])
+        self.lamp_reach: Floats = np.array([tile.projection.far if tile.projection.position else 0 for tile in tiles])
+        lamps, planes = self.lamp_reach > 0, _SIDES @ self.tile_from_world
+        planes[lamps, 4] = -self.tile_from_world[lamps, 3] + self.lamp_reach[lamps, None] * (0, 0, 0, 1)
+        self._box_tests = box_tests(planes)  # Each view's four sides and its far end. All pass the last.
+        self.has_lamps, self.culls_faces = bool(lamps.any()), bool(self.faces.any())
+        self._selections = list(dict.fromkeys(tile.selection for tile in tiles))
+        self._selection: Ints = np.array([self._selections.index(tile.selection) for tile in tiles])
+        self._selects = self._selections != [Selection()]
+        self._texel_size: Floats = np.array([1 / view.scale for t in tiles if (view := t.projection.views[t.view])])
+        """In the world for a sun, and at a distance of one for a lamp."""
+
+    def _add(self, fitted: FittedMap, selection: Selection, lens: Lens) -> None:
+        (projection, settings, rects, tinted), first = fitted, len(self.tiles)
+        self.tiles += [
+            Tile(projection.only(view), view, rect, selection, settings.faces)
+            for view, rect in enumerate(rects)
+            if rect
+        ]
+        # The other filters reach far, or heed casters behind the surface too.
+        is_local = settings.filter in ("hard", "pcf") and not tinted
+        if is_local and projection.direction and not projection.position and any(rects):
+            texels = BORDER + settings.normal_bias
+            margins = {i: texels / view.scale for i, view in enumerate(projection.views) if view}
+            planes = np.array([slice_planes(lens, projection, i, margin) for i, margin in margins.items()])
+            towards = [*(-part for part in projection.direction), 0]
+            self._slices.append(_Slices(slice(first, len(self.tiles)), towards, planes, max(margins.values())))
+
+    @property
+    def follows_view(self) -> bool:
+        """Whether the casters that are `seen` can change when only the camera moves."""
+        return bool(self._slices)
+
+    def rects(self, wanted: Bools) -> list[Rect]:
+        return [tile.rect for tile in compress(self.tiles, wanted.tolist())]
+
+    def texel_at(self, frame: Frame, tiles: Ints, rows: Ints) -> Floats:
+        """The size of each tile's texel at the nearest of its caster."""
+        if not self.has_lamps:
+            return self._texel_size.take(tiles)
+        bounds, depth_row = frame.drawables.bounds[rows], self.tile_from_world[tiles, 3]
+        nearest = dot(depth_row[:, :3], bounds.center.T) + depth_row[:, 3] - bounds.radius
+        sizes: Floats = self._texel_size[tiles] * np.where(self.lamp_reach[tiles] > 0, nearest, 1)
+        return sizes
+
+    def pairs(self, frame: Frame, tiles: Ints, rows: Ints, seen: bool = False) -> tuple[Ints, Ints]:
+        """Each of these tiles with each of these casters that it holds and may see.
+
+        Cascades overlap widely. What is drawn for this frame alone need only be in those where its shadow is `seen`.
+        """
+        if not (len(tiles) and len(rows)):
+            return tiles[:0], rows[:0]
+        tests = self._tests_of_seen(frame) if seen and self._slices else self._box_tests
+        bounds, step, found = frame.drawables.bounds[rows], max(1, _TESTS_AT_ONCE // (len(_SIDES) * len(rows))), []
+        for first in range(0, len(tiles), step):
+            some = tiles[first : first + step]
+            inside = bounds.inside(tests.take(some, axis=0))
+            if not frame.graphics.savings.culling:
+                inside[:] = True
+            if self._selects:
+                flags = frame.drawables.flags[rows]
+                inside &= np.array([selection.of(flags) for selection in self._selections])[self._selection[some]]
+            tile, caster = inside.nonzero()
+            found.append((some.take(tile), rows.take(caster)))
+        if len(found) == 1:
+            return found[0]
+        return np.concatenate([tile for tile, _ in found]), np.concatenate([row for _, row in found])
+
+    def _tests_of_seen(self, frame: Frame) -> Floats:
+        tests = self._box_tests.copy()
+        for tiles, towards_sun, planes, margin in self._slices:
+            in_world = planes @ frame.view.view_from_world
+            tests[tiles] = box_tests(culling.swept(in_world, frame.extents.receiver_box, towards_sun, margin))
+        return tests

@@ -1,0 +1,1 @@
+"""Shadow rays on the CPU, for traced shadows and light queries."""

@@ -1,0 +1,171 @@
+"""Keeps Embree trees of the very casters that the picture uses.
+
+Embree's Python binding has no instances, and building its tree costs about a microsecond a triangle. So casters at
+rest are merged into two trees, one solid and one sheer, and the others stay loose: rays are taken into their own space
+and traced against a tree of their mesh. A merged caster that moves becomes a ghost, which rays pass through, until
+enough has changed to be worth a new merge.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from engine.core.errors import GnomonError
+from engine.geometry.arrays import Bools, Floats, Ints, groups, grown, length, placed
+from engine.geometry.mesh import Mesh
+from engine.geometry.posing import Pose, posed_positions
+from engine.world.extraction import CUTOUT, POSED, TRANSLUCENT
+from engine.world.world import World
+
+_AT_REST = 5000
+"""Queries for which a caster must stay still to count as at rest: long, so that a guard's halt causes no merge."""
+_MANY_LOOSE, _SOON = 256, 50
+"""With more loose casters than this, so many queries are enough."""
+_HEAVY = 20_000
+"""Meshes of more triangles are never merged, so that they are built once however many entities share them."""
+_SPARE_TESTS = 1 << 21
+"""So many tests of rays against loose casters are never worth a merge."""
+
+
+@cache
+def _embree() -> tuple[Any, Any, Any]:
+    try:
+        from embreex import mesh_construction, rtcore, rtcore_scene
+    except ImportError as error:
+        raise GnomonError("light queries and traced shadows need the embreex package: pip install embreex") from error
+    return rtcore.EmbreeDevice(), rtcore_scene.EmbreeScene, mesh_construction.TriangleMesh
+
+
+class Tree:
+    """Triangles in float32, about a centre that is kept in float64."""
+
+    def __init__(self, positions: Floats, triangles: Ints, center: Floats | None = None) -> None:
+        device, scene, triangle_mesh = _embree()
+        self.center: Floats = (positions.min(axis=0) + positions.max(axis=0)) / 2 if center is None else center
+        self.scene = scene(device, robust=True)
+        triangle_mesh(self.scene, (positions - self.center).astype(np.float32), np.array(triangles, np.int32))
+
+    def stops(self, origins: Floats, directions: Floats, distances: Floats) -> Bools:
+        """Which rays meet anything."""
+        rays = (array.astype(np.float32) for array in (origins - self.center, directions, distances))
+        stopped: Bools = self.scene.run(*rays, "OCCLUDED") >= 0
+        return stopped
+
+
+@dataclass
+class Merged:
+    tree: Tree
+    members: Ints
+    is_solid: bool
+    rows: Ints
+    """Of each triangle."""
+    triangles: Ints
+    """Each one's number in its own mesh."""
+
+
+class CasterTrees:
+    """Follows a world's casters, and decides which to merge."""
+
+    def __init__(self, world: World) -> None:
+        self._drawables, self._hierarchy = world.drawables, world.hierarchy
+        self._revision, self._queries = -1, 0
+        self._entity: Ints = np.zeros(0, np.intp)
+        self._moved_at: Ints = np.zeros(0, np.int64)
+        self.is_merged: Bools = np.zeros(0, bool)
+        self._ghosts = 0
+        self.merged: list[Merged] = []
+        self._center: Floats = np.zeros(3)
+        self._reach = np.inf
+        self._triangle_counts: Ints = np.zeros(0, np.intp)
+        self._mesh_trees: WeakKeyDictionary[Mesh, Tree] = WeakKeyDictionary()
+        self._posed_trees: dict[int, tuple[Mesh, Pose, Tree]] = {}
+
+    def follow(self, origins: Floats) -> Ints:
+        """Take in what has changed, merge afresh if that pays, and return the loose rows."""
+        self._queries += 1
+        if self._drawables.revision != self._revision or len(self._entity) != len(self._drawables):
+            self._take_changes()
+        casters = self._drawables.caster_rows
+        small = casters[self._triangle_counts[casters] <= _HEAVY]
+        is_loose, posed = ~self.is_merged[small], self._drawables.flags[small] & POSED != 0
+        kept = len(small) - int(is_loose.sum())
+        resting = self._queries - self._moved_at[small] > (_SOON if len(small) - kept > _MANY_LOOSE else _AT_REST)
+        sample = origins[:: max(len(origins) // 64, 1)]
+        center = sample[length(sample - sample.mean(axis=0)).argmin()]
+        # Testing a ray against a loose caster's bounds costs about a hundredth of merging a triangle.
+        if len(origins) * (len(small) - kept) > 100 * int(self._triangle_counts[small].sum()) + _SPARE_TESTS:
+            self._merge(small, center)
+        elif (
+            self._ghosts + (is_loose & resting & ~posed).sum() > max(min(kept, 16), kept // 8)
+            or length(center - self._center) > self._reach
+        ):
+            self._merge(small[resting & ~posed], center)
+        loose: Ints = casters[~self.is_merged[casters]]
+        return loose
+
+    def _take_changes(self) -> None:
+        drawables = self._drawables
+        for name in ("_entity", "_moved_at", "is_merged", "_triangle_counts"):
+            if len(getattr(self, name)) != len(drawables):
+                setattr(self, name, grown(getattr(self, name), len(drawables)))
+        rows = (drawables.changed_at > self._revision).nonzero()[0]
+        entities = self._hierarchy.entity[rows]
+        self._moved_at[rows] = np.where(entities == self._entity[rows], self._queries, -_AT_REST)
+        self._ghosts += int(self.is_merged[rows].sum())
+        self._entity[rows], self.is_merged[rows] = entities, False
+        if drawables.structure > self._revision:
+            by_look = np.zeros(drawables.looks.limit + 1, np.intp)  # The spare one answers for NONE.
+            for number, look in drawables.looks.by_number.items():
+                by_look[number] = len(look.mesh.triangles)
+            self._triangle_counts = by_look[drawables.cast]
+            self._posed_trees = {row: kept for row, kept in self._posed_trees.items() if row in drawables.poses.by_row}
+        self._revision = drawables.revision
+
+    def _merge(self, rows: Ints, center: Floats) -> None:
+        is_sheer = self._drawables.flags[rows] & (CUTOUT | TRANSLUCENT) != 0
+        self._center = center.copy()
+        # Beyond this, float32 about the centre would blur a typical caster's edges.
+        self._reach = 1000 * float(np.median(self._drawables.bounds.radius[rows]) or 1) if len(rows) else np.inf
+        parts = (rows[~is_sheer], True), (rows[is_sheer], False)
+        self.merged = [self._merged_tree(part, is_solid) for part, is_solid in parts if len(part)]
+        self.is_merged[:], self._ghosts = False, 0
+        self.is_merged[rows] = True
+
+    def _merged_tree(self, rows: Ints, is_solid: bool) -> Merged:
+        positions, triangles, owners, numbers, count = [], [], [], [], 0
+        for mesh, pose, alike in self.by_shape(rows, rows):
+            matrices = self._drawables.world_from_mesh[alike]
+            local = posed_positions(mesh, pose) if pose else mesh.positions
+            positions.append(placed(local, matrices))
+            starts = count + len(local) * np.arange(len(alike), dtype=np.int32)
+            triangles.append((mesh.triangles + starts[:, None, None]).reshape(-1, 3))
+            owners.append(alike.astype(np.int32).repeat(len(mesh.triangles)))
+            numbers.append(np.tile(np.arange(len(mesh.triangles), dtype=np.int32), len(alike)))
+            count += len(local) * len(alike)
+        tree = Tree(np.concatenate(positions), np.concatenate(triangles), self._center)
+        return Merged(tree, rows, is_solid, np.concatenate(owners), np.concatenate(numbers))
+
+    def by_shape(self, rows: Ints, items: Ints) -> Iterator[tuple[Mesh, Pose | None, Ints]]:
+        """`items`, one for each of `rows`, split so that the rows of each part have the same triangles."""
+        drawables = self._drawables
+        for number, places in groups(drawables.cast[rows], np.arange(len(rows))):
+            look = drawables.looks[number]
+            if look.posed:
+                for row, own in groups(rows[places], items[places]):
+                    yield look.mesh, drawables.poses.by_row[row], own
+            else:
+                yield look.mesh, None, items[places]
+
+    def tree_of(self, mesh: Mesh, pose: Pose | None, row: int) -> Tree:
+        if pose is None:
+            if mesh not in self._mesh_trees:
+                self._mesh_trees[mesh] = Tree(mesh.positions.astype(float), mesh.triangles)
+            return self._mesh_trees[mesh]
+        kept = self._posed_trees.get(row)
+        if not kept or kept[0] is not mesh or kept[1] is not pose:
+            kept = self._posed_trees[row] = mesh, pose, Tree(posed_positions(mesh, pose), mesh.triangles)
+        return kept[2]

@@ -1,0 +1,233 @@
+"""Shadow rays on the CPU: through proxies, poses, cutouts and glass, as the picture's shadows go."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.geometry.arrays import Bools, Floats, Ints, dot, groups, length
+from engine.geometry.mesh import Mesh
+from engine.geometry.posing import Pose, posed_positions
+from engine.geometry.simplify import welded
+from engine.shadows.traced.caster_trees import CasterTrees, Merged, Tree
+from engine.shadows.traced.crossing import crosses
+from engine.shadows.traced.texels import let_through
+from engine.world.draw_keys import NONE
+from engine.world.extraction import CUTOUT, PROXIED, SKIP_CUTOUT, TRANSLUCENT
+from engine.world.world import World
+
+_PAIRS = 1 << 21
+"""Rays times loose casters that are tested at once."""
+_FEW, _PASSES_UNREAD = 200, 8
+"""While hits on sheer casters are this few, their textures are read once in so many passes."""
+_RAYS_A_TREE = 300
+"""Testing so many rays against every triangle of a mesh costs as much as building its tree."""
+_DARK = 0.5 / 255
+_SUM = np.ones(3, np.float32)
+
+
+@dataclass
+class _Query:
+    origins: Floats
+    directions: Floats
+    distances: Floats
+    own_rows: Ints | None
+    skips_cutouts: Bools
+    glass: bool
+    counts: Bools
+    """By row: whether it casts for this query."""
+    light: Floats
+    """What sheer casters have left of each ray so far."""
+    lit: Bools
+    """Which rays have not been stopped."""
+
+
+class Rays:
+    """Tells how much light gets past a world's casters."""
+
+    def __init__(self, world: World) -> None:
+        self._drawables, self._trees = world.drawables, CasterTrees(world)
+
+    def transmittance(
+        self,
+        origins: Floats,
+        directions: Floats,
+        distances: Floats,
+        *,
+        own_rows: Ints | None = None,
+        skip_cutouts: Bools | bool = False,
+        glass: bool = True,
+        ignored_rows: Sequence[int] = (),
+    ) -> Floats:
+        """(n, 3) shares of red, green and blue that get along each ray, as of the world's last `sync`.
+
+        Args:
+            origins: (n, 3) in the world. Lift them off the surfaces that they start on.
+            directions: (n, 3) of unit length.
+            distances: (n,), which may be infinite.
+            own_rows: (n,) the `Transform.row` that each ray starts on, or -1. A proxy never shadows its own row.
+            skip_cutouts: for all rays or for each, leave out the casters that volume lights skip.
+            glass: False lets everything through translucent casters, but where they let nothing through.
+            ignored_rows: casters to leave out.
+        """
+        light = np.ones((len(origins), 3), np.float32)
+        if not len(origins):
+            return light
+        loose = self._trees.follow(origins)
+        counts = self._drawables.cast != NONE
+        counts[list(ignored_rows)] = False
+        lit = np.ones(len(origins), bool)
+        query = _Query(
+            origins, directions, np.minimum(distances, 1e30), own_rows, lit & skip_cutouts, glass, counts, light, lit
+        )
+        for merged in self._trees.merged:
+            self._trace_merged(query, merged)
+        if len(loose := loose[counts[loose]]):
+            rays, size = lit.nonzero()[0], max(_PAIRS // len(loose), 1)
+            for start in range(0, len(rays), size):
+                self._trace_loose(query, rays[start : start + size], loose)
+        light *= lit[:, None]
+        return light
+
+    def _trace_merged(self, query: _Query, merged: Merged) -> None:
+        def identify(_: Ints, hits: Ints) -> tuple[Ints, Ints]:
+            return merged.rows[hits], merged.triangles[hits]
+
+        rays, counts = query.lit.nonzero()[0], query.counts & self._trees.is_merged
+        if merged.is_solid and counts[merged.members].all():
+            rays = self._stop_at_any_hit(query, merged.tree, rays)
+        if len(rays):
+            origins, directions = query.origins.take(rays, axis=0), query.directions.take(rays, axis=0)
+            self._trace(query, merged.tree, rays, origins, directions, query.distances[rays], identify, counts)
+
+    def _stop_at_any_hit(self, query: _Query, tree: Tree, rays: Ints) -> Ints:
+        """The quick way. It returns the rays that need a closer look, as a proxy of their own may be what they hit."""
+        origins, directions = query.origins.take(rays, axis=0), query.directions.take(rays, axis=0)
+        stopped: Ints = rays[tree.stops(origins, directions, query.distances[rays])]
+        doubtful = np.zeros(len(stopped), bool)
+        if query.own_rows is not None:
+            own = query.own_rows[stopped]
+            doubtful = (own >= 0) & (self._drawables.flags[own] & PROXIED != 0)
+        query.lit[stopped[~doubtful]] = False
+        return stopped[doubtful]
+
+    def _trace_loose(self, query: _Query, rays: Ints, rows: Ints) -> None:
+        bounds, middle = self._drawables.bounds[rows], query.origins[rays[0]]
+        origins, directions, centers = query.origins[rays] - middle, query.directions[rays], bounds.center.T - middle
+        # Which rays pass through which casters' spheres: first as endless lines, which leaves few.
+        along = directions @ centers.T - dot(origins, directions)[:, None]
+        outside = (
+            origins @ (-2 * centers.T) + dot(origins, origins)[:, None] + (dot(centers, centers) - bounds.radius**2)
+        )
+        ray, row = (along * along >= outside).nonzero()
+        along, radius = along[ray, row], bounds.radius[row]
+        near = (along > -radius) & (along - radius < query.distances[rays[ray]])
+        if not near.any():
+            return
+        ray, row, skipped = ray[near], row[near], np.maximum(along - 1.01 * radius, 0)[near]
+        # Starting at the sphere keeps float32 exact, however far off the ray began.
+        starts = origins[ray] + directions[ray] * skipped[:, None]
+        matrices = self._drawables.world_from_mesh[rows]
+        mesh_from_world = _inverses(matrices[:, :3, :3])[row]
+        starts = np.einsum("nij,nj->ni", mesh_from_world, starts + (middle - matrices[row, :3, 3]))
+        ways = np.einsum("nij,nj->ni", mesh_from_world, directions[ray])
+        stretch = np.maximum(length(ways), 1e-30)
+        ray, row = rays[ray], rows[row]
+        ways, distances = ways / stretch[:, None], np.minimum((query.distances[ray] - skipped) * stretch, 1e30)
+        counted = np.arange(len(row))
+        if query.own_rows is not None:
+            counted = counted[(self._drawables.flags[row] & PROXIED == 0) | (query.own_rows[ray] != row)]
+        for mesh, pose, pairs in self._trees.by_shape(row[counted], counted):
+            first = int(row[pairs[0]])
+            if not self._drawables.flags[first] & (CUTOUT | TRANSLUCENT):
+                stopped = self._meets(mesh, pose, first, starts[pairs], ways[pairs], distances[pairs])
+                query.lit[ray[pairs[stopped]]] = False
+                continue
+
+            def identify(places: Ints, hits: Ints, owners: Ints = row[pairs]) -> tuple[Ints, Ints]:
+                return owners[places], hits
+
+            tree = self._trees.tree_of(mesh, pose, first)
+            self._trace(query, tree, ray[pairs], starts[pairs], ways[pairs], distances[pairs], identify, query.counts)
+
+    def _meets(
+        self, mesh: Mesh, pose: Pose | None, row: int, origins: Floats, ways: Floats, distances: Floats
+    ) -> Bools:
+        """Which rays, in the mesh's space, meet any of it."""
+        if pose and len(origins) < _RAYS_A_TREE and len(origins) * len(mesh.triangles) < _PAIRS:
+            shape = welded(mesh)
+            return crosses(posed_positions(shape, pose), shape.triangles, origins, ways, distances)
+        return self._trees.tree_of(mesh, pose, row).stops(origins, ways, distances)
+
+    def _trace(
+        self,
+        query: _Query,
+        tree: Tree,
+        rays: Ints,
+        origins: Floats,
+        directions: Floats,
+        distances: Floats,
+        identify: Callable[[Ints, Ints], tuple[Ints, Ints]],
+        counts: Bools,
+    ) -> None:
+        """Dim `rays` by each triangle that they cross, in turn. `identify` gives the rows and triangles of hits."""
+        flags, places = self._drawables.flags, np.arange(len(rays))
+        origins, directions = (origins - tree.center).astype(np.float32), directions.astype(np.float32)
+        distances = distances.astype(np.float32)
+        crossed: list[tuple[Ints, Ints, Ints, Floats, Floats]] = []
+        while len(places):
+            found = tree.scene.run(origins, directions, dists=distances.copy(), output=1)
+            hit = (found["primID"] >= 0).nonzero()[0]
+            if not len(hit):
+                break
+            places = places[hit]
+            rows, triangles = identify(places, found["primID"][hit])
+            ray, met = rays[places], flags[rows]
+            casts = counts[rows] & ~(query.skips_cutouts[ray] & (met & SKIP_CUTOUT != 0))
+            if query.own_rows is not None:
+                casts &= (met & PROXIED == 0) | (query.own_rows[ray] != rows)
+            is_sheer = met & (CUTOUT | TRANSLUCENT) != 0
+            query.lit[ray[casts & ~is_sheer]] = False
+            if len(sheer := (casts & is_sheer).nonzero()[0]):
+                crossed.append(
+                    (ray[sheer], rows[sheer], triangles[sheer], found["u"][hit[sheer]], found["v"][hit[sheer]])
+                )
+            # Reading textures ends rays early, but for a few rays it costs more than tracing them on.
+            if len(sheer) > _FEW or len(crossed) == _PASSES_UNREAD:
+                self._filter(query, *map(np.concatenate, zip(*crossed, strict=True)))
+                crossed.clear()
+            onward = query.lit[ray]
+            hit, places = hit[onward], places[onward]
+            if len(hit):
+                origins, directions = origins.take(hit, axis=0), directions.take(hit, axis=0)
+                reached = _just_past(origins, directions, found["tfar"][hit], found["Ng"].take(hit, axis=0))
+                origins, distances = origins + directions * reached[:, None], np.maximum(distances[hit] - reached, 0)
+        if crossed:
+            self._filter(query, *map(np.concatenate, zip(*crossed, strict=True)))
+
+    def _filter(self, query: _Query, rays: Ints, rows: Ints, triangles: Ints, u: Floats, v: Floats) -> None:
+        drawables = self._drawables
+        for number, own in groups(drawables.cast[rows], np.arange(len(rows))):
+            look = drawables.looks[number]
+            shares = let_through(look, drawables.material[rows[own]], triangles[own], u[own], v[own])
+            if look.transparent and not query.glass:
+                shares = shares.max(axis=1, keepdims=True) > _DARK
+            np.multiply.at(query.light, rays[own], shares.astype(np.float32))
+        query.lit[rays] &= query.light[rays].any(axis=1)
+
+
+def _just_past(origins: Floats, directions: Floats, distances: Floats, normals: Floats) -> Floats:
+    """Distances far enough past hits that float32 rounding cannot find them again, even at a grazing angle."""
+    slant = np.abs((normals * directions) @ _SUM) / (np.abs(normals) @ _SUM + 1e-37)
+    past: Floats = distances + (np.abs(origins) @ _SUM + distances + 1e-6) * 1e-6 / np.maximum(slant, 0.01)
+    return past
+
+
+def _inverses(matrices: Floats) -> Floats:
+    """Of (n, 3, 3) matrices. A caster that is scaled flat still casts, so it is given a hair of thickness."""
+    sizes = np.sqrt(np.einsum("nij,nij->n", matrices, matrices))
+    if not (np.abs(np.linalg.det(matrices)) > 1e-9 * sizes**3).all():
+        left, sizes, right = np.linalg.svd(matrices)
+        matrices = left * np.maximum(sizes, np.maximum(sizes[:, :1] * 1e-4, 1e-12))[:, None] @ right
+    inverses: Floats = np.linalg.inv(matrices)
+    return inverses

@@ -1,0 +1,1 @@
+"""Shadow volumes: which casters matter, their silhouettes, their cache and their draws."""

@@ -1,0 +1,1 @@
+"""The render systems that stand round the four shadow systems."""

@@ -1,0 +1,93 @@
+"""Finds what is in view, which lights reach it, and what has been standing still."""
+
+import numpy as np
+
+from engine.components.techniques import ShadowMaps, ShadowVolumes
+from engine.core.errors import UsageError
+from engine.geometry.arrays import Bools, Floats, Ints, box_corners
+from engine.render.frame import Frame, LightInView
+from engine.render.systems import DrawingSystem, Stage
+from engine.world.draw_keys import NONE
+from engine.world.lights import Lights
+from engine.world.mobility import Watcher
+
+_VOLUME_VIEWS = ("volumes", "silhouettes", "stencil", "overdraw")
+_BOTH_WAYS = np.array([-1.0, 1.0])[:, None]
+
+
+class CullingSystem(DrawingSystem):
+    """Reads the world's arrays. Writes `stillness`, `extents`, `visible_rows` and the lights in view."""
+
+    def __init__(self, stage: Stage) -> None:
+        super().__init__(stage)
+        self._watcher = Watcher()
+
+    def process(self, frame: Frame) -> None:
+        drawables = frame.drawables
+        frame.stillness, frame.extents = self._watcher.look(drawables)
+        frame.visible_rows = drawables.seen_rows
+        if frame.graphics.savings.culling:
+            frame.visible_rows = (drawables.bounds.inside(frame.view.box_tests) & (drawables.look != NONE)).nonzero()[0]
+        frame.shown_light = _shown_light(frame)
+        frame.lights_in_view = _lights_in_view(frame)
+
+
+def _shown_light(frame: Frame) -> int | None:
+    view, entity, lights = frame.graphics.view, frame.graphics.view_light, frame.lights
+    if view not in ("visibility", "cascades", *_VOLUME_VIEWS):
+        return None
+    if entity is not None:
+        if entity not in lights.entities:
+            raise UsageError(f"graphics.view_light is {frame.world.describe(entity)}, which is not an enabled light")
+        return lights.entities.index(entity)
+    wanted = object if view == "visibility" else ShadowMaps if view == "cascades" else ShadowVolumes
+    return next((number for number, light in enumerate(lights.sources) if isinstance(light.shadows, wanted)), None)
+
+
+def _lights_in_view(frame: Frame) -> list[LightInView]:
+    lights, scene = frame.lights, frame.extents.receiver_box
+    found = [
+        LightInView(number, np.array([-x, -y, -z, 0]), scene, frame.whole_screen)
+        for number, (x, y, z) in enumerate(lights.direction[: lights.sun_count].tolist())
+    ]
+    if lights.sun_count == len(lights):
+        return found
+    lamps = slice(lights.sun_count, None)
+    boxes = _lamp_boxes(lights, lamps, scene)
+    rects, in_view = _screen_rects(frame, boxes)
+    in_view &= (boxes[:, 0] <= boxes[:, 1]).all(axis=1)
+    vectors = np.column_stack([lights.position[lamps], np.ones(len(boxes))])
+    for place, (rect, seen) in enumerate(zip(rects.tolist(), in_view.tolist(), strict=True)):
+        number = lights.sun_count + place
+        if seen:
+            found.append(LightInView(number, vectors[place], boxes[place], tuple(rect)))
+        elif number == frame.shown_light or not frame.graphics.savings.culling:
+            found.append(LightInView(number, vectors[place], boxes[place], frame.whole_screen))
+    return found
+
+
+def _lamp_boxes(lights: Lights, lamps: slice, scene: Floats) -> Floats:
+    """(n, 2, 3): the part of the scene's box that each lamp's sphere or cone may reach."""
+    position, reach = lights.position[lamps, None], np.minimum(lights.range[lamps], 1e30)[:, None, None]
+    angle = np.radians([light.angle if light.kind == "spot" else 180 for light in lights.sources[lamps]])
+    off_axis = np.arccos((lights.direction[lamps, None] * _BOTH_WAYS).clip(-1, 1)) - angle[:, None, None]
+    boxes: Floats = position + _BOTH_WAYS * reach * np.cos(off_axis.clip(0, np.pi / 2))
+    margin = 1e-4 * (scene[1] - scene[0]).max()
+    boxes[:, 0], boxes[:, 1] = np.maximum(boxes[:, 0], scene[0] - margin), np.minimum(boxes[:, 1], scene[1] + margin)
+    return boxes
+
+
+def _screen_rects(frame: Frame, boxes: Floats) -> tuple[Ints, Bools]:
+    """The pixels that each box may cover, and whether there are any."""
+    view, size = frame.view, np.array(frame.targets.size)
+    corners = box_corners(boxes)
+    in_view = (corners @ view.planes[:, :3].T + view.planes[:, 3]).max(axis=1).min(axis=1) >= 0
+    local = (corners - view.eye) @ view.axes.T
+    screen, depth = local[..., :2] / view.lens.half_size, -local[..., 2:]
+    if view.lens.perspective:
+        screen = screen / np.maximum(depth, 1e-30)
+    pixels = (screen.clip(-2, 2) + 1) * (size / 2)
+    rects = np.hstack([(pixels.min(axis=1) - 1).clip(0, size), (pixels.max(axis=1) + 2).clip(0, size)]).astype(int)
+    if view.lens.perspective:
+        rects[depth.min(axis=(1, 2)) <= 0] = frame.whole_screen
+    return rects, in_view & (rects[:, :2] < rects[:, 2:]).all(axis=1)

@@ -1,0 +1,1 @@
+"""The processors that a step runs. None touches OpenGL."""

@@ -1,0 +1,31 @@
+"""Tiles never overlap, and a lamp's tiles see all round it."""
+
+import numpy as np
+import pytest
+from chance import random_direction
+
+from engine.shadows.maps.packing import pack
+from engine.shadows.maps.projections import lamp_projection
+
+pytestmark = pytest.mark.parametrize("dice", range(8), indirect=True)
+
+
+def test_packed_tiles_never_overlap(dice):
+    sizes = tuple(map(tuple, dice.integers(1, 30, (80, 2)).tolist()))
+    corners, height = pack(sizes, 64)
+    used = np.zeros((height, 64), int)
+    for (x, y), (across, up) in zip(corners, sizes, strict=True):
+        used[y : y + up, x : x + across] += 1
+    assert used.max() == 1
+    assert used.sum() == np.prod(sizes, axis=1).sum()
+
+
+@pytest.mark.parametrize("angle", [20, 60, 180])
+def test_every_way_that_a_lamp_shines_is_in_one_of_its_tiles(dice, angle):
+    position, direction = dice.normal(size=3), random_direction(dice)
+    projection = lamp_projection(tuple(position), tuple(direction), angle, 10.0, 10.0, 64, False)
+    ways = dice.normal(size=(2000, 3))
+    ways = ways[ways @ direction >= np.cos(np.radians(angle)) * np.linalg.norm(ways, axis=1)]
+    points = np.column_stack([position + ways, np.ones(len(ways))])
+    clip = np.array([points @ projection.tile_from_world(view).T for view in range(len(projection.views))])
+    assert (np.abs(clip[..., :2]) < clip[..., 3:]).all(axis=2).any(axis=0).all()
