@@ -1,11 +1,8 @@
 """Gnomon: an ECS engine for small 3D games, whose shadows are right with no tuning."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING
-
 from engine.app import App
 from engine.assets.clips import Clip, Track
-from engine.assets.material import Material, Texture
+from engine.assets.material import Material, RenderTexture, Texture
 from engine.components.animator import Animator
 from engine.components.body import Body, Character, Collided, Entered, Exited, Hit, Separated
 from engine.components.camera import Camera
@@ -14,6 +11,7 @@ from engine.components.collider import Collider
 from engine.components.deformers import Morph, Skin
 from engine.components.graphics import VIEWS, AmbientOcclusion, Fog, Graphics, Savings, Sky, View
 from engine.components.input import CONTROLS, Input
+from engine.components.layers import Layers
 from engine.components.light_source import LightSource
 from engine.components.model import Model
 from engine.components.name import Name
@@ -25,6 +23,11 @@ from engine.components.transform import Transform
 from engine.components.widgets import Bar, Button, Image, Menu, Panel, Text, Widget
 from engine.core.errors import GnomonError, GnomonWarning, GraphicsError, LoadError, NoDisplayError, UsageError
 from engine.geometry.mesh import Mesh
+from engine.gpu.device import Device
+from engine.gpu.objects import Framebuffer
+from engine.gpu.program import Program, Shader
+from engine.gpu.state import Blend, RenderState
+from engine.levels.loading import load_level
 from engine.play.audio.mixer import Audio, Voice
 from engine.play.audio.sound import Sound
 from engine.play.bulk import Transforms
@@ -33,37 +36,55 @@ from engine.play.lighting import Lighting
 from engine.play.physics.physics import Physics
 from engine.play.schedule import Timer
 from engine.play.tweens import Tween
-
-# These import OpenGL, so they wait until they are asked for, and `import *` leaves them out.
-_DRAWING_SYSTEMS = {
-    "SilhouetteSystem": "engine.systems.silhouette",
-    "VolumeExtrusionSystem": "engine.systems.volume_extrusion",
-    "StencilPassSystem": "engine.systems.stencil_pass",
-    "ShadowMapSystem": "engine.systems.shadow_map",
-}
-
-if TYPE_CHECKING:
-    from engine.systems.shadow_map import ShadowMapSystem as ShadowMapSystem
-    from engine.systems.silhouette import SilhouetteSystem as SilhouetteSystem
-    from engine.systems.stencil_pass import StencilPassSystem as StencilPassSystem
-    from engine.systems.volume_extrusion import VolumeExtrusionSystem as VolumeExtrusionSystem
-else:
-
-    def __getattr__(name: str) -> type:
-        if name not in _DRAWING_SYSTEMS:
-            raise AttributeError(f"module 'engine' has no attribute {name!r}")
-        return getattr(import_module(_DRAWING_SYSTEMS[name]), name)
-
+from engine.render.frame import Frame
+from engine.render.records import (
+    DepthPrepass,
+    DrawLists,
+    FinalColor,
+    GBuffer,
+    LinearLight,
+    PosedVertices,
+    ResolvedColor,
+    SceneColor,
+    VisibleSet,
+)
+from engine.render.renderer import Renderer
+from engine.render.systems import RenderSystem, RenderSystems
+from engine.shadows.maps.records import ShadowAtlas
+from engine.shadows.masks import SoftMasks, StencilMasks
+from engine.shadows.volumes.records import ExtrudedVolumes, Silhouettes
+from engine.systems.render.batching import BatchingSystem
+from engine.systems.render.culling import CullingSystem
+from engine.systems.render.debug_views import DebugViewSystem
+from engine.systems.render.opaque import OpaqueSystem
+from engine.systems.render.penumbra import PenumbraSystem
+from engine.systems.render.post_effect import PostEffect
+from engine.systems.render.post_process import PostProcessSystem
+from engine.systems.render.prepass import PrepassSystem
+from engine.systems.render.resolve import ResolveSystem
+from engine.systems.render.skinning import SkinningSystem
+from engine.systems.render.ssao import SSAOSystem
+from engine.systems.render.traced_shadow import TracedShadowSystem
+from engine.systems.render.transparency import TransparencySystem
+from engine.systems.shadow_map import ShadowMapSystem
+from engine.systems.silhouette import SilhouetteSystem
+from engine.systems.simulation.animation import AnimationSystem
+from engine.systems.simulation.particles import ParticleSystem
+from engine.systems.stencil_pass import StencilPassSystem
+from engine.systems.volume_extrusion import VolumeExtrusionSystem
 
 __all__ = [
     "CONTROLS",
     "PRESETS",
     "VIEWS",
     "AmbientOcclusion",
+    "AnimationSystem",
     "Animator",
     "App",
     "Audio",
     "Bar",
+    "BatchingSystem",
+    "Blend",
     "Body",
     "Button",
     "Camera",
@@ -72,12 +93,22 @@ __all__ = [
     "Clock",
     "Collided",
     "Collider",
+    "CullingSystem",
+    "DebugViewSystem",
+    "DepthPrepass",
+    "Device",
+    "DrawLists",
     "Entered",
     "Exited",
+    "ExtrudedVolumes",
+    "FinalColor",
     "FirstPersonCamera",
     "FlyCamera",
     "Fog",
     "FollowCamera",
+    "Frame",
+    "Framebuffer",
+    "GBuffer",
     "GnomonError",
     "GnomonWarning",
     "Graphics",
@@ -85,8 +116,10 @@ __all__ = [
     "Hit",
     "Image",
     "Input",
+    "Layers",
     "LightSource",
     "Lighting",
+    "LinearLight",
     "LoadError",
     "Material",
     "Menu",
@@ -95,31 +128,62 @@ __all__ = [
     "Morph",
     "Name",
     "NoDisplayError",
+    "OpaqueSystem",
     "OrbitCamera",
     "Panel",
+    "ParticleSystem",
     "Particles",
+    "PenumbraSystem",
     "Physics",
+    "PosedVertices",
+    "PostEffect",
+    "PostProcessSystem",
+    "PrepassSystem",
+    "Program",
     "ProxyMesh",
+    "RenderState",
+    "RenderSystem",
+    "RenderSystems",
+    "RenderTexture",
+    "Renderer",
+    "ResolveSystem",
+    "ResolvedColor",
+    "SSAOSystem",
     "Savings",
+    "SceneColor",
     "Separated",
+    "Shader",
+    "ShadowAtlas",
     "ShadowCaster",
+    "ShadowMapSystem",
     "ShadowMaps",
     "ShadowVolumes",
+    "SilhouetteSystem",
+    "Silhouettes",
     "Skin",
+    "SkinningSystem",
     "Sky",
+    "SoftMasks",
     "Sound",
+    "StencilMasks",
+    "StencilPassSystem",
     "Technique",
     "Text",
     "Texture",
     "Timer",
+    "TracedShadowSystem",
     "TracedShadows",
     "Track",
     "Transform",
     "Transforms",
+    "TransparencySystem",
     "Tween",
     "UsageError",
     "View",
+    "VisibleSet",
     "Voice",
+    "VolumeExtrusionSystem",
     "Widget",
+    "load_level",
     "preset_name",
 ]

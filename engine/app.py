@@ -15,27 +15,26 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from engine.components.body import Hit
-from engine.components.camera import Camera
 from engine.components.graphics import Graphics
 from engine.components.name import Name
 from engine.components.transform import Transform
 from engine.core import checks
-from engine.core.errors import UsageError, suggestion
+from engine.core.errors import GraphicsError, UsageError, suggestion
 from engine.geometry.arrays import Floats, Pixels
 from engine.play import bulk, families
 from engine.play.lighting import Lighting
 from engine.play.loop import Loop
 from engine.play.mistakes import check_components, check_setting
 from engine.play.schedule import Task, Timer, check_function
+from engine.play.screen import Screen
 from engine.play.tweens import Ease, Tween
+from engine.render.renderer import Renderer
+from engine.render.views import PlacedView, RenderSettings, camera_at, main_camera
 from engine.world.world import World
 
 if TYPE_CHECKING:
     from engine.assets.files import Progress
-    from engine.geometry.viewpoint import Viewpoint
     from engine.play.devices import Devices
-    from engine.play.screen import Screen
-    from engine.render.renderer import Renderer
 
 A = TypeVar("A")
 B = TypeVar("B")
@@ -50,7 +49,7 @@ _seconds = checks.number(0)
 
 
 class App:
-    """A game: its entities, its systems and its window.
+    """A game: its entities, its systems and its window. It takes over the current esper world, unless that is in use.
 
     Args:
         title: the window's.
@@ -77,9 +76,7 @@ class App:
         self.size: tuple[int, int] = width, height
         self.fullscreen, self.vsync = fullscreen, vsync
         self.world = World()
-        self.graphics = Graphics()
-        self.camera: int | None = None
-        """The camera entity to draw from; None for the oldest active one, which may have come with a loaded file."""
+        self._settings = RenderSettings()
         self._loop = Loop(self.world, lambda: self.window_size, self._listener)
         self.time = self._loop.clock
         """Pause, time scale and the fixed step."""
@@ -326,23 +323,45 @@ class App:
     @property
     def window_size(self) -> tuple[int, int]:
         """In pixels, as it is now."""
-        return self.renderer.context.framebuffer_size if self._devices else self.size
+        return self.renderer.window_size if self._devices else (self.size[0], self.size[1])
+
+    @property
+    def graphics(self) -> Graphics:
+        """Settings for the whole picture."""
+        return self._settings.graphics
+
+    @graphics.setter
+    def graphics(self, graphics: Graphics) -> None:
+        self._settings.graphics = graphics
+
+    @property
+    def camera(self) -> int | None:
+        """The camera entity to draw from; None for the oldest active one, which may have come with a loaded file."""
+        return self._settings.camera
+
+    @camera.setter
+    def camera(self, entity: int | None) -> None:
+        self._settings.camera = entity
 
     def _listener(self) -> Transform | None:
-        active = (entity for entity, camera in self.world.all(Camera).items() if camera.active)
-        return self.world.all(Transform).get(self.camera or next(active, 0))
+        return self.world.all(Transform).get(main_camera(self.world, self.camera) or 0)
 
-    def _viewpoint(self) -> Viewpoint:
-        from engine.render.views import find_viewpoint
-
+    def _view(self, camera: int | None, pixel: tuple[float, ...] | None = None) -> PlacedView:
         self.world.sync()
-        return find_viewpoint(self.world, self.camera, self.window_size)
+        entity = camera_at(self.world, self.camera, self.window_size, pixel) if camera is None else camera
+        return PlacedView.of(self.world, entity, self.window_size)
 
-    def ray(self, pixel: checks.Vector | None = None) -> tuple[Floats, Floats]:
-        """The origin and direction through a pixel: by default the pointer's, or the middle one if that is captured."""
-        if pixel is None:
-            pixel = np.divide(self.window_size, 2) if self.input.captured else self.input.mouse
-        origins, directions = self._viewpoint().rays(np.array([checks.vector("the pixel", pixel, 2)]))
+    def ray(self, pixel: checks.Vector | None = None, *, camera: int | None = None) -> tuple[Floats, Floats]:
+        """The origin and direction through a pixel: by default the pointer's, or the middle one if that is captured.
+
+        It is from the camera whose viewport that is in, unless another is given.
+        """
+        is_middle = pixel is None and self.input.captured
+        place = checks.vector("the pixel", self.input.mouse if pixel is None else pixel, 2)
+        view, corner = self._view(camera, None if is_middle else place)
+        origins, directions = view.rays(
+            np.array([np.divide(view.lens.size, 2) if is_middle else np.subtract(place, corner)])
+        )
         return origins[0], directions[0]
 
     def pick(
@@ -351,10 +370,11 @@ class App:
         """The first collider or character along that `ray`."""
         return self.physics.raycast(*self.ray(pixel), ignore=ignore, triggers=triggers)
 
-    def project(self, point: checks.Vector) -> tuple[float, float] | None:
-        """The pixel, from the top left, that shows a point of the world; None if it is behind the camera."""
-        x, y, depth = self._viewpoint().project(np.array([checks.vector("the point", point)]))[0].tolist()
-        return (x, y) if depth > 0 else None
+    def project(self, point: checks.Vector, *, camera: int | None = None) -> tuple[float, float] | None:
+        """The pixel, from the top left, where the main camera or another shows a point; None if it is behind that."""
+        view, (left, top) = self._view(camera)
+        x, y, depth = view.project(np.array([checks.vector("the point", point)]))[0].tolist()
+        return (x + left, y + top) if depth > 0 else None
 
     @property
     def show_stats(self) -> bool:
@@ -375,16 +395,19 @@ class App:
     def _opened(self) -> Screen:
         if self._screen is None:
             self._check_open()
-            from engine.gpu.context import Context
-            from engine.play.screen import Screen
-            from engine.render.renderer import Renderer
+            from engine.gpu.window import open_window
 
-            context = Context(self.title, self.size, visible=not self.headless)
-            self._screen = Screen(self.world, self._loop, Renderer(self.world, context))
+            window = open_window(self.title, self.size, visible=not self.headless)
+            try:
+                renderer = Renderer(window)
+            except GraphicsError:
+                window.close()
+                raise
+            self._screen = Screen(self.world, self._loop, self._settings, renderer, lambda: self.window_size)
             if not self.headless:
                 from engine.play.devices import Devices
 
-                self._devices = Devices(context.window, self._loop)
+                self._devices = Devices(window, self._loop)
         return self._screen
 
     def _check_open(self) -> None:
@@ -403,12 +426,14 @@ class App:
 
     def draw(self) -> None:
         """Draw the world as it stands, and show it if there is a window."""
-        self._opened().draw(self.graphics, self.camera, self.size if self.headless else None)
-        self.renderer.present()
+        screen = self._opened()
+        screen.draw()
+        if not self.headless:
+            screen.show()
 
     def screenshot(self, path: Path | None = None) -> Pixels:
         """Draw the world as it stands, return it as height x width x 3 bytes of sRGB, and save it if given a path."""
-        self._opened().draw(self.graphics, self.camera, self.size if self.headless else None)
+        self._opened().draw()
         pixels = self.renderer.pixels()
         if path is not None:
             from PIL import Image

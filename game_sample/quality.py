@@ -29,7 +29,6 @@ _PRESETS = {
     "high": _Preset(4, 2160, 1.0, 0.5, True, "pcss"),
 }
 CHOICES = ("auto", *_PRESETS)
-_SOFTWARE_RENDERERS = ("llvmpipe", "softpipe", "swiftshader", "software", "basic render")
 _SLOW_FRAME = 1 / 26
 _SECONDS_JUDGED = 3.0
 
@@ -39,7 +38,7 @@ class Quality:
 
     def __init__(self, app: App, choice: str) -> None:
         self._app, self.choice = app, choice
-        self._affordable = "low" if not app.headless and _draws_in_software(app) else "high"
+        self._affordable = "low" if not app.headless and app.renderer.driver.is_software else "high"
         self._frame_times: list[float] = []
         with app.lasting():
             app.on_update(self._watch_frames, when_paused=True)
@@ -82,8 +81,3 @@ class Quality:
                 self._affordable = CHOICES[CHOICES.index(self._affordable) - 1]
                 self.apply()
             self._frame_times.clear()
-
-
-def _draws_in_software(app: App) -> bool:
-    renderer = app.renderer.context.describe()["renderer"].lower()
-    return any(name in renderer for name in _SOFTWARE_RENDERERS)

@@ -2,14 +2,20 @@
 
 import ctypes
 import os
+import shutil
+import subprocess
 
+import esper
 import numpy as np
 import pytest
 
 os.environ |= {"MESA_GL_VERSION_OVERRIDE": "3.3", "MESA_GLSL_VERSION_OVERRIDE": "330", "GNOMON_GL_DEBUG": "1"}
 
-from engine.gpu import context, program
+from engine import App
+from engine.gpu import device, program, pyglet_options  # noqa: F401
 from engine.gpu.api import gl
+
+pytest.register_assert_rewrite("scenery")
 
 _driver_errors = []
 _variants = set()
@@ -30,22 +36,67 @@ def _listen_to_driver():
 
 @pytest.fixture(autouse=True)
 def watch_the_driver(monkeypatch):
-    open_context, build_program = context.Context.__init__, program.Program.__init__
+    open_device, build_program = device.Device.__init__, program.Program.__init__
 
-    def opened(self, *arguments, **options):
-        open_context(self, *arguments, **options)
-        if self.window.context.get_info().have_extension("GL_KHR_debug"):  # macOS has only glGetError.
+    def opened(self, driver):
+        import pyglet.gl
+
+        open_device(self, driver)
+        if pyglet.gl.current_context.get_info().have_extension("GL_KHR_debug"):  # macOS has only glGetError.
             _listen_to_driver()
 
-    def built(self, names, variant, slot_of):
-        build_program(self, names, variant, slot_of)
+    def built(self, objects, variant, slot_of):
+        build_program(self, objects, variant, slot_of)
         _variants.add(variant)
 
-    monkeypatch.setattr(context.Context, "__init__", opened)
+    monkeypatch.setattr(device.Device, "__init__", opened)
     monkeypatch.setattr(program.Program, "__init__", built)
     _driver_errors.clear()
     yield
     assert not _driver_errors
+
+
+@pytest.fixture
+def display():
+    """The name of an X server of the test's own."""
+    if not shutil.which("Xvfb"):
+        pytest.skip("needs Xvfb")
+    command = ["Xvfb", "-displayfd", "1", "-screen", "0", "800x600x24", "-nolisten", "tcp", "-noreset"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
+        try:
+            yield f":{server.stdout.readline().strip()}"
+        finally:
+            server.terminate()
+
+
+@pytest.fixture
+def new_app():
+    """Makes small headless apps, with the default anti-aliasing, and closes them afterwards."""
+    apps = []
+
+    def make(size=(240, 160), samples=4):
+        apps.append(app := App(size=size, headless=True))
+        app.graphics.samples = samples
+        return app
+
+    yield make
+    for app in apps:
+        app.close()
+
+
+@pytest.fixture
+def app(new_app):
+    return new_app()
+
+
+@pytest.fixture
+def own_world():
+    """An esper world that no `App` has, as a program of the user's own would have."""
+    before = esper.current_world
+    esper.switch_world("own")
+    yield
+    esper.switch_world(before)
+    esper.delete_world("own")
 
 
 @pytest.fixture

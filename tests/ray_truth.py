@@ -139,9 +139,8 @@ def trace(app, light=None, least_cosine=0.15, within_pixel=(0.5, 0.5)):
 def trace_samples(app, light=None, least_cosine=0.15):
     """The share of each pixel's samples that is lit, and whether all of them are judged."""
     samples = app.graphics.samples
-    truths = [
-        trace(app, light, least_cosine, at) for at in (sample_positions(samples) if samples > 1 else [(0.5, 0.5)])
-    ]
+    places = sample_positions(samples) if samples > 1 else [(0.5, 0.5)]
+    truths = [trace(app, light, least_cosine, place) for place in places]
     return np.mean([one.lit for one in truths], axis=0), np.all([one.judged for one in truths], axis=0)
 
 

@@ -82,6 +82,17 @@ def visibility(app, light=None):
     return seen
 
 
+def window_pixels(window):
+    """What a pyglet window holds, top row first."""
+    from pyglet import gl
+
+    width, height = window.get_framebuffer_size()
+    pixels = np.zeros((height, width, 4), np.uint8)
+    gl.glBindFramebuffer(gl.GL_READ_FRAMEBUFFER, 0)
+    gl.glReadPixels(0, 0, width, height, gl.GL_RGBA, gl.GL_UNSIGNED_BYTE, pixels.ctypes.data)
+    return np.ascontiguousarray(pixels[::-1, :, :3])
+
+
 def at(app, picture, point):
     """What a picture shows at a point of the world."""
     x, y = app.project(point)

@@ -4,9 +4,11 @@ import re
 import runpy
 from pathlib import Path
 
+import esper
 import numpy as np
 import pytest
 from PIL import Image
+from scenery import window_pixels
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -17,8 +19,20 @@ def blocks_of(page):
 
 
 @pytest.fixture
-def screenshot(tmp_path, monkeypatch):
-    """Where `app.run()` leaves its picture, in an empty folder."""
+def screenshot(tmp_path, monkeypatch, own_world):
+    """Where `app.run()`, or `pyglet.app.run()`, leaves its picture, in an empty folder."""
+    import pyglet.app
+
+    def draw_once():
+        (window,) = set(pyglet.app.windows) - older_windows
+        window.switch_to()
+        pyglet.event.EventDispatcher.dispatch_event(window, "on_draw")
+        Image.fromarray(window_pixels(window)).save("shot.png")
+        window.close()
+        pyglet.clock.unschedule(esper.process)
+
+    older_windows = set(pyglet.app.windows)
+    monkeypatch.setattr(pyglet.app, "run", draw_once)
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("GNOMON_FRAMES", "5")
     monkeypatch.setenv("GNOMON_SCREENSHOT", str(tmp_path / "shot.png"))

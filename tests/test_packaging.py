@@ -100,7 +100,7 @@ def hook():
 
 
 def test_the_hook_lists_every_module_that_is_imported_by_name(hook):
-    by_name = {f"engine.assets.{reader}" for reader in READERS.values()} | set(engine._DRAWING_SYSTEMS.values())
+    by_name = {f"engine.assets.{reader}" for reader in READERS.values()}
     real = {module.name for module in pkgutil.walk_packages(engine.__path__, "engine.")}
     assert by_name <= set(hook["hiddenimports"]) <= real | {"engine"}
 

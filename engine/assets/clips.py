@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from engine.core import checks
 from engine.core.errors import UsageError
 from engine.geometry.arrays import Floats, dot, length
+from engine.geometry.rotations import from_angles
 
 Target: TypeAlias = str | int | None
 Channel: TypeAlias = Literal["position", "rotation", "scale", "weights"]
@@ -61,7 +62,7 @@ class Track:
         if channel == "rotation" and self.values.shape[1] == 3 and tangents is None:
             if interpolation != "step":
                 self.times, self.values = _in_short_turns(self.times, self.values)
-            self.values = _quaternions(self.values)
+            self.values = np.column_stack(from_angles(*self.values.T))
         width = self.values.shape[1]
         if width != _WIDTHS.get(channel, width):
             raise UsageError(f"each key of a {channel} Track needs {_WIDTHS[channel]} numbers, not {width}")
@@ -115,18 +116,6 @@ def _in_short_turns(times: Floats, degrees: Floats) -> tuple[Floats, Floats]:
     places = np.concatenate([*(key + np.arange(count) / count for key, count in enumerate(steps)), [len(steps)]])
     keys = np.arange(len(times))
     return np.interp(places, keys, times), np.column_stack([np.interp(places, keys, axis) for axis in degrees.T])
-
-
-def _quaternions(degrees: Floats) -> Floats:
-    """Roll, then pitch, then yaw, as `Transform` takes them."""
-    half = np.radians(degrees.T) / 2
-    (sx, sy, sz), (cx, cy, cz) = np.sin(half), np.cos(half)
-    return np.column_stack([
-        cy * sx * cz + sy * cx * sz,
-        sy * cx * cz - cy * sx * sz,
-        cy * cx * sz - sy * sx * cz,
-        cy * cx * cz + sy * sx * sz,
-    ])  # fmt: skip
 
 
 def _on_one_side(quaternions: Floats) -> Floats:

@@ -12,7 +12,7 @@ import numpy as np
 
 from engine.assets.clips import Clip
 from engine.assets.files import Stamp, stamp
-from engine.assets.material import Material
+from engine.assets.material import Material, RenderTexture
 from engine.geometry.arrays import Floats
 from engine.geometry.mesh import Mesh
 from engine.geometry.rotations import compose
@@ -97,6 +97,8 @@ class Node:
     """The node whose morph weights it shares."""
     proxy: Mesh | None = None
     playback: Playback | None = None
+    target: RenderTexture | None = None
+    """Its camera's."""
 
 
 @dataclass

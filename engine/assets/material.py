@@ -9,6 +9,7 @@ from typing import Any, ClassVar, Literal, TypeAlias, get_args
 
 import numpy as np
 
+from engine.assets import limits
 from engine.assets.files import PathLike, read_bytes, reporting
 from engine.assets.images import decode_image
 from engine.core import checks
@@ -65,7 +66,12 @@ class Texture:
             return cls(decode_image(read_bytes(Path(path)), "it"), **fields)
 
     def __repr__(self) -> str:
-        return f"<Texture {self.pixels.shape[1]}x{self.pixels.shape[0]}>"
+        return f"<{type(self).__name__} {self.size[0]}x{self.size[1]}>"
+
+    @property
+    def size(self) -> tuple[int, int]:
+        """Its width and height in pixels."""
+        return self.pixels.shape[1], self.pixels.shape[0]
 
     def __deepcopy__(self, memo: object) -> Texture:
         return self
@@ -81,6 +87,23 @@ class Texture:
         cos, sin = np.cos(np.radians(self.rotation)), np.sin(np.radians(self.rotation))
         (across, down), (left, top) = self.scale, self.offset
         return np.array([(cos * across, sin * down, left), (-sin * across, cos * down, top)])
+
+
+class RenderTexture(Texture):
+    """What a camera with this `target` sees, for a material or an `Image`.
+
+    It is black until then. Its `pixels`, which saving and light queries read, stay black.
+
+    Args:
+        size: its width and height in pixels.
+        fields: any other fields of a `Texture`. It is clamped unless they say otherwise.
+    """
+
+    def __init__(self, size: tuple[int, int], **fields: Any) -> None:
+        checks.vector("RenderTexture size (a width and a height)", size, 2)
+        width, height = (checks.whole(1, limits.IMAGE_SIDE)("each side of a RenderTexture", side) for side in size)
+        fields = {"wrap_u": "clamp", "wrap_v": "clamp", **fields}
+        super().__init__(np.zeros((height, width, 3), np.uint8), **fields)
 
 
 def _pair(name: str, value: Any) -> tuple[float, ...]:

@@ -1,21 +1,21 @@
 """Wavefront OBJ.
 
-trimesh fans the faces of a group unless all have the same corners, and counts relative indices from the end of the
-file. So it is handed the faces in groups that are alike, with absolute indices, and gives back whole polygons.
+It is parsed here, as trimesh fans concave faces, counts relative indices from the end of the file, and cannot name
+the line of a fault.
 """
 
-import io
 import re
-from typing import Any, NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
-from trimesh.exchange.obj import load_obj
 
 from engine.assets.description import Description, Node, Part
 from engine.assets.files import Fault, Source
 from engine.assets.mtl import MaterialLibrary, statements
 from engine.assets.polygons import filled, linear_colors, parsing, side_by_side
+from engine.geometry.arrays import Floats, Ints
 from engine.geometry.mesh import Mesh
+from engine.geometry.topology import weld
 
 _LISTS = ("v", "vt", "vn")
 _NUMBER = r"[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?"
@@ -42,17 +42,14 @@ def describe(source: Source) -> Description:
     lists, groups = _sorted(source, library)
     if not groups:
         return side_by_side([])
-    lines = [f"{kind} {numbers}" for kind in _LISTS for numbers in lists[kind]]
-    for number, (group, faces) in enumerate(groups.items()):
-        _check_indices(group, faces, lists)
-        lines += [f"o {number}", *(f"f {face}" for face in faces.values())]
-    source.spend(32 * len(lines))
+    source.spend(32 * sum(map(len, (*lists.values(), *groups.values()))))
     source.progress(0.4, "reading faces")
     meshes: dict[str | None, dict[str | None, list[Mesh]]] = {}
     with parsing("OBJ"):
-        found = load_obj(io.StringIO("\n".join(lines)), skip_materials=True, split_objects=True)["geometry"]
-        for number, group in enumerate(groups):
-            meshes.setdefault(group.name, {}).setdefault(group.material, []).append(_mesh(found[str(number)], group))
+        tables = {kind: _table(rows, width) for (kind, rows), width in zip(lists.items(), (6, 2, 3), strict=True)}
+        for group, faces in groups.items():
+            mesh = _mesh(tables, group, _indices(group, faces, lists))
+            meshes.setdefault(group.name, {}).setdefault(group.material, []).append(mesh)
     source.progress(0.6, "reading images")
     return side_by_side([
         Node(name, parts=tuple(Part(mesh, library[material]) for material in own for mesh in _merged(own[material])))
@@ -92,12 +89,24 @@ def _sorted(source: Source, library: MaterialLibrary) -> tuple[Lists, dict[_Grou
     return lists, groups
 
 
-def _check_indices(group: _Group, faces: Faces, lists: Lists) -> None:
-    indices = np.fromstring(" ".join(faces.values()).replace("/", " "), np.int64, sep=" ")
-    for kind, highest in zip(group.form, indices.reshape(len(faces), group.corners, -1).max(axis=1).T, strict=True):
+def _table(rows: list[str], width: int) -> Floats:
+    """The first numbers of each row, with NaN for those that it lacks."""
+    counts = np.array([row.count(" ") + 1 for row in rows], int)
+    numbers = np.append(np.fromstring(" ".join(rows), sep=" "), np.nan)
+    places = (counts.cumsum() - counts)[:, None] + np.arange(width)
+    table: Floats = numbers[np.where(np.arange(width) < counts[:, None], places, -1)]
+    return table
+
+
+def _indices(group: _Group, faces: Faces, lists: Lists) -> Ints:
+    """(faces, corners, lists), from 0."""
+    numbers = np.fromstring(" ".join(faces.values()).replace("/", " "), np.int64, sep=" ")
+    indices = numbers.reshape(len(faces), group.corners, -1)
+    for kind, highest in zip(group.form, indices.max(axis=1).T, strict=True):
         if highest.max() > len(lists[kind]):
             line = list(faces)[highest.argmax()]
             raise Fault(f"line {line} uses {kind} number {highest.max():,}, of {len(lists[kind]):,}")
+    return indices - 1
 
 
 def _absolute(corner: str, lists: Lists) -> str:
@@ -107,15 +116,21 @@ def _absolute(corner: str, lists: Lists) -> str:
     )
 
 
-def _mesh(found: dict[str, Any], group: _Group) -> Mesh:
-    positions, colors = found["vertices"], found.get("vertex_colors")
-    uvs = getattr(found["visual"], "uv", None)
+def _mesh(tables: dict[str, Floats], group: _Group, indices: Ints) -> Mesh:
+    """Corners with the same indices are one vertex."""
+    corners = indices.reshape(-1, len(group.form))
+    kept, polygons = np.unique(weld(corners), return_inverse=True)
+    columns = {kind: tables[kind][own] for kind, own in zip(group.form, corners[kept].T, strict=True)}
+    positions, colors, uvs = columns["v"][:, :3], columns["v"][:, 3:], columns.get("vt")
+    has_color = ~np.isnan(colors[:, 2:])
+    if has_color.any():  # Vertices without one are left white.
+        colors = linear_colors(np.where(has_color, colors / (255 if np.nanmax(tables["v"][:, 3:]) > 1 else 1), 1))
     return Mesh(
         positions,
-        filled(positions, found["faces"].reshape(-1, group.corners)),
-        normals=found.get("vertex_normals"),
-        uvs=None if uvs is None else np.column_stack([uvs[:, 0], 1 - uvs[:, 1]]),
-        colors=None if colors is None else linear_colors(colors / (255 if colors.max() > 1 else 1)),
+        filled(positions, polygons.reshape(-1, group.corners)),
+        normals=columns.get("vn"),
+        uvs=None if uvs is None else uvs * (1, -1) + (0, 1),
+        colors=colors if has_color.any() else None,
     )
 
 

@@ -1,4 +1,4 @@
-"""What OBJ, STL and PLY have in common: bare polygons, which trimesh reads and which are filled here."""
+"""What OBJ, STL and PLY have in common: bare polygons, and filling them with triangles."""
 
 import logging
 import warnings
@@ -10,6 +10,7 @@ import numpy as np
 from engine.assets.description import AT_REST, Description, Node
 from engine.assets.files import Fault
 from engine.assets.material import Material
+from engine.core import srgb
 from engine.core.errors import UsageError
 from engine.geometry.arrays import Floats, Ints, dot, normalized
 from engine.geometry.rotations import basis_along
@@ -24,7 +25,7 @@ def text_of(data: bytes) -> str:
 
 @contextmanager
 def parsing(kind: str) -> Iterator[None]:
-    """trimesh has no errors of its own: a bad file raises whatever it trips over, and logs the rest."""
+    """numpy and trimesh have no errors of their own for a bad file: they raise whatever they trip over, or log it."""
     log = logging.getLogger("trimesh")
     level = log.level
     log.setLevel(logging.CRITICAL)
@@ -49,8 +50,7 @@ def side_by_side(nodes: Sequence[Node]) -> Description:
 
 def linear_colors(encoded: Floats) -> Floats:
     """sRGB vertex colours from 0 to 1, as scanners and Blender write them. Any alpha is dropped."""
-    rgb = np.clip(encoded[:, :3], 0, 1)
-    linear: Floats = np.where(rgb <= 0.04045, rgb / 12.92, ((rgb + 0.055) / 1.055) ** 2.4)
+    linear: Floats = srgb.decoded(np.clip(encoded[:, :3], 0, 1))
     return linear
 
 

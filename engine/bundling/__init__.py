@@ -13,7 +13,7 @@ def hook_folders() -> list[str]:
 
 
 def modules() -> list[str]:
-    """All that a game may use. File readers and drawing systems are imported by name, when first needed."""
+    """All that a game may use. File readers are imported by name, when first needed."""
     paths = (path.relative_to(_ENGINE).with_suffix("").parts for path in _ENGINE.rglob("*.py"))
     names = (".".join(("engine", *parts)) for parts in paths if parts[0] not in _LEFT_OUT)
     return sorted(name.removesuffix(".__init__") for name in names)

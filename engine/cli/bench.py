@@ -34,7 +34,7 @@ def run(options: Namespace) -> None:
             "draws": stats.draws,
             "casters": stats.casters,
             "frames": options.frames,
-            "renderer": app.renderer.context.describe()["renderer"],
+            "renderer": app.renderer.driver.renderer,
         }
         if options.output:
             save_picture(Image.fromarray(app.renderer.pixels()), options.output)

@@ -33,7 +33,7 @@ _CHECKS: dict[str, Technique | None] = {
 def run(options: Namespace) -> int:
     print(f"gnomon {version('gnomon-engine')}, Python {platform.python_version()}, {platform.platform()}")
     with App(size=(_SIZE, _SIZE), headless=True) as app:
-        for name, value in app.renderer.context.describe().items():
+        for name, value in app.renderer.driver._asdict().items():
             print(f"OpenGL {name}: {value}")
         light = _build(app)
         verdicts = []

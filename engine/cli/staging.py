@@ -77,12 +77,12 @@ def model_box(app: App) -> Floats:
     """The (2, 3) corners around all that is seen. Bent models are measured exactly, to stand on the ground."""
     app.world.sync()
     drawables = app.world.drawables
-    if not len(drawables.seen_rows):
+    if not len(drawables.drawn_rows):
         return np.array([(-1.0, 0, -1), (1, 1, 1)])
-    rigid = np.setdiff1d(drawables.seen_rows, list(drawables.poses.by_row))
+    rigid = np.setdiff1d(drawables.drawn_rows, list(drawables.poses.by_row))
     points = [drawables.bounds[rigid].enclosure()] if len(rigid) else []
-    for row in np.setdiff1d(drawables.seen_rows, rigid).tolist():
-        matrix, mesh = drawables.world_from_mesh[row], drawables.looks[drawables.look[row]].mesh
+    for row in np.setdiff1d(drawables.drawn_rows, rigid).tolist():
+        matrix, mesh = drawables.world_from_mesh[row], drawables.keys[drawables.draw_key[row]].mesh
         points.append(placed(posed_positions(mesh, drawables.poses.by_row[row]), matrix))
     return np.array([np.concatenate(points).min(axis=0), np.concatenate(points).max(axis=0)])
 

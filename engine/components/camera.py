@@ -1,18 +1,32 @@
 """The eye."""
 
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, ClassVar, Self
 
+from engine.assets.material import RenderTexture
+from engine.components.layers import LayerNames, layer_names
 from engine.core import checks
-from engine.core.errors import UsageError
+from engine.core.errors import UsageError, shown
 from engine.core.watched import Checked
 
 _positive = checks.number(above=0)
 
 
+def _viewport(name: str, value: Any) -> tuple[float, ...]:
+    left, top, width, height = shares = checks.vector_field(name, value, 4)
+    if min(left, top) < 0 or min(width, height) <= 0 or max(left + width, top + height) > 1 + 1e-9:
+        wanted = "left, top, width and height as shares of the window, such as (0.5, 0, 0.5, 1)"
+        raise UsageError(f"{name} must be {wanted}, not {shown(value)}")
+    return shares
+
+
 @dataclass
 class Camera(Checked):
-    """Looks down its entity's -Z. The first active camera is drawn from, unless `App.camera` names another."""
+    """Looks down its entity's -Z.
+
+    The first active camera fills the window, unless `App.camera` names another. Every active one that has a `viewport`
+    or a `target`, or is an `overlay`, is drawn as well.
+    """
 
     fov: float = 55.0
     """Degrees from the bottom of the view to its top."""
@@ -23,13 +37,25 @@ class Camera(Checked):
     height: float | None = None
     """If set, the view is orthographic and this many units high."""
     active: bool = True
+    _: KW_ONLY
+    viewport: checks.Vector | None = None
+    """Left, top, width and height, as shares of the window or of the `target`. Later ones cover earlier ones."""
+    target: RenderTexture | None = None
+    """Draw into this instead of the window."""
+    layers: LayerNames | None = None
+    """The `Layers` that it sees; None for all."""
+    overlay: bool = False
+    """Draw over the camera that has the same viewport and target, with its own depth and no sky."""
 
     field_checks: ClassVar[dict[str, checks.Check]] = {
         "fov": checks.number(most=179, above=0),
         "near": checks.number(0),
         "far": checks.optional(_positive),
         "height": checks.optional(_positive),
-        "active": checks.flag,
+        **dict.fromkeys(("active", "overlay"), checks.flag),
+        "viewport": checks.optional(_viewport),
+        "target": checks.optional(checks.instance(RenderTexture)),
+        "layers": checks.optional(layer_names),
     }
 
     def __post_init__(self) -> None:

@@ -3,6 +3,7 @@
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, ClassVar, Literal, Self, TypeAlias, get_args
 
+from engine.components.layers import LayerNames, layer_names
 from engine.components.techniques import PRESETS, ShadowMaps, ShadowVolumes, Technique, TracedShadows
 from engine.core import checks
 from engine.core.errors import UsageError
@@ -42,6 +43,10 @@ class LightSource(Watched):
     shadow_color: checks.Color = (0.0, 0.0, 0.0)
     """What its shadows let through."""
     enabled: bool = True
+    layers: LayerNames | None = None
+    """The `Layers` that it lights; None for all."""
+    caster_layers: LayerNames | None = None
+    """The `Layers` that cast its shadows; None for all."""
 
     field_checks: ClassVar[dict[str, checks.Check]] = {
         "kind": checks.one_of(*get_args(LightKind)),
@@ -55,6 +60,7 @@ class LightSource(Watched):
         "shadow_strength": checks.number(0, 1),
         "shadow_color": checks.rgb,
         "enabled": checks.flag,
+        **dict.fromkeys(("layers", "caster_layers"), checks.optional(layer_names)),
     }
 
     @classmethod

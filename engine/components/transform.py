@@ -65,9 +65,8 @@ def _quaternion(value: Any) -> tuple[float, ...]:
         is_pyrr = type(value).__module__.startswith("pyrr")  # pyrr's matrices act on row vectors.
         value = rotations.quaternion_of(matrix.T if is_pyrr else matrix)
     elif shape != (4,):
-        pitch, yaw, roll = checks.vector("Transform.rotation (degrees about x, y and z, or a quaternion)", value)
-        tilt = rotations.multiply(rotations.about((1, 0, 0), pitch), rotations.about((0, 0, 1), roll))
-        value = rotations.multiply(rotations.about((0, 1, 0), yaw), tilt)
+        degrees = checks.vector("Transform.rotation (degrees about x, y and z, or a quaternion)", value)
+        value = rotations.from_angles(*degrees)
     parts = checks.vector("Transform.rotation", value, 4)
     size = hypot(*parts)
     if size == 0:
@@ -93,7 +92,7 @@ class Transform:
         parent: the entity that carries this one.
     """
 
-    __slots__ = ("_cell", "_family", "_parent", "row")
+    __slots__ = ("_cell", "_entity", "_family", "_parent", "row")
 
     def __init__(
         self,
@@ -106,6 +105,7 @@ class Transform:
         numbers = (*place, *(rotation if rotation is rotations.IDENTITY else _quaternion(rotation)), *_scale(scale))
         self._parent: int | None = None if parent is None else _entity("Transform.parent", parent)
         self._family: Family | None = None
+        self._entity = 0
         self.row = take_row()
         """Its row in the table of all transforms."""
         self._cell = self.row * WIDTH

@@ -9,12 +9,15 @@ import numpy as np
 from engine.core.errors import UsageError
 from engine.geometry.arrays import Floats
 
-CAPACITY = 1 << 20
+CAPACITY = (1 << 20) + 1
 WIDTH = 10
 POSITION, ROTATION, SCALE = slice(0, 3), slice(3, 7), slice(7, 10)
 
 # The table never grows, so a view of a row stays good; the system only backs the pages that get written.
 TABLE: Floats = np.zeros((CAPACITY, WIDTH))
+IDENTITY_ROW = 0
+"""It belongs to no transform, and never changes."""
+TABLE[IDENTITY_ROW] = (0, 0, 0, 0, 0, 0, 1, 1, 1, 1)
 CELLS = TABLE.data.cast("B").cast("d")
 """The same numbers, flat. Reading or writing one through this is several times faster than through numpy."""
 
@@ -22,16 +25,16 @@ write_row = partial(struct.Struct(f"{WIDTH}d").pack_into, CELLS)
 """Takes a byte offset and the numbers."""
 
 _free: list[int] = []
-_unused = iter(range(CAPACITY))
+_unused = iter(range(1, CAPACITY))
 
 
 def take_row() -> int:
     """The lowest free row, which keeps the part in use short."""
     row = heapq.heappop(_free) if _free else next(_unused, None)
     if row is None:
-        raise UsageError(f"there can be at most {CAPACITY:,} transforms at once")
+        raise UsageError(f"there can be at most {CAPACITY - 1:,} transforms at once")
     return row
 
 
-def free_row(row: int) -> None:
-    heapq.heappush(_free, row)
+free_row = partial(heapq.heappush, _free)
+"""It needs no globals, so it still works while Python is exiting."""

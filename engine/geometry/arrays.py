@@ -1,5 +1,6 @@
 """Array types, and small operations on many vectors at once."""
 
+import math
 from collections.abc import Iterator
 from typing import Any, TypeAlias
 
@@ -16,6 +17,10 @@ PRODUCTS_AT_ONCE = 1 << 17
 """A larger matrix product wakes BLAS's threads, which then spin on the other cores for many frames."""
 _IS_HIGH = BOX_CORNERS > 0
 _SAME_COLUMN = np.eye(4)[:, None]
+
+
+def power_of_two_above(value: float) -> float:
+    return float(2.0 ** math.ceil(math.log2(max(value, 1e-30))))
 
 
 def dot(a: Floats, b: Floats) -> Floats:
@@ -99,7 +104,7 @@ def products(table: Floats, index: Ints, matrices: Floats) -> Floats:
     return result.reshape(-1, 4, 4)
 
 
-def grown(array: NDArray[Any], rows: int, fill: float = 0) -> NDArray[Any]:
+def grown(array: NDArray[Any], rows: int, fill: float | NDArray[Any] = 0) -> NDArray[Any]:
     """`array` with its first axis lengthened to `rows`."""
     result = np.full((rows, *array.shape[1:]), fill, array.dtype)
     result[: len(array)] = array

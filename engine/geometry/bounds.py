@@ -95,6 +95,12 @@ class Bounds:
         corners: Floats = np.maximum.reduce(wide_product(_OUTWARDS, self.numbers), 1).reshape(2, 3) * _LOW_THEN_HIGH
         return corners
 
+    def touching(self, box: Floats) -> Bools:
+        """Which boxes meet the box of (2, 3) corners."""
+        low, high = box[:, :, None]
+        meets: Bools = (np.abs(self.center - (low + high) / 2) <= self.half + (high - low) / 2).all(axis=0)
+        return meets
+
     def inside(self, tests: Floats) -> Bools:
         """(..., n): which boxes pass all of (..., p, 8) `box_tests`."""
         passed = wide_product(tests.reshape(-1, 8), self.numbers) >= 0

@@ -18,16 +18,16 @@ _REDUCTION = 4
 _POINTS_AT_ONCE = 2048  # Few enough for their pairs with faces to stay in the cache.
 
 
-class DetailLevel(NamedTuple):
+class Lod(NamedTuple):
     mesh: Mesh
     error: float
     """How far the full mesh's vertices stand from it, at most, in the mesh's units."""
 
 
-_levels: WeakKeyDictionary[Mesh, list[DetailLevel]] = WeakKeyDictionary()
+_levels: WeakKeyDictionary[Mesh, list[Lod]] = WeakKeyDictionary()
 
 
-def detail_levels(mesh: Mesh) -> list[DetailLevel]:
+def lods_of(mesh: Mesh) -> list[Lod]:
     """Ever coarser and less exact levels, made on first use."""
     if mesh not in _levels:
         levels = _levels[mesh] = []
@@ -43,7 +43,7 @@ def detail_levels(mesh: Mesh) -> list[DetailLevel]:
             inset, error = _inset(positions, faces, points, home)
             if (level := Mesh(inset, faces)).topology.solid != mesh.topology.solid:
                 break
-            levels.append(DetailLevel(level, max(error, levels[-1].error if levels else 0)))
+            levels.append(Lod(level, max(error, levels[-1].error if levels else 0)))
             home = weld(coarser.positions)[home]
     return _levels[mesh]
 

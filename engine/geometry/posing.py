@@ -1,4 +1,4 @@
-"""Skinning and morphing on the CPU, for rays and bounds. The picture is posed by `common/skinning.frag`, in the same way."""
+"""Skinning and morphing on the CPU, for rays and bounds. `common/skinning.frag` does the same for the picture."""
 
 from dataclasses import dataclass
 from weakref import WeakKeyDictionary

@@ -1,12 +1,14 @@
 """Quaternions (x, y, z, w, as in glTF) and the matrices made from them. Matrices act on column vectors."""
 
 import math
+from typing import Any
 
 import numpy as np
 
 from engine.geometry.arrays import Floats, dot, normalized, wide_product
 
 IDENTITY = (0.0, 0.0, 0.0, 1.0)
+_HALF_DEGREE = math.pi / 360
 
 
 def _product_table() -> Floats:
@@ -48,6 +50,19 @@ def quaternion_of(rotation: Floats) -> Floats:
     outer = (products + products.transpose(0, 2, 1)) / 2 + np.eye(4)
     longest = np.einsum("nii->ni", outer).argmax(axis=1)
     return normalized(outer[np.arange(len(outer)), longest]).reshape(*rotation.shape[:-2], 4)
+
+
+def from_angles(pitch: Any, yaw: Any, roll: Any) -> tuple[Any, Any, Any, Any]:
+    """The quaternion's parts for degrees of roll, then pitch, then yaw: of three numbers, or of three arrays."""
+    sin, cos = (np.sin, np.cos) if isinstance(pitch, np.ndarray) else (math.sin, math.cos)
+    x, y, z = pitch * _HALF_DEGREE, yaw * _HALF_DEGREE, roll * _HALF_DEGREE
+    sx, sy, sz, cx, cy, cz = sin(x), sin(y), sin(z), cos(x), cos(y), cos(z)
+    return (
+        cy * sx * cz + sy * cx * sz,
+        sy * cx * cz - cy * sx * sz,
+        cy * cx * sz - sy * sx * cz,
+        cy * cx * cz + sy * sx * sz,
+    )
 
 
 def angles_of(quaternion: Floats) -> tuple[float, float, float]:

@@ -75,7 +75,7 @@ class Topology:
         return bool((np.bincount(part, volumes) >= -1e-9 * np.bincount(part, np.abs(volumes))).all())
 
     @cached_property
-    def layers(self) -> int:
+    def depth_complexity(self) -> int:
         """A generous estimate of the most triangles that one line can cross.
 
         Lines are sent square through triangles all along the list, so a stack deep enough to matter is hit by one

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 import pyrr
 
-from engine.geometry.arrays import Floats, box_corners, normalized, wide_product
+from engine.geometry.arrays import Floats, normalized, wide_product
 from engine.geometry.bounds import Bounds, box_tests
 
 _SCREEN_CORNERS = np.array([(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0)])
@@ -84,15 +84,6 @@ class Viewpoint:
         """How far ahead each sphere starts, for a `side` of -1, or ends, for 1."""
         x, y, z, offset = self.view_from_world[2].tolist()
         return wide_product(np.array([-x, -y, -z, 0, 0, 0, -offset, side]), bounds.numbers)
-
-    def rows_below_top(self, box: Floats) -> int:
-        """How many rows of pixels, from the bottom, hold all that is seen of a box of (2, 3) corners."""
-        corners = (box_corners(box) - self.eye).dot(self.axes[1:].T).tolist()
-        places = [(up, -back if self.lens.perspective else 1) for up, back in corners]
-        slope, rows = max([up / depth for up, depth in places if depth > 0], default=0), self.lens.size[1]
-        if any(up > slope * depth for up, depth in places if depth <= 0):  # The box passes over the eye.
-            return rows
-        return int(min(max((slope / self.lens.half_size.item(1) + 1) * rows / 2 + 2, 0), rows))
 
     def pixel_size(self, depths: Floats) -> Floats:
         """World units across one pixel at each depth."""

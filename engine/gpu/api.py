@@ -1,7 +1,5 @@
 """OpenGL's functions and constants, loaded on first use, with the calls counted."""
 
-from array import array
-from collections.abc import Sequence
 from typing import Any
 
 from numpy.typing import NDArray
@@ -33,11 +31,6 @@ def get_integer(name: int) -> int:
     value = gl.GLint()
     gl.glGetIntegerv(name, value)
     return int(value.value)
-
-
-def float_bytes(numbers: Sequence[float]) -> bytes:
-    """As float32s."""
-    return array("f", numbers).tobytes()
 
 
 def pointer_to(values: NDArray[Any]) -> bytes | int:

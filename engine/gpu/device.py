@@ -4,106 +4,70 @@ from typing import TypeAlias
 
 import numpy as np
 
+from engine.core.errors import UsageError
 from engine.geometry.arrays import Floats, Ints
 from engine.gpu.api import get_integer, gl
-from engine.gpu.objects import DEPTH, RGBA8, Buffer, Framebuffer, Image, Names, Sampler, VertexArray
-from engine.gpu.program import Program, Variant
-from engine.gpu.state import State, clearing, transition
+from engine.gpu.driver import Driver
+from engine.gpu.objects import (
+    DEPTH,
+    EDITING_UNIT,
+    RGBA8,
+    RGBA16F,
+    RGBA32UI,
+    Buffer,
+    Framebuffer,
+    GLObjects,
+    Image,
+    Sampler,
+    VertexArray,
+)
+from engine.gpu.program import Program, Shader, Variant, sampler_kinds
+from engine.gpu.state import RenderState, clearing, transition
 
 Rect: TypeAlias = tuple[int, int, int, int]
 """Left, bottom, right and top, in pixels."""
 
-_BLOCK_BINDINGS = {"Frame": 21, "Daylight": 22, "Volume": 23}  # Clear of pyglet's, which count up from 0.
+# OpenGL 3.3 promises 48 texture units and 36 block bindings. Other code in the context counts up from 0.
+_UNITS, _BLOCK_BINDINGS = range(8, EDITING_UNIT), range(28, 36)
+_COPY = Shader("common/stretch.frag")
 
 
 class Device:
-    def __init__(self) -> None:
-        self.names = Names()
+    """The GPU, as a render system draws with it: `frame.device`."""
+
+    def __init__(self, driver: Driver) -> None:
+        self.is_software = driver.is_software
+        self.objects = GLObjects()
         limits = gl.GL_MAX_SAMPLES, gl.GL_MAX_COLOR_TEXTURE_SAMPLES, gl.GL_MAX_DEPTH_TEXTURE_SAMPLES
         self._most_samples = max(1, min(map(get_integer, limits)))
         self._samples = {1: 1}
         self.draws = 0
-        self._no_attributes = VertexArray(self.names, 0)
+        self._no_attributes = VertexArray(self.objects, 0)
         self._programs: dict[object, Program] = {}
-        self._slots = dict(_BLOCK_BINDINGS)
-        self._blocks = {name: Buffer(self.names) for name in _BLOCK_BINDINGS}
-        for name in self._blocks:  # A block that a shader declares must have a buffer, even if it is never read.
-            self.set_block(name, bytes(256))
-        self._bound: dict[str, tuple[Image, Sampler | None]] = {}
-        gl.glDisable(gl.GL_DITHER)  # Masks are exact bits.
+        self._slots: dict[bool, dict[str, int]] = {False: {}, True: {}}
+        self._blocks: dict[str, Buffer] = {}
+        self._blanks: dict[int, tuple[Image, Sampler | None]] = {}
+        self._offered: dict[str, tuple[Image | None, Sampler | None]] = {}
         self.forget_state()
-
-    @property
-    def program(self) -> Program:
-        """The one in use."""
-        assert self._program is not None
-        return self._program
-
-    def samples_for(self, wanted: int) -> int:
-        """How many samples an image gets that asks for `wanted`: drivers round up, and shaders must know to what."""
-        wanted = min(wanted, self._most_samples)
-        if wanted not in self._samples:
-            probe, got = Image(self.names, (1, 1), RGBA8, wanted), gl.GLint()
-            gl.glGetTexLevelParameteriv(probe.target, 0, gl.GL_TEXTURE_SAMPLES, got)
-            self._samples[wanted] = max(got.value, wanted)
-        return self._samples[wanted]
 
     def forget_state(self) -> None:
         """Call this after other code has used the context."""
-        self._state: State | None = None
+        self._state: RenderState | None = None
         self._program: Program | None = None
         self._array: VertexArray | None = None
         self._target: Framebuffer | None = None
         self._scissor: Rect | None = None
+        self._on_unit: dict[int, tuple[int, int]] = {}
+        self._inputs_are_bound = False
         gl.glDisable(gl.GL_SCISSOR_TEST)
+        gl.glDisable(gl.GL_DITHER)  # Masks are exact bits.
 
-    def begin_frame(self) -> None:
-        self.draws, self._target = 0, None  # pyglet sets the viewport whenever any window is resized.
-        self.names.delete_dropped()
-
-    def hand_over(self, target: Framebuffer) -> None:
-        """Let pyglet draw there. It expects default state, and changes textures on whichever unit is active."""
-        self.draw_to(target)
-        self.set_state(State())
-        gl.glActiveTexture(gl.GL_TEXTURE0)
-
-    def _slot_of(self, name: str) -> int:
-        """Each sampler's name has a texture unit of its own, from 1 up, in every program."""
-        return self._slots.setdefault(name, len(self._slots) - len(_BLOCK_BINDINGS) + 1)
-
-    def use(self, *files: str, user_code: str | None = None, **defines: int) -> Program:
-        """Draw with these shader files from now on, compiling the variant if it is new."""
-        key = files, tuple(defines.items()), user_code
-        program = self._programs.get(key)
-        if program is None:
-            program = self._programs[key] = Program(self.names, Variant(*key), self._slot_of)
-        if program is not self._program:
-            gl.glUseProgram(program.name)
-            self._program = program
-        return program
-
-    def set_state(self, state: State) -> None:
-        if state != self._state:
-            for function, arguments in transition(self._state, state):
-                function(*arguments)
-            self._state = state
-
-    def bind(self, name: str, image: Image, sampler: Sampler | None = None) -> None:
-        """Give the samplers of that name an image."""
-        old_image, old_sampler = self._bound.get(name, (None, None))
-        if image is not old_image:
-            gl.glActiveTexture(gl.GL_TEXTURE0 + self._slot_of(name))
-            gl.glBindTexture(image.target, image.name)
-        if sampler is not old_sampler:
-            gl.glBindSampler(self._slot_of(name), sampler.name if sampler else 0)
-        self._bound[name] = image, sampler
-
-    def set_block(self, name: str, values: bytes) -> None:
-        """Fill a std140 uniform block with float32s."""
-        gl.glBindBufferBase(gl.GL_UNIFORM_BUFFER, _BLOCK_BINDINGS[name], self._blocks[name].name)
-        gl.glBufferData(gl.GL_UNIFORM_BUFFER, len(values), values, gl.GL_STREAM_DRAW)
+    def framebuffer(self, size: tuple[int, int]) -> Framebuffer:
+        """A new target of four half floats a pixel. Shaders read its `color` as a `sampler2D`, smoothly."""
+        return Framebuffer(self.objects, Image(self.objects, size, RGBA16F, smooth=True, normalized=True))
 
     def draw_to(self, target: Framebuffer, scissor: Rect | None = None) -> None:
+        """Send draws there from now on, within a rectangle of left, bottom, right and top if one is given."""
         if target is not self._target:
             gl.glBindFramebuffer(gl.GL_DRAW_FRAMEBUFFER, target.name)
             if self._target is None or self._target.size != target.size:
@@ -124,8 +88,78 @@ class Device:
         depth_bits = gl.GL_DEPTH_BUFFER_BIT | gl.GL_STENCIL_BUFFER_BIT
         gl.glClear((gl.GL_COLOR_BUFFER_BIT if color else 0) | (depth_bits if depth else 0))
 
+    def use(self, shader: Shader, user_code: str | None = None, /, **defines: int) -> Program:
+        """Draw with this shader from now on, compiling it if it is new. Defines that are 0 are left undefined."""
+        key = shader, tuple(defines.items()), user_code
+        program = self._programs.get(key)
+        if program is None:
+            variant = Variant(shader, (*key[1], ("SOFTWARE_DRIVER", self.is_software)), user_code)
+            self._program = None  # Linking changes the one in use, even if it then fails.
+            program = self._programs[key] = Program(self.objects, variant, self._slot_of)
+        if program is not self._program:
+            gl.glUseProgram(program.name)
+            self._program, self._inputs_are_bound = program, False
+        return program
+
+    def bind(self, name: str, image: Image | None, sampler: Sampler | None = None) -> None:
+        """Give the samplers of that name an image, until this system returns. None is for one that is never read."""
+        self._offered[name], self._inputs_are_bound = (image, sampler), False
+
+    def set_state(self, state: RenderState) -> None:
+        """Draw with these tests and this blending from now on."""
+        if state != self._state:
+            for function, arguments in transition(self._state, state):
+                function(*arguments)
+            self._state = state
+
+    def fill(self, state: RenderState) -> None:
+        """Cover the target, or its scissor, with the shader in use."""
+        self.set_state(state)
+        self._prepare(self._no_attributes)
+        gl.glDrawArrays(gl.GL_TRIANGLES, 0, 3)
+
+    # The rest is for the engine's own passes.
+
+    def samples_for(self, wanted: int) -> int:
+        """How many samples an image gets that asks for `wanted`: drivers round up, and shaders must know to what."""
+        wanted = min(wanted, self._most_samples)
+        if wanted not in self._samples:
+            probe, got = Image(self.objects, (1, 1), RGBA8, wanted), gl.GLint()
+            gl.glGetTexLevelParameteriv(probe.target, 0, gl.GL_TEXTURE_SAMPLES, got)
+            self._samples[wanted] = max(got.value, wanted)
+        return self._samples[wanted]
+
+    def begin_frame(self) -> None:
+        self.draws, self._target = 0, None  # pyglet sets the viewport whenever any window is resized.
+        self.objects.delete_dropped()
+
+    def end_system(self) -> None:
+        """Take back its images, so that none reaches a later system but through a record."""
+        self._offered.clear()
+        self._inputs_are_bound = False
+
+    def hand_over(self, target: Framebuffer) -> None:
+        """Let pyglet draw there. It expects default state, and changes textures on whichever unit is active."""
+        self.draw_to(target)
+        self.set_state(RenderState())
+        gl.glActiveTexture(gl.GL_TEXTURE0)
+
+    def _slot_of(self, name: str, is_block: bool) -> int:
+        """Each name has a texture unit or a block binding of its own, in every program, so few are ever rebound."""
+        slots, room = self._slots[is_block], _BLOCK_BINDINGS if is_block else _UNITS
+        if name not in slots and len(slots) == len(room):
+            raise UsageError(f"all shaders together can name only {len(room)} samplers: reuse a name for {name}")
+        return slots.setdefault(name, room[len(slots) % len(room)])
+
+    def set_block(self, name: str, values: bytes) -> None:
+        """Fill a uniform block."""
+        if name not in self._blocks:
+            self._blocks[name] = Buffer(self.objects)
+        gl.glBindBufferBase(gl.GL_UNIFORM_BUFFER, self._slot_of(name, True), self._blocks[name].name)
+        gl.glBufferData(gl.GL_UNIFORM_BUFFER, len(values), values, gl.GL_STREAM_DRAW)
+
     def clear_words(self, words: tuple[int, ...]) -> None:
-        """The same for an integer colour image."""
+        """`clear`, for an integer colour image."""
         self.set_state(clearing(self._state))
         gl.glClearBufferuiv(gl.GL_COLOR, 0, (gl.GLuint * 4)(*words))
 
@@ -139,13 +173,16 @@ class Device:
         for rect in rects:
             gl.glBlitFramebuffer(*rect, *rect, bits, gl.GL_NEAREST)
 
-    def copy_to_window(self, source: Framebuffer) -> None:
-        self.draw_to(source)
-        self.set_state(State())
-        gl.glBindFramebuffer(gl.GL_READ_FRAMEBUFFER, source.name)
-        gl.glBindFramebuffer(gl.GL_DRAW_FRAMEBUFFER, 0)
-        gl.glBlitFramebuffer(0, 0, *source.size, 0, 0, *source.size, gl.GL_COLOR_BUFFER_BIT, gl.GL_NEAREST)
-        self._target = None
+    def stretch(self, source: Image, target: Framebuffer | None, rect: Rect, flip: bool = False) -> None:
+        """Draw a picture over a rectangle of a target, or of the window, which a blit cannot if that has samples."""
+        self._target, self._scissor = None, None
+        gl.glDisable(gl.GL_SCISSOR_TEST)
+        gl.glBindFramebuffer(gl.GL_DRAW_FRAMEBUFFER, target.name if target else 0)
+        gl.glViewport(rect[0], rect[1], rect[2] - rect[0], rect[3] - rect[1])
+        self.use(_COPY, ENCODE=target is None, FLIP=flip).set(rect=rect)
+        self.bind("picture", source)
+        self.fill(RenderState(srgb=target is not None))
+        self.end_system()
 
     def flush(self) -> None:
         """Have the driver start on the draws so far, rather than gather more."""
@@ -157,16 +194,8 @@ class Device:
         if sample is not None:
             gl.glSampleMaski(0, 1 << sample)
 
-    def _prepare(self, array: VertexArray, instances: Floats | None = None) -> None:
-        self.draws += 1
-        if array is not self._array:
-            gl.glBindVertexArray(array.name)
-            self._array = array
-        if instances is not None:
-            array.instances.refill(instances)
-
     def draw_indexed(self, array: VertexArray, index_count: int, instances: Floats) -> None:
-        """Triangles, once for each row of float32 `instances`."""
+        """Triangles, once for each of `instances`."""
         self._prepare(array, instances)
         gl.glDrawElementsInstanced(gl.GL_TRIANGLES, index_count, gl.GL_UNSIGNED_INT, 0, len(instances))
 
@@ -182,8 +211,38 @@ class Device:
             first, count = (gl.GLint.from_buffer(array.astype(np.int32)) for array in (firsts, counts))
             gl.glMultiDrawArrays(gl.GL_TRIANGLES, first, count, len(firsts))
 
-    def fill(self, state: State) -> None:
-        """Cover the scissor with the triangle of `common/screen.vert`."""
-        self.set_state(state)
-        self._prepare(self._no_attributes)
-        gl.glDrawArrays(gl.GL_TRIANGLES, 0, 3)
+    def _prepare(self, array: VertexArray, instances: Floats | None = None) -> None:
+        self.draws += 1
+        if not self._inputs_are_bound:
+            self._bind_inputs()
+        if array is not self._array:
+            gl.glBindVertexArray(array.name)
+            self._array = array
+        if instances is not None:
+            array.instances.refill(instances)
+
+    def _bind_inputs(self) -> None:
+        if self._program is None:
+            raise UsageError("there is no shader to draw with: call device.use first")
+        for name, unit, kind in self._program.inputs:
+            if name not in self._offered:
+                raise UsageError(f"a shader reads {name!r}, which its system has not bound: call device.bind first")
+            image, sampler = self._offered[name]
+            if image is None:
+                image, sampler = self._blanks.get(kind) or self._blanks.setdefault(kind, self._blank(kind))
+            old_image, old_sampler = self._on_unit.get(unit, (-1, -1))
+            self._on_unit[unit] = serials = image.serial, sampler.serial if sampler else 0
+            if serials[0] != old_image:
+                gl.glActiveTexture(gl.GL_TEXTURE0 + unit)
+                gl.glBindTexture(image.target, image.name)
+            if serials[1] != old_sampler:
+                gl.glBindSampler(unit, sampler.name if sampler else 0)
+        self._inputs_are_bound = True
+
+    def _blank(self, number: int) -> tuple[Image, Sampler | None]:
+        """Some drivers warn, or slow down badly, if a sampler has nothing bound, even if it is never read."""
+        kind = sampler_kinds()[number]
+        format = DEPTH if "SHADOW" in kind else RGBA32UI if "INT" in kind else RGBA8
+        samples = self.samples_for(2) if "MULTISAMPLE" in kind else 1
+        image = Image(self.objects, (1, 1), format, samples, int("ARRAY" in kind), normalized="RECT" not in kind)
+        return image, Sampler.comparing(self.objects) if "SHADOW" in kind else None

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ctypes
+import itertools
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -11,15 +12,22 @@ import numpy as np
 from engine.core.errors import GraphicsError
 from engine.geometry.arrays import Floats
 from engine.gpu.api import SMALL, get_integer, gl, pointer_to
+from engine.gpu.layouts import FIRST_INSTANCE_LOCATION, constants
 
 _OUT_OF_MEMORY = "the GPU is out of memory: lower the size, graphics.samples or graphics.shadow_detail"
 
 TABLE_WIDTH = 1024
-"""Texels in each row of a table, as `common/table.glsl` reads it."""
+"""Texels in each row of a table."""
+constants("Table", TABLE_WIDTH=TABLE_WIDTH)
+
+EDITING_UNIT = 47
+"""The texture unit that images are bound to while they are changed. No shader reads it."""
+
+_serials = itertools.count(1)
 
 
-class Names:
-    """The OpenGL names that one context has given out. They can only be deleted while it is current."""
+class GLObjects:
+    """The OpenGL objects of one context. They can only be deleted while it is current."""
 
     def __init__(self) -> None:
         self.live: set[tuple[str, int]] = set()
@@ -38,23 +46,25 @@ class Names:
         self.delete_dropped()
 
 
-class Object:
-    def __init__(self, names: Names, kind: str) -> None:
+class GLObject:
+    def __init__(self, objects: GLObjects, kind: str) -> None:
         if kind == "Program":
             self.name = int(gl.glCreateProgram())
         else:
             getattr(gl, f"glGen{kind}")(1, made := gl.GLuint())
             self.name = int(made.value)
-        self._names, self._entry = names, (kind, self.name)
-        names.live.add(self._entry)
+        self._objects, self._entry = objects, (kind, self.name)
+        self.serial = next(_serials)
+        """Unlike its name, never given to another."""
+        objects.live.add(self._entry)
 
     def __del__(self) -> None:
-        self._names.dropped.append(self._entry)
+        self._objects.dropped.append(self._entry)
 
 
-class Buffer(Object):
-    def __init__(self, names: Names, data: Floats | None = None) -> None:
-        super().__init__(names, "Buffers")
+class Buffer(GLObject):
+    def __init__(self, objects: GLObjects, data: Floats | None = None) -> None:
+        super().__init__(objects, "Buffers")
         self._capacity = 0
         if data is not None:
             gl.glBindBuffer(gl.GL_ARRAY_BUFFER, self.name)
@@ -103,30 +113,30 @@ DEPTH_STENCIL = Format("DEPTH24_STENCIL8", "DEPTH_STENCIL", "UNSIGNED_INT_24_8")
 _NUMPY_TYPES = {"UNSIGNED_BYTE": np.uint8, "UNSIGNED_INT": np.uint32, "FLOAT": np.float32}
 
 
-class Image(Object):
+class Image(GLObject):
     """A texture: an array of them if it has `layers`, and multisampled if it has more than one sample.
 
-    A single one is a rectangle texture, whose coordinates count texels, unless it is `stretched` from 0 to 1 as
-    pictures are. It is bound to unit 0 to be changed, which no shader reads from.
+    A single one is a rectangle texture, whose coordinates count texels, unless they are `normalized` from 0 to 1
+    as a picture's are.
     """
 
     def __init__(
         self,
-        names: Names,
+        objects: GLObjects,
         size: tuple[int, int],
         format: Format,
         samples: int = 1,
         layers: int = 0,
         smooth: bool = False,
-        stretched: bool = False,
+        normalized: bool = False,
     ) -> None:
-        super().__init__(names, "Textures")
-        if max(size) > names.largest_texture:
-            raise GraphicsError(f"{size[0]}x{size[1]} is beyond the driver's largest image, {names.largest_texture}")
+        super().__init__(objects, "Textures")
+        if max(size) > objects.largest_texture:
+            raise GraphicsError(f"{size[0]}x{size[1]} is beyond the driver's largest image, {objects.largest_texture}")
         self.size, self.format, self.layers = size, format, layers
         internal, self._layout, self._kind = format.enums()
         kind = "_MULTISAMPLE" * (samples > 1) + "_ARRAY" * bool(layers)
-        self.target: int = getattr(gl, f"GL_TEXTURE_2D{kind}") if kind or stretched else gl.GL_TEXTURE_RECTANGLE
+        self.target: int = getattr(gl, f"GL_TEXTURE_2D{kind}") if kind or normalized else gl.GL_TEXTURE_RECTANGLE
         self._edit()
         extent, dimensions = ((*size, layers), "3D") if layers else (size, "2D")
         if samples > 1:
@@ -141,7 +151,7 @@ class Image(Object):
             raise GraphicsError(_OUT_OF_MEMORY)
 
     def _edit(self) -> None:
-        gl.glActiveTexture(gl.GL_TEXTURE0)
+        gl.glActiveTexture(gl.GL_TEXTURE0 + EDITING_UNIT)
         gl.glBindTexture(self.target, self.name)
 
     def write(self, texels: Floats, first_row: int = 0) -> None:
@@ -158,39 +168,50 @@ class Image(Object):
 class Table:
     """An array of vec4s that shaders index. It is a 2D texture, as OpenGL 3.3 promises buffer textures only 65,536."""
 
-    def __init__(self, names: Names, values: Floats | None = None) -> None:
-        self._names = names
-        self.image = Image(names, (TABLE_WIDTH, 1), RGBA32F)
+    def __init__(self, objects: GLObjects, values: Floats | None = None) -> None:
+        self._objects = objects
+        self.image = Image(objects, (TABLE_WIDTH, 1), RGBA32F)
         if values is not None:
             self.write(values)
 
     def write(self, values: Floats) -> None:
-        texels = np.ascontiguousarray(values, np.float32).reshape(-1, 4)
+        """Takes numbers, or records of a `Layout`."""
+        texels = np.ascontiguousarray(values.view(np.float32) if values.dtype.names else values, np.float32)
+        texels = texels.reshape(-1, 4)
         rows, rest = divmod(len(texels), TABLE_WIDTH)
         if rows + bool(rest) > self.image.size[1]:
-            self.image = Image(self._names, (TABLE_WIDTH, rows + bool(rest)), RGBA32F)
+            self.image = Image(self._objects, (TABLE_WIDTH, rows + bool(rest)), RGBA32F)
         if rows:
             self.image.write(texels[: rows * TABLE_WIDTH].reshape(rows, TABLE_WIDTH, 4))
         if rest:
             self.image.write(texels[None, rows * TABLE_WIDTH :], rows)
 
 
-class Sampler(Object):
-    """How a texture is read, given as OpenGL's names: `Sampler(names, MAG_FILTER="LINEAR")`."""
+class Sampler(GLObject):
+    """How a texture is read, given as OpenGL's names: `Sampler(objects, MAG_FILTER="LINEAR")`."""
 
-    def __init__(self, names: Names, **settings: str) -> None:
-        super().__init__(names, "Samplers")
+    def __init__(self, objects: GLObjects, **settings: str) -> None:
+        super().__init__(objects, "Samplers")
         for setting, value in settings.items():
             gl.glSamplerParameteri(self.name, getattr(gl, f"GL_TEXTURE_{setting}"), getattr(gl, f"GL_{value}"))
 
+    @staticmethod
+    def comparing(objects: GLObjects) -> Sampler:
+        """Compares four depths with a reference, and blends the answers."""
+        clamped = dict.fromkeys(("WRAP_S", "WRAP_T"), "CLAMP_TO_EDGE")
+        return Sampler(
+            objects, **clamped, MIN_FILTER="LINEAR", MAG_FILTER="LINEAR", COMPARE_MODE="COMPARE_REF_TO_TEXTURE"
+        )
 
-class Framebuffer(Object):
-    """Images to draw to. Making one leaves the binding as it was."""
 
-    def __init__(self, names: Names, *colors: Image, depth: Image | None = None, layer: int = 0) -> None:
-        super().__init__(names, "Framebuffers")
+class Framebuffer(GLObject):
+    """Images to draw to."""
+
+    def __init__(self, objects: GLObjects, *colors: Image, depth: Image | None = None, layer: int = 0) -> None:
+        super().__init__(objects, "Framebuffers")
         self.colors, self.depth = colors, depth
         self.size = (depth or colors[0]).size
+        """Its width and height in pixels."""
         previous = get_integer(gl.GL_DRAW_FRAMEBUFFER_BINDING)
         gl.glBindFramebuffer(gl.GL_FRAMEBUFFER, self.name)
         points = [gl.GL_COLOR_ATTACHMENT0 + index for index in range(len(colors))]
@@ -211,6 +232,11 @@ class Framebuffer(Object):
             formats = ", ".join(image.format.internal for image in (*colors, depth) if image)
             raise GraphicsError(f"the driver cannot draw to {formats} (status {status:#x}): try graphics.samples = 1")
 
+    @property
+    def color(self) -> Image:
+        """Its first colour image, for `Device.bind`."""
+        return self.colors[0]
+
     def read(self) -> Floats:
         """The first colour image, which must have four channels, as (height, width, 4), bottom row first."""
         format = self.colors[0].format
@@ -220,25 +246,20 @@ class Framebuffer(Object):
         return texels
 
 
-FIRST_INSTANCE_LOCATION = 5
-
-
-class VertexArray(Object):
+class VertexArray(GLObject):
     """Float attributes: a buffer for each of a vertex's, then `instance_vectors` from one interleaved buffer."""
 
     def __init__(
         self,
-        names: Names,
+        objects: GLObjects,
         instance_vectors: int,
         attributes: Sequence[tuple[int, Buffer, int]] = (),
         indices: Buffer | None = None,
         instance_width: int = 4,
     ) -> None:
-        super().__init__(names, "VertexArrays")
-        self.instances, self._buffers = (
-            Buffer(names, np.zeros(4 * instance_vectors + 1, np.float32)),
-            (attributes, indices),
-        )
+        super().__init__(objects, "VertexArrays")
+        self.instances = Buffer(objects, np.zeros(4 * instance_vectors + 1, np.float32))
+        self._buffers = attributes, indices  # Held, or they would be deleted.
         previous = get_integer(gl.GL_VERTEX_ARRAY_BINDING)
         gl.glBindVertexArray(self.name)
         for location, buffer, width in attributes:

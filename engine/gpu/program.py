@@ -1,88 +1,140 @@
-"""Shader programs: GLSL 330 core files from `engine/shaders`, with includes and variants."""
+"""Shader programs: GLSL 330 core, with includes and variants."""
 
 import ctypes
 import re
+from array import array
 from collections.abc import Callable, Iterator
 from functools import cache
 from importlib import resources
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from engine.core.errors import GraphicsError, UsageError
 from engine.gpu.api import gl
-from engine.gpu.objects import TABLE_WIDTH, Names, Object
+from engine.gpu.layouts import GENERATED
+from engine.gpu.objects import GLObject, GLObjects
 
-USER_INCLUDE = "user"
+_USER_INCLUDE = '"user"'
 """`#include "user"` stands for a variant's own GLSL."""
-
-_INCLUDE = re.compile(r'^#include "(.+)"\n', re.MULTILINE)
+_INCLUDE = re.compile(r'^[ \t]*#include ("[^"\n]+"|<\w+>).*\n', re.MULTILINE)
 _STAGES = {"vert": "GL_VERTEX_SHADER", "geom": "GL_GEOMETRY_SHADER", "frag": "GL_FRAGMENT_SHADER"}
+_SETTERS = {
+    **{"FLOAT": "1f", "INT": "1i", "BOOL": "1i", "UNSIGNED_INT": "1ui"},
+    **{f"{kind}_VEC{size}": f"{size}{kind[0].lower()}" for kind in ("FLOAT", "INT") for size in (2, 3, 4)},
+}
+
+
+class Shader(NamedTuple):
+    """The stages of a program. Each is GLSL 330 with no `#version` line, or the name of a file in `engine/shaders`."""
+
+    fragment: str
+    vertex: str = "common/screen.vert"
+    """By default, the triangle that `Device.fill` covers the screen with."""
+    geometry: str | None = None
 
 
 class Variant(NamedTuple):
-    files: tuple[str, ...]
+    shader: Shader
     defines: tuple[tuple[str, int], ...] = ()
     """Those that are zero are left undefined."""
     user_code: str | None = None
 
     def sources(self) -> Iterator[tuple[str, str]]:
-        """Each stage's file name and whole text."""
-        defines = (("TABLE_WIDTH", TABLE_WIDTH), *self.defines)
-        head = "#version 330 core\n" + "".join(f"#define {name} {value:d}\n" for name, value in defines if value)
-        for file in self.files:
-            yield file, head + self._expanded(file, set())
+        """Each stage's kind, as its files end, and its whole text."""
+        head = "#version 330 core\n" + "".join(f"#define {name} {value:d}\n" for name, value in self.defines if value)
+        for kind, stage in zip(("frag", "vert", "geom"), self.shader, strict=True):
+            if stage:
+                yield kind, head + (self._file(f'"{stage}"', set()) if _is_file(stage) else self._own(stage, set()))
 
-    def _expanded(self, file: str, included: set[str]) -> str:
-        if file == USER_INCLUDE:
-            return f"#line 1\n{self.user_code}\n#line 10000\n" if self.user_code else ""
-        if file in included:
+    def _own(self, code: str, included: set[str]) -> str:
+        """A game's own GLSL, numbered so that the driver's errors count its lines."""
+
+        def expanded(match: re.Match[str]) -> str:
+            return f"#line 10000\n{self._file(match[1], included)}\n#line {code.count(chr(10), 0, match.end()) + 1}\n"
+
+        return f"#line 1\n{_INCLUDE.sub(expanded, code)}\n#line 10000\n"
+
+    def _file(self, quoted: str, included: set[str]) -> str:
+        if quoted in included:
             return ""
-        included.add(file)
-        return _INCLUDE.sub(lambda match: self._expanded(match[1], included), _text_of(file))
+        included.add(quoted)
+        if quoted == _USER_INCLUDE:
+            return self._own(self.user_code, included) if self.user_code else ""
+        return _INCLUDE.sub(lambda match: self._file(match[1], included), _text_of(quoted))
+
+
+def _is_file(stage: str) -> bool:
+    return "{" not in stage
 
 
 @cache
-def _text_of(file: str) -> str:
-    return (resources.files("engine") / "shaders" / file).read_text(encoding="utf-8")
+def _text_of(quoted: str) -> str:
+    name = quoted[1:-1]
+    try:
+        if quoted[0] == "<":
+            return GENERATED[name]
+        return (resources.files("engine") / "shaders" / name).read_text(encoding="utf-8")
+    except (KeyError, OSError):
+        raise UsageError(f"there is no {quoted} among the engine's shaders") from None
 
 
-class Program(Object):
-    """A linked variant. `slot_of` gives each sampler's and each uniform block's name the unit that it is bound to."""
+class Input(NamedTuple):
+    """A sampler that a program reads."""
 
-    def __init__(self, names: Names, variant: Variant, slot_of: Callable[[str], int]) -> None:
-        super().__init__(names, "Program")
+    name: str
+    unit: int
+    kind: int
+
+
+class Program(GLObject):
+    """A linked shader, as `Device.use` returns it."""
+
+    def __init__(self, objects: GLObjects, variant: Variant, slot_of: Callable[[str, bool], int]) -> None:
+        """`slot_of` gives the name of a sampler its texture unit, or with True that of a block its binding."""
+        super().__init__(objects, "Program")
         self.variant = variant
         self._link()
         gl.glUseProgram(self.name)
+        self.inputs: list[Input] = []
         self._setters: dict[str, tuple[Any, int]] = {}
         self._values: dict[str, object] = {}
-        setters = {
-            gl.GL_FLOAT: gl.glUniform1f,
-            gl.GL_FLOAT_VEC2: gl.glUniform2f,
-            gl.GL_FLOAT_VEC3: gl.glUniform3f,
-            gl.GL_FLOAT_VEC4: gl.glUniform4f,
-            gl.GL_INT: gl.glUniform1i,
-            gl.GL_BOOL: gl.glUniform1i,
-        }
+        setters = {getattr(gl, f"GL_{kind}"): getattr(gl, f"glUniform{code}") for kind, code in _SETTERS.items()}
+        setters[gl.GL_FLOAT_MAT4] = lambda at, *rows: gl.glUniformMatrix4fv(at, 1, True, (gl.GLfloat * 16)(*rows))
         text, kind = ctypes.create_string_buffer(128), gl.GLenum()
         for index in range(self._integer(gl.GL_ACTIVE_UNIFORMS)):
             gl.glGetActiveUniform(self.name, index, len(text), None, gl.GLint(), kind, text)
-            if (location := gl.glGetUniformLocation(self.name, text)) < 0:
+            name, location = text.value.decode(), gl.glGetUniformLocation(self.name, text)
+            if location < 0:
                 continue
-            if kind.value in setters:
-                self._setters[text.value.decode()] = setters[kind.value], location
+            if kind.value in setters and "[" not in name:
+                self._setters[name] = setters[kind.value], location
+            elif kind.value == gl.GL_FLOAT_VEC4:
+                self._setters[name.removesuffix("[0]")] = _set_vectors, location
+            elif kind.value in sampler_kinds() and "[" not in name:
+                self.inputs.append(Input(name, slot_of(name, False), kind.value))
+                gl.glUniform1i(location, self.inputs[-1].unit)
             else:
-                gl.glUniform1i(location, slot_of(text.value.decode()))
+                raise UsageError(
+                    f"the uniform {name} cannot be set: use numbers, vectors, vec4 arrays, mat4 or 2D samplers"
+                )
         for index in range(self._integer(gl.GL_ACTIVE_UNIFORM_BLOCKS)):
             gl.glGetActiveUniformBlockName(self.name, index, len(text), None, text)
-            gl.glUniformBlockBinding(self.name, index, slot_of(text.value.decode()))
+            gl.glUniformBlockBinding(self.name, index, slot_of(text.value.decode(), True))
 
     def set(self, **uniforms: Any) -> None:
-        """Give uniforms numbers or tuples, while the program is in use. Those that this variant lacks are skipped."""
+        """Give uniforms numbers, vectors or matrices. Those that the compiler has found no use for are skipped."""
         for name, value in uniforms.items():
-            if name in self._setters and self._values.get(name) != value:
-                self._values[name] = value
-                setter, location = self._setters[name]
-                setter(location, *(value if isinstance(value, tuple) else (value,)))
+            if name in self._setters:
+                if isinstance(value, np.ndarray | list):
+                    value = tuple(np.ravel(value).tolist())
+                if self._values.get(name) != value:
+                    setter, location = self._setters[name]
+                    try:
+                        setter(location, *(value if isinstance(value, tuple) else (value,)))
+                    except (TypeError, IndexError, ctypes.ArgumentError):
+                        raise UsageError(f"{value!r} does not fit the type of the uniform {name}") from None
+                    self._values[name] = value
 
     def _integer(self, name: int) -> int:
         gl.glGetProgramiv(self.name, name, value := gl.GLint())
@@ -90,8 +142,8 @@ class Program(Object):
 
     def _link(self) -> None:
         log, compiled = ctypes.create_string_buffer(4096), gl.GLint()
-        for file, source in self.variant.sources():
-            shader = gl.glCreateShader(getattr(gl, _STAGES[file[-4:]]))
+        for kind, source in self.variant.sources():
+            shader = gl.glCreateShader(getattr(gl, _STAGES[kind]))
             text = ctypes.create_string_buffer(source.encode())
             gl.glShaderSource(shader, 1, ctypes.pointer(ctypes.cast(text, ctypes.POINTER(ctypes.c_char))), None)
             gl.glCompileShader(shader)
@@ -100,15 +152,34 @@ class Program(Object):
             gl.glAttachShader(self.name, shader)
             gl.glDeleteShader(shader)
             if not compiled.value:
-                raise self._refusal(file, log.value)
+                raise self._refusal(log.value)
         gl.glLinkProgram(self.name)
         if not self._integer(gl.GL_LINK_STATUS):
             gl.glGetProgramInfoLog(self.name, len(log), None, log)
-            raise self._refusal(" + ".join(self.variant.files), log.value)
+            raise self._refusal(log.value)
 
-    def _refusal(self, what: str, log: bytes) -> Exception:
-        lines = log.decode(errors="replace").strip().splitlines()
+    def _refusal(self, log: bytes) -> Exception:
+        lines, stages = log.decode(errors="replace").strip().splitlines(), list(filter(None, self.variant.shader))
         reason = "; ".join(([line for line in lines if "error" in line.lower()] or lines)[:3])
-        if self.variant.user_code:
-            return UsageError(f"a Material.shader does not compile (lines count from its first): {reason}")
+        if self.variant.user_code or not all(map(_is_file, stages)):
+            owner = "a Shader" if not self.variant.user_code else _OWNERS.get(stages[0], "a Material.shader")
+            return UsageError(f"{owner} does not compile (lines count from its first): {reason}")
+        what = " + ".join(stages)
         return GraphicsError(f"the driver refused {what} ({reason}): update it, and report this if that does not help")
+
+
+def _set_vectors(location: int, *numbers: Any) -> None:
+    """Takes floats, or one `bytes` of them."""
+    data = numbers[0] if isinstance(numbers[0], bytes) else array("f", numbers).tobytes()
+    gl.glUniform4fv(location, len(data) // 16, gl.GLfloat.from_buffer(bytearray(data)))
+
+
+_OWNERS = {"post/effect.frag": "a PostEffect"}
+
+
+@cache
+def sampler_kinds() -> dict[int, str]:
+    """The samplers that shaders may use, by OpenGL's number for each."""
+    names = "2D", "2D_RECT", "2D_RECT_SHADOW", "2D_ARRAY", "2D_MULTISAMPLE", "2D_MULTISAMPLE_ARRAY"
+    kinds = [*(f"SAMPLER_{name}" for name in names), "UNSIGNED_INT_SAMPLER_2D_RECT"]
+    return {getattr(gl, f"GL_{kind}"): kind for kind in kinds}

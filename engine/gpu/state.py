@@ -15,6 +15,8 @@ class Stencil(NamedTuple):
 
 
 class Blend(NamedTuple):
+    """OpenGL's blend factors by name: `Blend("ONE", "ONE")` adds, and `Blend("DST_COLOR", "ZERO")` multiplies."""
+
     source: str
     destination: str
     alpha_equation: str = "FUNC_ADD"
@@ -25,30 +27,33 @@ OVER = Blend("ONE", "ONE_MINUS_SRC_ALPHA")
 ALL_CHANNELS, NO_CHANNELS = (True,) * 4, (False,) * 4
 
 
-class State(NamedTuple):
-    """Values are OpenGL's names without their prefix. The defaults are OpenGL's, but for `depth_write`."""
+class RenderState(NamedTuple):
+    """All fixed-function state. Values are OpenGL's names without `GL_`, and by default everything is off."""
 
     depth: str | None = None
+    """The depth test, such as "LEQUAL"."""
     depth_write: bool = False
     depth_clamp: bool = False
     depth_offset: tuple[float, float] | None = None
     stencil: Stencil | None = None
     cull: str | None = None
+    """The faces to drop: "BACK" or "FRONT"."""
     clockwise: bool = False
     channels: tuple[bool, ...] = ALL_CHANNELS
     blend: Blend | None = None
     srgb: bool = False
+    """Whether the shader writes linear light, to be encoded if the target is sRGB. Set it to draw in the scene."""
     alpha_to_coverage: bool = False
     wireframe: bool = False
     clip_planes: bool = False
     """Whether the first four of `gl_ClipDistance` clip."""
 
 
-DEPTH_ONLY = State(depth="LESS", depth_write=True, channels=NO_CHANNELS)
+DEPTH_ONLY = RenderState(depth="LESS", depth_write=True, channels=NO_CHANNELS)
 
 Call = tuple[Any, tuple[Any, ...]]
 
-_CAPABILITIES = {
+CAPABILITIES = {
     "depth": ("DEPTH_TEST",),
     "depth_clamp": ("DEPTH_CLAMP",),
     "depth_offset": ("POLYGON_OFFSET_FILL",),
@@ -66,13 +71,13 @@ def _call(function: str, *arguments: Any) -> Call:
     return getattr(gl, f"gl{function}"), tuple(getattr(gl, f"GL_{a}") if isinstance(a, str) else a for a in arguments)
 
 
-def _calls_for(state: State) -> list[Call]:
+def _calls_for(state: RenderState) -> list[Call]:
     """All that set a state from nothing known."""
     # Even with blending off, a second source's factor makes any draw to two images an error.
     blend = state.blend or Blend("ONE", "ZERO")
     calls = [
         _call("Enable" if getattr(state, field) else "Disable", capability)
-        for field, capabilities in _CAPABILITIES.items()
+        for field, capabilities in CAPABILITIES.items()
         for capability in capabilities
     ]
     calls += [
@@ -97,19 +102,19 @@ def _calls_for(state: State) -> list[Call]:
 
 
 @cache
-def transition(old: State | None, new: State) -> list[Call]:
+def transition(old: RenderState | None, new: RenderState) -> list[Call]:
     """The calls that lead from `old`, which is None if it is unknown, to `new`."""
     made = _calls_for(old) if old else []
     return [call for call in _calls_for(new) if call not in made]
 
 
 @cache
-def clearing(state: State | None, srgb: bool = False) -> State:
+def clearing(state: RenderState | None, srgb: bool = False) -> RenderState:
     """`state` with only those fields changed that a clear or a copy depends on."""
-    return (state or State())._replace(depth_write=True, channels=ALL_CHANNELS, srgb=srgb)
+    return (state or RenderState())._replace(depth_write=True, channels=ALL_CHANNELS, srgb=srgb)
 
 
 @cache
-def facing(state: State, cull: str | None, clockwise: bool) -> State:
+def facing(state: RenderState, cull: str | None, clockwise: bool) -> RenderState:
     """`state` with those two fields, which change from draw to draw."""
     return state._replace(cull=cull, clockwise=clockwise)

@@ -5,6 +5,7 @@ from dataclasses import fields, replace
 from typing import Any
 
 from engine.components.camera import Camera
+from engine.components.layers import Layers
 from engine.components.light_source import LightSource
 from engine.components.model import Model
 from engine.components.proxy_mesh import ProxyMesh
@@ -21,12 +22,15 @@ KEYS: dict[type, dict[str, str]] = {
     Model: {"visible": "visible", "receives_shadows": "receives_shadows"},
     ShadowCaster: {"caster_enabled": "enabled", "casts_when_hidden": "when_hidden", "cutouts": "cutouts"},
     ProxyMesh: {"proxy_triangles": "triangles", "proxy_enabled": "enabled"},
-    Camera: {"camera_active": "active"},
+    Layers: {"layers": "names"},
+    Camera: {f"camera_{field}": field for field in ("active", "viewport", "layers", "overlay")},
     LightSource: {
         "light_enabled": "enabled",
         "source_radius": "source_radius",
         "shadow_strength": "shadow_strength",
         "shadow_color": "shadow_color",
+        "light_layers": "layers",
+        "caster_layers": "caster_layers",
     },
 }
 """For each component, its keys and the fields that they set."""
@@ -84,7 +88,7 @@ def extras_of(components: dict[type, Any]) -> Extras:
     for kind in KEYS.keys() & components.keys():
         for key, field in KEYS[kind].items():
             value = getattr(components[kind], field)
-            if kind is LightSource or value != getattr(kind, field, True):
+            if value is not None and (kind is LightSource or value != getattr(kind, field, True)):
                 extras[key] = value
     if ShadowCaster in components and Model not in components:
         extras["casts_shadows"] = True

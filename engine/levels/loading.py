@@ -53,6 +53,11 @@ def load(
     return entity
 
 
+def load_level(path: PathLike, *, root: PathLike | None = None, physical_lights: bool = False) -> int:
+    """`App.load`, for a program with no `App`: it spawns the file into the current esper world."""
+    return load(World.current(), path, root=root, physical_lights=physical_lights)
+
+
 def warn(message: str) -> None:
     """Warn at the line of the game that called the engine."""
     frame, level = inspect.currentframe(), 1

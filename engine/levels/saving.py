@@ -12,6 +12,7 @@ from engine.assets.gltf.writing import encode, target_name
 from engine.components.animator import Animator
 from engine.components.camera import Camera
 from engine.components.deformers import Morph, Skin
+from engine.components.layers import Layers
 from engine.components.light_source import LightSource
 from engine.components.model import Model
 from engine.components.name import Name
@@ -25,7 +26,7 @@ from engine.levels.loading import warn
 from engine.systems.simulation.animation import names_under
 from engine.world.world import World
 
-_SAVED = {Transform, Name, Model, Camera, LightSource, ShadowCaster, ProxyMesh, Skin, Morph, Animator}
+_SAVED = {Transform, Name, Model, Camera, LightSource, ShadowCaster, ProxyMesh, Skin, Morph, Animator, Layers}
 
 
 def save(world: World, path: PathLike) -> None:
@@ -79,6 +80,7 @@ class _Survey:
         if camera := held.get(Camera):
             camera.check_planes()
             node.lens = Lens._make(getattr(camera, field) for field in Lens._fields)
+            node.target = camera.target
         if light := held.get(LightSource):
             node.light = Light._make(getattr(light, field) for field in Light._fields)
         if proxy := held.get(ProxyMesh):

@@ -1,6 +1,7 @@
 """Turns a description's nodes into entities and components."""
 
 import copy
+import dataclasses
 from typing import Any
 
 import esper
@@ -8,10 +9,11 @@ import numpy as np
 
 from engine.assets.description import Description, Node, Part, Playback, Skeleton
 from engine.assets.files import Progress
-from engine.assets.material import Material
+from engine.assets.material import TEXTURE_SLOTS, Material, RenderTexture
 from engine.components.animator import Animator
 from engine.components.camera import Camera
 from engine.components.deformers import Morph, Skin
+from engine.components.layers import Layers
 from engine.components.light_source import LightSource
 from engine.components.model import Model
 from engine.components.name import Name
@@ -40,6 +42,7 @@ class Spawner:
         self._entities: list[int] = []
         self._materials: dict[int, Material] = {}
         self._plain_models: dict[int, dict[str, Any]] = {}
+        self._targets: dict[RenderTexture, RenderTexture] = {}
         self._morphs: dict[int, Morph] = {}
         self._skinned: list[tuple[int, Skeleton]] = []
         self.warnings: dict[str, None] = {}
@@ -77,7 +80,10 @@ class Spawner:
     def _spawn_node(self, index: int, node: Node, transform: Transform) -> int:
         components: list[object] = [transform] if node.name is None else [transform, Name(node.name)]
         if node.lens:
-            components.append(Camera(*node.lens, **settings(Camera, node.extras, self._warner(node))))
+            chosen = settings(Camera, node.extras, self._warner(node))
+            components.append(Camera(*node.lens, target=node.target and self._target(node.target), **chosen))
+        if node.extras and (layers := settings(Layers, node.extras, self._warner(node))):
+            components.append(Layers(*layers["names"]))
         if node.light:
             chosen = {"source_radius": 0.0, **settings(LightSource, node.extras, self._warner(node))}
             chosen |= node.light._replace(intensity=node.light.intensity * self._light_scale)._asdict()
@@ -85,12 +91,12 @@ class Spawner:
         morph = self._morph(index if node.weights_of is None else node.weights_of)
         shared = [morph] if morph else []
         parts = () if index in self._stand_ins else node.parts
-        looks = self._looks(index, node, parts)
-        if len(looks) == 1:
-            holders = [entity := self._world.spawn(*components, *shared, *looks[0])]
+        bundles = self._parts(index, node, parts)
+        if len(bundles) == 1:
+            holders = [entity := self._world.spawn(*components, *shared, *bundles[0])]
         else:
             entity = self._world.spawn(*components, *shared)
-            holders = [self._world.spawn(Transform(parent=entity), *shared, *look) for look in looks]
+            holders = [self._world.spawn(Transform(parent=entity), *shared, *bundle) for bundle in bundles]
         if node.skeleton:
             self._skinned += [(holder, node.skeleton) for holder in holders if self._has_joints(holder)]
         return entity
@@ -100,34 +106,34 @@ class Spawner:
         meshes = (held[kind].mesh for kind in (Model, ProxyMesh) if kind in held)
         return any(mesh and mesh.joints is not None for mesh in meshes)
 
-    def _looks(self, index: int, node: Node, parts: tuple[Part, ...]) -> list[list[object]]:
+    def _parts(self, index: int, node: Node, parts: tuple[Part, ...]) -> list[list[object]]:
         """The model, caster and proxy of each part."""
         if not node.extras:
-            return [self._plain_look(part) for part in parts]
+            return [self._plain_part(part) for part in parts]
         warn = self._warner(node)
         seen, casting, proxying = (settings(kind, node.extras, warn) for kind in (Model, ShadowCaster, ProxyMesh))
-        looks: list[list[object]] = [[Model(mesh, self._material(material), **seen)] for mesh, material in parts]
+        bundles: list[list[object]] = [[Model(mesh, self._material(material), **seen)] for mesh, material in parts]
         casts = setting(node.extras, "casts_shadows", checks.flag, warn)
         by_hand = node.proxy or self._proxy_mesh(index)
         if not parts:
             if not (by_hand or self._description.saved):
                 return []
-            looks = [[]]
+            bundles = [[]]
         sizes = [len(part.mesh.triangles) for part in parts] or [1]
-        casters, enabled = looks, proxying.get("enabled", True)
+        casters, enabled = bundles, proxying.get("enabled", True)
         if by_hand:
-            casters = [looks[int(np.argmax(sizes))]]  # One proxy casts for all of the parts.
+            casters = [bundles[int(np.argmax(sizes))]]  # One proxy casts for all of the parts.
             casters[0].append(ProxyMesh(by_hand, enabled=enabled))
         elif "triangles" in proxying:
-            for look, size in zip(looks, sizes, strict=True):
+            for bundle, size in zip(bundles, sizes, strict=True):
                 own_share = max(proxying["triangles"] * size // sum(sizes), 4)
-                look.append(ProxyMesh(triangles=own_share, enabled=enabled))
+                bundle.append(ProxyMesh(triangles=own_share, enabled=enabled))
         if casts or (casts is None and parts):
-            for look in casters:
-                look.append(ShadowCaster(**casting))
-        return looks
+            for bundle in casters:
+                bundle.append(ShadowCaster(**casting))
+        return bundles
 
-    def _plain_look(self, part: Part) -> list[object]:
+    def _plain_part(self, part: Part) -> list[object]:
         """Most nodes are like this, and checking the same fields for each of them would take a fifth of the load."""
         if (fields := self._plain_models.get(id(part))) is None:
             fields = self._plain_models[id(part)] = Model(part.mesh, self._material(part.material)).__getstate__()
@@ -168,8 +174,18 @@ class Spawner:
 
     def _material(self, material: Material) -> Material:
         if id(material) not in self._materials:
-            self._materials[id(material)] = copy.copy(material)
+            own = self._materials[id(material)] = copy.copy(material)
+            for slot in TEXTURE_SLOTS:
+                if isinstance(texture := getattr(own, slot), RenderTexture):
+                    setattr(own, slot, self._target(texture))
         return self._materials[id(material)]
+
+    def _target(self, texture: RenderTexture) -> RenderTexture:
+        """Cameras draw into it, so each load needs its own."""
+        if texture not in self._targets:
+            fields = {field.name: getattr(texture, field.name) for field in dataclasses.fields(texture)[1:]}
+            self._targets[texture] = RenderTexture(texture.size, **fields)
+        return self._targets[texture]
 
     def _morph(self, index: int) -> Morph | None:
         """A node and the entities of its parts hold the very same one."""

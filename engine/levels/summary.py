@@ -17,7 +17,7 @@ from engine.geometry.mesh import Mesh
 from engine.geometry.posing import Pose, posed_positions
 from engine.levels.exposure import light_scale
 from engine.levels.extras import technique
-from engine.world.draw_keys import Look
+from engine.world.draw_keys import DrawKey
 
 _MOST_ROWS = 40
 _MOST_POINTS = 2_000_000
@@ -144,12 +144,12 @@ def _meshes(nodes: list[Node]) -> list[str]:
 
 
 def _traits(mesh: Mesh, material: Material) -> list[str]:
-    look = Look.of(mesh, material, posed=mesh.joints is not None or mesh.morph_count > 0, receives=True, proxied=False)
+    key = DrawKey.of(mesh, material, posed=mesh.joints is not None or mesh.morph_count > 0)
     shape = "solid" if mesh.topology.solid else "closed" if mesh.topology.closed else "open"
     others = {
-        "cutout": look.has_holes,
-        "translucent": look.transparent and not look.has_holes,
-        "posed": look.posed,
+        "cutout": key.has_holes,
+        "translucent": key.transparent and not key.has_holes,
+        "posed": key.posed,
         "dense": len(mesh.triangles) > DENSE,
     }
     return [shape, *(trait for trait, applies in others.items() if applies)]

@@ -11,6 +11,7 @@ from engine.components.transform import Transform
 from engine.components.transform_table import POSITION, ROTATION, SCALE, TABLE
 from engine.core.errors import UsageError
 from engine.geometry.arrays import Floats, normalized
+from engine.geometry.rotations import from_angles
 from engine.world.world import World
 
 
@@ -34,14 +35,7 @@ def _quaternions(values: ArrayLike, count: int) -> Floats:
         if not given.any(axis=1).all():
             raise UsageError("rotations hold a quaternion of all zeros: no turn is (0, 0, 0, 1)")
         return normalized(given)
-    half = np.radians(given.T) / 2
-    (sx, sy, sz), (cx, cy, cz) = np.sin(half), np.cos(half)
-    return np.column_stack([
-        cy * sx * cz + sy * cx * sz,
-        sy * cx * cz - cy * sx * sz,
-        cy * cx * sz - sy * sx * cz,
-        cy * cx * cz + sy * sx * sz,
-    ])  # fmt: skip
+    return np.column_stack(from_angles(*given.T))
 
 
 def _scales(values: Any, count: int) -> Floats:

@@ -24,12 +24,12 @@ class Interpolation:
     @contextmanager
     def recording(self) -> Iterator[None]:
         """Goes round a frame's last fixed step."""
-        entities = self._hierarchy.entity.copy()
-        before = TABLE[: len(entities)].copy()
+        entities, table_rows = self._hierarchy.entity.copy(), self._hierarchy.table_rows.copy()
+        before = TABLE.take(table_rows, axis=0)
         yield
-        rows = np.unique((TABLE[: len(entities)] != before).ravel().nonzero()[0] // WIDTH)
-        self._rows = rows = rows[entities[rows] != 0]
-        self._entities, self._before, self._after = entities[rows], before[rows], TABLE[rows]
+        after = TABLE.take(table_rows, axis=0)
+        self._rows = rows = np.unique((after != before).ravel().nonzero()[0] // WIDTH)
+        self._entities, self._before, self._after = entities[rows], before[rows], after[rows]
 
     def forget(self) -> None:
         if len(self._rows):
@@ -42,7 +42,7 @@ class Interpolation:
             yield
             return
         alive = self._hierarchy.entity[self._rows] == self._entities
-        rows, before, after = self._rows[alive], self._before[alive], self._after[alive]
+        rows, before, after = self._hierarchy.table_rows[self._rows[alive]], self._before[alive], self._after[alive]
         true, shown = TABLE[rows], before + (after - before) * blend
         turned = (before[:, ROTATION] != after[:, ROTATION]).any(axis=1)
         shown[turned, ROTATION] = slerp(before[turned, ROTATION], after[turned, ROTATION], blend)

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import ArrayLike
 
+from engine.components.layers import DEFAULT_LAYER, LayerNames, layer_names
 from engine.components.light_source import LightSource
 from engine.components.techniques import ShadowVolumes
-from engine.components.transform import Transform
 from engine.core import checks
 from engine.core.errors import UsageError
 from engine.geometry.arrays import Floats, Ints, dot, length, normalized
@@ -41,7 +41,13 @@ class Lighting:
         self._world, self.rays = world, Rays(world)
 
     def at(
-        self, point: checks.Vector, light: int | None = None, *, falloff: bool = True, ignore: int | Iterable[int] = ()
+        self,
+        point: checks.Vector,
+        light: int | None = None,
+        *,
+        falloff: bool = True,
+        ignore: int | Iterable[int] = (),
+        layers: LayerNames = DEFAULT_LAYER,
     ) -> float:
         """The brightness at a point, in the units of `LightSource.intensity`.
 
@@ -51,54 +57,82 @@ class Lighting:
             falloff: with False, a light counts as 1 whatever its colour, intensity, distance, range and cone. For one
                 light the answer is then the share that no shadow takes.
             ignore: entities that cast nothing here, with all that they carry, such as the player's own body.
+            layers: those that the point is in. Only lights that light one of them count.
         """
-        return float(self.at_points([checks.vector("the point", point)], light, falloff=falloff, ignore=ignore)[0])
+        points = [checks.vector("the point", point)]
+        return float(self.at_points(points, light, falloff=falloff, ignore=ignore, layers=layers)[0])
 
     def at_points(
-        self, points: ArrayLike, light: int | None = None, *, falloff: bool = True, ignore: int | Iterable[int] = ()
+        self,
+        points: ArrayLike,
+        light: int | None = None,
+        *,
+        falloff: bool = True,
+        ignore: int | Iterable[int] = (),
+        layers: LayerNames = DEFAULT_LAYER,
     ) -> Floats:
         """`at` for (n, 3) points, as (n,). A hundred cost little more than one."""
-        brightness: Floats = self.colors(points, light, falloff=falloff, ignore=ignore) @ _LUMINANCE
+        brightness: Floats = self.colors(points, light, falloff=falloff, ignore=ignore, layers=layers) @ _LUMINANCE
         return brightness
 
     def colors(
-        self, points: ArrayLike, light: int | None = None, *, falloff: bool = True, ignore: int | Iterable[int] = ()
+        self,
+        points: ArrayLike,
+        light: int | None = None,
+        *,
+        falloff: bool = True,
+        ignore: int | Iterable[int] = (),
+        layers: LayerNames = DEFAULT_LAYER,
     ) -> Floats:
         """`at_points` as (n, 3) linear red, green and blue."""
         places, ignored, lights = _points(points), self._prepare(ignore), self._world.lights
         if light is not None:
             self._world.get(checks.entity("the light", light), LightSource)
-        chosen = np.array([number for number, one in enumerate(lights.entities) if light in (None, one)], np.intp)
+        mask = self._world.layers.mask(layer_names("layers", layers))
+        chosen = np.array(
+            [i for i, one in enumerate(lights.entities) if light in (None, one) and lights.layers[i] & mask], np.intp
+        )
         directions, distances = self._toward(chosen, places)
         strength = self._falloff(chosen, directions, distances) if falloff else np.ones_like(distances)
         passed = np.ones((*strength.shape, 3))
         techniques = [lights.sources[number].shadows for number in chosen]
-        casts = np.array([technique is not None for technique in techniques], bool)
-        skips = np.array([isinstance(technique, ShadowVolumes) for technique in techniques], bool)
-        pair = (casts[:, None] & (strength > 0)).nonzero()
-        passed[pair] = self.rays.transmittance(
-            places[pair[1]], directions[pair], distances[pair], skip_cutouts=skips[pair[0]], ignored_rows=ignored
+        casters = np.array(
+            [lights.caster_layers[i] if how else 0 for i, how in zip(chosen, techniques, strict=True)], int
         )
+        skips = np.array([isinstance(technique, ShadowVolumes) for technique in techniques], bool)
+        for casting in set(casters.tolist()) - {0}:
+            pair = ((casters == casting)[:, None] & (strength > 0)).nonzero()
+            rays = places[pair[1]], directions[pair], distances[pair]
+            passed[pair] = self.rays.transmittance(
+                *rays, skip_cutouts=skips[pair[0]], ignored_rows=ignored, layers=casting
+            )
         left = lights.shadowed[chosen, None]
         radiance = lights.radiance[chosen] if falloff else np.ones((len(chosen), 3))
         total: Floats = np.einsum("lnc,ln,lc->nc", left + (1 - left) * passed, strength, radiance)
         return total
 
-    def between(self, start: checks.Vector, end: checks.Vector, *, ignore: int | Iterable[int] = ()) -> float:
+    def between(
+        self,
+        start: checks.Vector,
+        end: checks.Vector,
+        *,
+        ignore: int | Iterable[int] = (),
+        caster_layers: LayerNames | None = None,
+    ) -> float:
         """The share of light that would get from one point to the other: a line of sight that leaves can block."""
         origin = np.array([checks.vector("start", start)])
         way, ignored = np.array([checks.vector("end", end)]) - origin, self._prepare(ignore)
+        mask = self._world.layers.mask(checks.optional(layer_names)("caster_layers", caster_layers))
         if not way.any():
             return 1.0
-        return float(
-            self.rays.transmittance(origin, normalized(way), length(way), ignored_rows=ignored)[0] @ _LUMINANCE
-        )
+        passed = self.rays.transmittance(origin, normalized(way), length(way), ignored_rows=ignored, layers=mask)
+        return float(passed[0] @ _LUMINANCE)
 
     def _prepare(self, ignore: int | Iterable[int]) -> list[int]:
         """Bring the world up to date, and return the ignored rows."""
         self._world.sync()
-        transforms = self._world.all(Transform)
-        return [transforms[entity].row for entity in with_descendants(self._world, ignore) if entity in transforms]
+        rows = self._world.hierarchy.rows
+        return [rows[entity] for entity in with_descendants(self._world, ignore) if entity in rows]
 
     def _toward(self, chosen: Ints, points: Floats) -> tuple[Floats, Floats]:
         """(lights, points, 3) directions to the lights, and (lights, points) distances."""

@@ -35,7 +35,7 @@ class Loop:
         self.physics = Physics(world, self.schedule.emit)
         self.audio = Audio(world, listener)
         self.interface = InterfaceSystem(world, self.input, window_size)
-        self.particles = ParticleSystem(world)
+        self.particles = ParticleSystem()
         self._animation = AnimationSystem(world)
         self._rigs = CameraRigSystem(world, self.input, self.physics.clearance)
         self._next_scene: Callable[[], object] | None = None

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 import esper
 
 from engine.play.schedule import Schedule
+from engine.world import esper_hooks
 from engine.world.world import World
 
 
@@ -20,7 +21,7 @@ class Scenes:
 
     def _all_processors(self) -> list[esper.Processor]:
         self._world.activate()
-        return list(esper._processors)  # esper has no public way to list them.
+        return esper_hooks.processors()
 
     @contextmanager
     def lasting(self) -> Iterator[None]:
@@ -44,7 +45,5 @@ class Scenes:
             world.destroy(entity)
         self._entities &= world.entities.keys()
         self._processors = [one for one in self._all_processors() if one in self._processors]
-        esper._processors[:] = self._processors
-        esper._processors_dict.clear()
-        esper._processors_dict.update({type(one): one for one in self._processors})
+        esper_hooks.set_processors(self._processors)
         world.sync()

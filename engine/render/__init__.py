@@ -1,1 +1,1 @@
-"""What the drawing systems share: the frame, its records and the resources on the GPU."""
+"""The renderer, its list of systems, and what they share: the frame, its records and the resources on the GPU."""

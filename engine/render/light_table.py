@@ -1,86 +1,135 @@
-"""Lays lights and their maps out as `lighting/light.glsl` reads them."""
+"""Lays the lights in view out for `lighting/lighting.glsl`, with their masks and their maps."""
 
-import math
-from typing import Any, get_args
+from array import array
+from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 
-from engine.components.techniques import SIZED_PRESETS, Filter, ShadowVolumes, Technique, preset_name
+from engine.components.techniques import SIZED_PRESETS, ShadowVolumes, Technique, preset_name
 from engine.geometry.arrays import Floats
-from engine.gpu.api import float_bytes
-from engine.render.frame import FittedMap, Frame, Mask
+from engine.gpu.layouts import Layout, TexelBlock, constants
+from engine.render.frame import Frame
+from engine.render.records import LightInView
+from engine.shadows.maps.records import SHADOW_MAP, FittedMap
+from engine.shadows.masks import Mask
 
-LIGHT_TEXELS = 10
+LIGHT = Layout(
+    "Light",
+    vector="vec3",  # From the eye to a lamp, or towards a sun.
+    inverse_range2="float",
+    radiance="vec3",
+    size="float",  # A lamp's radius, or the tangent of a sun's.
+    in_shadow="vec3",  # The share of it that its full shadow keeps.
+    casts="bool",
+    direction="vec3",
+    cone_scale="float",
+    mask="vec3",  # A `Mask`, or zeros.
+    cone_offset="float",
+    map=SHADOW_MAP,
+    tint_map="int",  # The first texel of the `ShadowMap` that holds its tints, or 0.
+    tint_blur="float",  # Their radius in the world; negative if the light's size sets it.
+    is_sun="bool",
+    layers="int",
+)
+DAYLIGHT = TexelBlock(
+    "Daylight",
+    zenith="vec3",
+    ambient="float",
+    horizon="vec3",
+    exposure="float",
+    ground="vec3",
+    fog_density="float",
+    fog_color="vec3",
+    sun=LIGHT,
+)
 
-_FILTERS = get_args(Filter)
-_NO_MASK = Mask(0, 0, 0)
-_NO_MAP = (-1.0,) + (0.0,) * 17
-_NO_GLASS = (-1.0, 0.0)
-_NO_SUN = bytes(16 * LIGHT_TEXELS)
-_NO_VIEW = (0.0,) * 8
+TILES = 24, 14
+"""Across and up the screen. Each has its own list of lights."""
+constants("LightTiles", TILES_ACROSS=TILES[0], TILES_UP=TILES[1])
+
+_NO_MASK = (0, 0, 0)
 
 
-def source_size(frame: Frame, number: int) -> float:
-    """A lamp's radius, or the tangent of a sun's."""
-    light = frame.lights.sources[number]
-    return math.tan(math.radians(min(light.source_radius, 45))) if light.kind == "sun" else light.source_radius
-
-
-def light_table(frame: Frame, maps: dict[int, FittedMap], masks: dict[int | None, Mask]) -> Floats:
-    """A record for each light in view, another for each whose tints are in a second map, and then all their views."""
-    lights, eye = frame.lights, frame.view.eye
-    records = [(light, maps.get(light.number)) for light in frame.lights_in_view]
-    glass_records = {}
-    for place, (light, own) in enumerate(records.copy()):
-        if (whole := frame.whole_maps.get(light.number)) and whole.tinted:
-            glass_records[place] = place if whole is own else len(records)
-            records += [(light, whole)] * (whole is not own)
-
+def light_table(
+    frame: Frame,
+    in_view: list[LightInView],
+    masks: Mapping[int, Mask],
+    maps: Mapping[int, FittedMap],
+    whole_maps: Mapping[int, FittedMap],
+) -> Floats:
+    """(n, 4): a `Light` for each in view, and then their maps' views and their maps of tints."""
+    lights, eye, first_free = frame.lights, frame.view.eye, LIGHT.texels * len(in_view)
     positions, directions, ranges = (lights.position - eye).tolist(), lights.direction.tolist(), lights.range.tolist()
     radiances, shadowed, cones = lights.radiance.tolist(), lights.shadowed.tolist(), lights.cone.tolist()
     numbers: list[float] = []
-    views: list[float] = []
-    for place, (light, fitted) in enumerate(records):
-        i, shadows = light.number, lights.sources[light.number].shadows
-        numbers += (*positions[i], ranges[i] ** -2) if light.vector[3] else (*light.vector[:3].tolist(), -1)
-        numbers += (*radiances[i], source_size(frame, i), *shadowed[i], shadows is not None)
-        numbers += (*directions[i], cones[i][0], *masks.get(i, _NO_MASK), cones[i][1])
-        numbers += (
-            _map_numbers(fitted, LIGHT_TEXELS * len(records) + len(views) // 4, eye, views) if fitted else _NO_MAP
+    extras: list[float] = []
+
+    def with_views(fitted: FittedMap) -> list[float]:
+        first_view = first_free + len(extras) // 4
+        extras.extend(fitted.view_numbers(eye))
+        return fitted.numbers(eye, first_view)
+
+    for i, vector, _, _ in in_view:
+        is_sun, shadows, shadow_fields = i < lights.sun_count, lights.sources[i].shadows, dict[str, Any]()
+        if fitted := maps.get(i):
+            shadow_fields["map"] = with_views(fitted)
+        if (whole := whole_maps.get(i)) and whole.tinted:
+            record = with_views(whole)
+            shadow_fields |= {"tint_map": first_free + len(extras) // 4, "tint_blur": _tint_blur(shadows)}
+            extras += record
+        numbers += LIGHT.numbers(
+            vector=vector[:3].tolist() if is_sun else positions[i],
+            inverse_range2=ranges[i] ** -2,
+            radiance=radiances[i],
+            size=lights.size[i],
+            in_shadow=shadowed[i],
+            casts=shadows is not None,
+            direction=directions[i],
+            cone_scale=cones[i][0],
+            cone_offset=cones[i][1],
+            mask=masks.get(i, _NO_MASK),
+            is_sun=is_sun,
+            layers=lights.layers[i],
+            **shadow_fields,
         )
-        numbers += (LIGHT_TEXELS * glass_records[place], _glass_blur(shadows)) if place in glass_records else _NO_GLASS
-    return np.frombuffer(float_bytes(numbers + views), np.float32).reshape(-1, 4)
+    return np.frombuffer(array("f", numbers + extras), np.float32).reshape(-1, 4)
 
 
-def daylight_block(frame: Frame, texels: Floats) -> bytes:
-    """The block of `lighting/daylight.glsl`, given the light table."""
-    graphics = frame.graphics
-    sky, fog_density = graphics.sky, 1 / graphics.fog.distance if graphics.fog else 0
-    numbers: Any = *sky.zenith, sky.ambient, *sky.horizon, graphics.exposure, *sky.ground, fog_density
-    return float_bytes(numbers) + (texels[:LIGHT_TEXELS].tobytes() if frame.lights.sun_count else _NO_SUN)
+def daylight_block(frame: Frame, table: Floats | None = None) -> bytes:
+    """The sky, and the first sun of the light table."""
+    sky: Any = frame.graphics.sky
+    fog: Any = frame.graphics.fog
+    has_sun = table is not None and frame.lights.sun_count
+    return DAYLIGHT.pack(
+        zenith=sky.zenith,
+        horizon=sky.horizon,
+        ground=sky.ground,
+        ambient=sky.ambient,
+        exposure=frame.graphics.exposure,
+        fog_density=1 / fog.distance if fog else 0,
+        fog_color=(fog and fog.color) or sky.horizon,
+        **({"sun": table[: LIGHT.texels].ravel().tolist()} if has_sun and table is not None else {}),
+    )
 
 
-def _glass_blur(shadows: Technique | None) -> float:
+def tile_lists(frame: Frame, in_view: list[LightInView]) -> Floats:
+    """(tiles, n, 1): the first texel of each light that may reach each tile, but for the first sun; and then -1s."""
+    first, (across, up) = min(frame.lights.sun_count, 1), TILES
+    rects = [light.rect if frame.graphics.savings.light_tiles else frame.whole_screen for light in in_view[first:]]
+    left, bottom, right, top = (np.array(rects).reshape(-1, 4) / (frame.size * 2) * (TILES * 2)).T
+    columns, rows = np.arange(across)[:, None], np.arange(up)[:, None, None]
+    touches = ((columns + 1 >= left) & (columns <= right) & (rows + 1 >= bottom) & (rows <= top)).reshape(
+        across * up, -1
+    )
+    tile, light = touches.nonzero()
+    entry = touches.cumsum(axis=1)[tile, light] - 1
+    lists = np.full((across * up, int(entry.max(initial=-1)) + 2, 1), -1, np.float32)
+    lists[tile, entry, 0] = (light + first) * LIGHT.texels
+    return lists
+
+
+def _tint_blur(shadows: Technique | None) -> float:
     if preset_name(shadows) in SIZED_PRESETS:
         return -1
     return shadows.blur if isinstance(shadows, ShadowVolumes) and shadows.softening == "blur" else 0
-
-
-def _map_numbers(fitted: FittedMap, first_view: int, eye: Floats, views: list[float]) -> tuple[float, ...]:
-    """A light's numbers about its map. Its views are added to `views`."""
-    projection, settings = fitted.projection, fitted.settings
-    x_axis, y_axis = projection.axes()[:2].tolist() if projection.direction else ((0, 0, 0),) * 2
-    # A sun's views are fixed to the world, and shading's positions are from the eye.
-    eye_x, eye_y, eye_z = (0, 0, 0) if projection.position else projection.axes().dot(eye).tolist()
-    for view, rect in zip(projection.views, fitted.rects, strict=True):
-        if view and rect:
-            x, y = (rect[0] + rect[2]) / 2 + view.center[0], (rect[1] + rect[3]) / 2 + view.center[1]
-            views += (view.scale, 1 / view.scale, x + eye_x * view.scale, y + eye_y * view.scale, *rect)
-        else:
-            views += _NO_VIEW
-    return (
-        *(first_view, _FILTERS.index(settings.filter), settings.kernel, projection.near - eye_z),
-        *(settings.constant_bias, settings.slope_bias, settings.normal_bias, projection.far - eye_z),
-        *(*x_axis, settings.min_variance, *y_axis, settings.exponential),
-        *(projection.first_rung - 1, len(projection.views) - 0.5),
-    )

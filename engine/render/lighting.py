@@ -1,62 +1,127 @@
-"""Gives `lighting/lighting.glsl` its lights, and draws with it."""
+"""Binds the lights and every technique's shadows for `lighting/lighting.glsl`, and draws with it."""
 
 from typing import Any
 
-from engine.gpu.objects import Table
-from engine.gpu.state import State
-from engine.render.frame import Batch, Frame
-from engine.render.light_defines import light_defines
-from engine.render.light_table import daylight_block, light_table
-from engine.render.model_draws import draw_batch, surface_defines
-from engine.render.systems import Stage
+from engine.components.techniques import ShadowMaps, ShadowVolumes
+from engine.gpu.objects import R32F, Image, Table
+from engine.gpu.program import Shader
+from engine.gpu.state import RenderState
+from engine.render.frame import Frame
+from engine.render.light_table import DAYLIGHT, daylight_block, light_table, tile_lists
+from engine.render.model_draws import MODEL_VERTEX, draw_batch, surface_defines
+from engine.render.records import Batch, DepthPrepass, GBuffer, SceneColor, VisibleSet
+from engine.shadows.maps.records import ShadowAtlas, bind_atlas
+from engine.shadows.masks import MASKS_A_SLICE, Mask, SoftMasks, StencilMasks
+from engine.world.extraction import CUTOUT, TRANSLUCENT
+from engine.world.layers import DEFAULT, EVERY_LAYER
 
-TILES = 24, 14
-"""Across and up the screen. Each has its own list of lights."""
+_DEFERRED = Shader("lighting/deferred.frag", "common/screen_rays.vert")
+_FORWARD = Shader("lighting/forward.frag", MODEL_VERTEX)
+_NOT_RECEIVING = dict.fromkeys(("MAPS", "TINTS", "HARD_MASKS", "SOFT_MASKS"), 0)
 
-_RECEIVING = ("MAPS", "TINTS", "HARD_MASKS", "SOFT_MASKS")
+
+def color_defines(frame: Frame, scene: SceneColor, is_blended: bool = False) -> dict[str, int]:
+    """How a shader is to write the scene's colour. What is blended is encoded as sRGB by the driver, or it would be
+    blended wrongly; for the rest, a software driver's own encoding is slower than a shader's.
+    """
+    encodes = frame.device.is_software and not (is_blended or scene.is_linear or frame.shows_data)
+    return {"LINEAR_LIGHT": scene.is_linear, "ENCODE_SRGB": encodes}
 
 
-class LitDraws:
-    """For opaque surfaces, or for transparent ones."""
+class LightingPass:
+    """Lights opaque surfaces, or transparent ones. A mask knows only the opaque surface, so those use maps alone."""
 
-    def __init__(self, stage: Stage, transparent: bool) -> None:
-        self._stage, self._transparent = stage, transparent
-        self._table = Table(stage.device.names)
+    def __init__(self, frame: Frame) -> None:
+        self._table = Table(frame.device.objects)
+        self._lists: Image | None = None
         self._defines: dict[str, int] = {}
         self._uniforms: dict[str, Any] = {}
+        self._srgb = False
 
-    def load_lights(self, frame: Frame) -> None:
-        """Call this before a frame's draws."""
-        # A mask knows only the opaque surface, so transparent ones take all their shadows from maps.
-        masks = {} if self._transparent else frame.soft_masks | frame.hard_masks
-        texels = light_table(frame, frame.whole_maps if self._transparent else frame.maps, masks)
-        self._table.write(texels)
-        self._stage.device.bind("light_table", self._table.image)
-        self._stage.device.set_block("Daylight", daylight_block(frame, texels))
-        self._defines, self._uniforms = light_defines(frame, self._transparent), _uniforms(frame)
+    def bind(self, frame: Frame, scene: SceneColor, transparent: bool) -> None:
+        """Call this before a system's lit draws."""
+        device, visible, atlas = frame.device, frame[VisibleSet], frame.get(ShadowAtlas)
+        masks, has_occlusion = ({}, False) if transparent else _bind_masks(frame)
+        bind_atlas(device, atlas)
+        maps = (atlas.whole_maps if transparent else atlas.maps) if atlas else {}
+        table = light_table(frame, visible.lights, masks, maps, atlas.whole_maps if atlas else {})
+        self._table.write(table)
+        device.bind("light_table", self._table.image)
+        device.set_block(DAYLIGHT.block_name, daylight_block(frame, table))
+        self._defines = _light_defines(frame, visible, transparent, has_occlusion)
+        self._defines |= color_defines(frame, scene, transparent)
+        self._srgb = not (self._defines["ENCODE_SRGB"] or frame.shows_data)
+        if self._defines["LISTS"]:
+            self._bind_lists(frame, visible)
+        occlusion, numbers = frame.graphics.ambient_occlusion, [light.number for light in visible.lights]
+        self._uniforms = {
+            "occlusion_strength": occlusion.strength if occlusion else 0.0,
+            "shown_light": 0 if visible.shown_light is None else numbers.index(visible.shown_light),
+        }
+        if self._defines.get("USES_PCSS") or self._defines["TINTS"]:
+            low, high = map(tuple, (visible.caster_box - frame.view.eye).tolist())
+            self._uniforms |= {"casters_low": low, "casters_high": high}
 
-    def deferred(self) -> None:
-        """Light what the depth pass recorded."""
-        device = self._stage.device
-        program = device.use("common/screen_rays.vert", "lighting/deferred.frag", user_code=None, RECEIVES=1, **self._defines)
-        program.set(**self._uniforms)
-        device.fill(State(depth="GREATER"))
+    def _bind_lists(self, frame: Frame, visible: VisibleSet) -> None:
+        lists = tile_lists(frame, visible.lights)
+        if self._lists is None or self._lists.size[0] < lists.shape[1]:
+            self._lists = Image(frame.device.objects, (lists.shape[1] + 8, len(lists)), R32F)
+        self._lists.write(lists)
+        frame.device.bind("light_lists", self._lists)
 
-    def forward(self, batch: Batch, state: State, soft_cut: bool = False) -> None:
-        look = batch.look
-        defines = self._defines | surface_defines(look)
-        defines |= {"OWN_MATERIAL": not batch.material, "BY_SIDES": look.by_sides, "SOFT_CUT": soft_cut}
-        if not look.receives:
-            defines |= dict.fromkeys(_RECEIVING, 0)
-        program = self._stage.device.use("common/model.vert", "lighting/forward.frag", user_code=look.shader, **defines)
-        program.set(**self._uniforms)
-        draw_batch(self._stage, batch, program, state)
+    def draw_deferred(self, frame: Frame) -> None:
+        """Light what is in the G-buffer."""
+        frame.device.use(_DEFERRED, RECEIVES=1, **self._defines).set(own_layers=DEFAULT, **self._uniforms)
+        frame.device.fill(RenderState(depth="GREATER", srgb=self._srgb))
+
+    def draw_forward(self, frame: Frame, batch: Batch, state: RenderState, soft_cut: bool = False) -> None:
+        key = batch.key
+        defines = self._defines | surface_defines(key)
+        defines |= {"OWN_MATERIAL": not batch.material, "BY_SIDES": key.by_sides, "SOFT_CUT": soft_cut}
+        if not key.receives:
+            defines |= _NOT_RECEIVING
+        program = frame.device.use(_FORWARD, key.shader, **defines)
+        program.set(own_layers=key.layers, **self._uniforms)
+        draw_batch(frame, batch, program, state._replace(srgb=True) if self._srgb else state)
 
 
-def _uniforms(frame: Frame) -> dict[str, Any]:
-    occlusion, numbers = frame.graphics.ambient_occlusion, [light.number for light in frame.lights_in_view]
+def _bind_masks(frame: Frame) -> tuple[dict[int, Mask], bool]:
+    """Returns each light's mask, and whether there is one of ambient occlusion."""
+    device, hard, soft, gbuffer = frame.device, frame.get(StencilMasks), frame.get(SoftMasks), frame.get(GBuffer)
+    device.bind("hard_masks" if frame.targets.samples == 1 else "hard_sample_masks", hard and hard.image)
+    device.bind("soft_masks", soft and soft.slices[0].color)
+    device.bind("gbuffer", gbuffer and gbuffer.target.color)
+    device.bind("sample_buffer", frame[DepthPrepass].samples)
+    return (hard.lights if hard else {}) | (soft.lights if soft else {}), bool(soft and soft.occlusion)
+
+
+def _light_defines(frame: Frame, visible: VisibleSet, transparent: bool, has_occlusion: bool) -> dict[str, int]:
+    """They go by the lights that there are, rather than by those in view, so that walking about compiles nothing."""
+    graphics, lights, flags = frame.graphics, frame.lights, frame.drawables.any_flags
+    techniques = [light.shadows for light in lights.sources if light.shadows]
+    maps = {how for how in techniques if isinstance(how, ShadowMaps)}
+    masked = [how for how in techniques if not isinstance(how, ShadowMaps)]
+    if masked and (transparent or flags & CUTOUT):
+        maps.add(ShadowMaps())
+    masked = [] if transparent else masked
+    hard = sum(isinstance(how, ShadowVolumes) and how.softening == "none" for how in masked)
+    kernels, shows_light = {how.kernel for how in maps}, visible.shown_light is not None
     return {
-        "tile_grid": TILES,
-        "occlusion_strength": occlusion.strength if occlusion else 0.0,
-        "shown_light": 0 if frame.shown_light is None else numbers.index(frame.shown_light),
+        "SUN": lights.sun_count > 0,
+        "LISTS": len(lights) > min(lights.sun_count, 1),
+        "MORE_SUNS": lights.sun_count > 1 or shows_light,
+        "SPOTS": any(light.kind == "spot" for light in lights.sources),
+        "LAYERS": any(layers != EVERY_LAYER for layers in lights.layers),
+        "MAPS": bool(maps),
+        **{f"USES_{name.upper()}": 1 for name in sorted({how.filter for how in maps})},
+        "ONLY_KERNEL": min(kernels) if len(kernels) == 1 else 0,
+        "TINTS": bool(techniques and flags & TRANSLUCENT),
+        "HARD_MASKS": min(-(-hard // MASKS_A_SLICE), 2),
+        "SOFT_MASKS": len(masked) > hard or has_occlusion,
+        "OCCLUSION": has_occlusion,
+        "SAMPLES": frame.targets.samples if (masked or has_occlusion) and frame.targets.samples > 1 else 0,
+        "FOG": graphics.fog is not None,
+        "SHOW_VISIBILITY": graphics.view == "visibility" and shows_light,
+        "SHOW_OCCLUSION": graphics.view == "ao" or (graphics.view == "visibility" and not shows_light),
+        "SHOW_CASCADES": graphics.view == "cascades" and shows_light,
     }

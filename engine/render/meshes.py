@@ -6,6 +6,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from engine.core.errors import UsageError
 from engine.geometry.arrays import Floats
 from engine.geometry.mesh import Mesh
 from engine.geometry.posing import unit_weights
@@ -33,8 +34,16 @@ class Meshes:
         return form
 
     def draw(self, mesh: Mesh, instances: Floats) -> None:
-        """Once for each row of `instances`, which may leave out the last attributes if the shader ignores them."""
-        array = self._form(mesh, _Arrays)[instances.shape[1] // 4]
+        """Once for each row of `instances`: whole vec4s, which a vertex shader gets from location 5 on."""
+        if not len(instances):
+            return
+        if not getattr(getattr(instances, "dtype", None), "names", None):
+            instances = np.ascontiguousarray(instances, np.float32)
+            if instances.ndim != 2 or instances.shape[1] not in range(4, 48, 4):
+                raise UsageError(
+                    f"instances must have a row of 4, 8, ... 44 numbers each, not the shape {instances.shape}"
+                )
+        array = self._form(mesh, _Arrays)[instances.nbytes // len(instances) // 16]
         self._device.draw_indexed(array, mesh.triangles.size, instances)
 
     def edges(self, mesh: Mesh) -> Image:
@@ -56,27 +65,27 @@ class _Arrays(dict[int, VertexArray]):
     def __init__(self, device: Device, mesh: Mesh) -> None:
         normals = None if mesh.normals is None else np.column_stack([mesh.normals, facet_lean(mesh)]).astype(np.float32)
         columns = mesh.positions, normals, mesh.uvs, mesh.uvs2, mesh.colors
-        self._device, self._indices = device, Buffer(device.names, mesh.triangles)
+        self._device, self._indices = device, Buffer(device.objects, mesh.triangles)
         self._attributes = [
-            (location, Buffer(device.names, column), column.shape[1])
+            (location, Buffer(device.objects, column), column.shape[1])
             for location, column in enumerate(columns)
             if column is not None
         ]
 
     def __missing__(self, vectors: int) -> VertexArray:
         device = self._device
-        return self.setdefault(vectors, VertexArray(device.names, vectors, self._attributes, self._indices))
+        return self.setdefault(vectors, VertexArray(device.objects, vectors, self._attributes, self._indices))
 
 
 def _edges(device: Device, mesh: Mesh) -> Image:
-    return Table(device.names, np.vstack([mesh.topology.edges, _padded(mesh.positions)])).image
+    return Table(device.objects, np.vstack([mesh.topology.edges, _padded(mesh.positions)])).image
 
 
 def _sorted_triangles(device: Device, mesh: Mesh) -> Image:
     triangles = mesh.topology.triangles
     rises = (triangles < np.roll(triangles, -1, axis=1)).sum(axis=1)
     numbers = np.column_stack([np.sort(triangles, axis=1), np.where(rises == 2, 1, -1)])
-    return Table(device.names, np.vstack([numbers, _padded(mesh.positions)])).image
+    return Table(device.objects, np.vstack([numbers, _padded(mesh.positions)])).image
 
 
 def _rest_pose(device: Device, mesh: Mesh) -> Image:
@@ -88,4 +97,4 @@ def _rest_pose(device: Device, mesh: Mesh) -> Image:
             columns += [mesh.joints[:, first : first + 4], weights[:, first : first + 4]]
     for target, offsets in enumerate(() if mesh.morph_positions is None else mesh.morph_positions):
         columns += [_padded(offsets), _padded(nothing if mesh.morph_normals is None else mesh.morph_normals[target])]
-    return Table(device.names, np.hstack(columns)).image
+    return Table(device.objects, np.hstack(columns)).image

@@ -1,64 +1,113 @@
 """Draws batches of models with `common/model.vert`, for whichever pass gives the fragment shader."""
 
-import math
 import re
 from functools import lru_cache
 
 import numpy as np
 
-from engine.geometry.arrays import Floats, Ints
-from engine.gpu.program import Program
-from engine.gpu.state import State, facing
-from engine.render.frame import Batch, Frame
-from engine.render.row_table import owners
-from engine.render.systems import Stage
-from engine.world.draw_keys import Look
+from engine.geometry.arrays import Floats, Ints, grown
+from engine.gpu.layouts import InstanceLayout, constants
+from engine.gpu.program import Program, Shader
+from engine.gpu.state import RenderState, facing
+from engine.render.frame import Frame
+from engine.render.records import Batch, PosedVertices
+from engine.world.draw_keys import MATERIAL, DrawKey
+
+MODEL_VERTEX = "common/model.vert"
+MODEL_INSTANCE = InstanceLayout(
+    "ModelInstance",
+    world_from_mesh="mat3x4",
+    material=MATERIAL,
+    owner="float",
+    first_posed="int",
+    only_side="float",  # -1 to draw its back faces, and 1 its front ones.
+)
+MATRIX_ONLY = MODEL_INSTANCE.up_to("material")
+"""All that most batches need."""
+
+MOST_OWNERS = 65535
+constants("Owners", MOST_OWNERS=float(MOST_OWNERS))
+
+_DEPTH = Shader("common/depth.frag", MODEL_VERTEX)
+_GBUFFER = Shader("common/gbuffer.frag", MODEL_VERTEX)
+_FLAT_GBUFFER = Shader("common/gbuffer_flat.frag", "common/gbuffer_flat.vert")
+
+
+def owners(rows: Ints) -> Ints:
+    """What tells a proxy's model from other surfaces: never 0, and small enough for a 16-bit texel."""
+    numbers: Ints = rows % MOST_OWNERS + 1
+    return numbers
+
+
+class RowRecords:
+    """A float32 record for each row of the world, whose `world_from_mesh` is kept up to date, less the origin."""
+
+    def __init__(self, dtype: np.dtype[np.void]) -> None:
+        self.records: Floats = np.zeros(0, dtype)
+        self._revision, self._origin = -1, b""
+
+    def refresh(self, frame: Frame) -> Ints:
+        """Returns the rows that were out of date."""
+        drawables = frame.drawables
+        if self._origin != frame.origin.tobytes():
+            self._revision, self._origin = -1, frame.origin.tobytes()
+        if len(self.records) < len(drawables):
+            self.records = grown(self.records, len(drawables))
+        rows = (drawables.changed_at > self._revision).nonzero()[0]
+        self._revision = drawables.revision
+        matrices = drawables.world_from_mesh.take(rows, axis=0)
+        matrices[:, :3, 3] -= frame.origin
+        self.records["world_from_mesh"][rows] = matrices[:, :3]
+        return rows
 
 
 def full_instances(frame: Frame, rows: Ints, matrices: Floats, pose_starts: Ints | None) -> Floats:
-    """All that `common/model.vert` can read of an instance. Most need only the first part, their (n, 12) `matrices`."""
-    instances = np.zeros((len(rows), 28), np.float32)
-    instances[:, :12], instances[:, 12:24] = matrices, frame.drawables.material.take(rows, axis=0)
-    instances[:, 24], instances[:, 25] = owners(rows), 0 if pose_starts is None else pose_starts.take(rows)
+    instances = MODEL_INSTANCE.zeros(len(rows))
+    instances["world_from_mesh"], instances["material"] = matrices, frame.drawables.material.take(rows)
+    instances["owner"], instances["first_posed"] = owners(rows), 0 if pose_starts is None else pose_starts.take(rows)
     return instances
 
 
 def back_then_front(instances: Floats) -> Floats:
     """Each of `full_instances` twice: to draw its back faces, and then its front ones."""
-    twice = instances.repeat(2, axis=0)
-    twice[::2, 26], twice[1::2, 26] = -1, 1
+    twice = instances.repeat(2)
+    twice["only_side"][::2], twice["only_side"][1::2] = -1, 1
     return twice
 
 
-def texture_defines(look: Look) -> dict[str, int]:
-    """What a shader needs to find a look's base colour and alpha."""
-    mesh, textured = look.mesh, any(look.textures) or look.shader is not None
+def bind_poses(frame: Frame) -> PosedVertices | None:
+    """A system that draws meshes calls this first."""
+    if posed := frame.get(PosedVertices):
+        frame.device.bind("posed_positions", posed.target.colors[0])
+        frame.device.bind("posed_normals", posed.target.colors[1])
+    return posed
+
+
+def texture_defines(key: DrawKey) -> dict[str, int]:
+    """What a shader needs to find a key's base colour and alpha."""
+    mesh, textured = key.mesh, any(key.textures) or key.shader is not None
     return {
-        "COLOR_MAP": look.textures[0] is not None,
+        "COLOR_MAP": key.textures.color is not None,
         "TEXTURED": textured,
         "UVS": textured and mesh.uvs is not None,
         "UVS2": textured and mesh.uvs2 is not None,
         "COLORS": mesh.colors is not None,
-        "CUTOUT": look.alpha == "cutout",
-        "BLEND": look.alpha == "blend",
+        "CUTOUT": key.alpha == "cutout",
+        "BLEND": key.alpha == "blend",
     }
 
 
-def surface_defines(look: Look) -> dict[str, int]:
-    """What a shader needs for all of a look's material."""
-    _, finish, normal, occlusion, emission = look.textures
-    return texture_defines(look) | {
-        "POSED": look.posed,
-        "NORMALS": look.mesh.normals is not None,
-        "OWNER": look.proxied,
-        "RECEIVES": look.receives,
-        "UNLIT": look.unlit,
-        "TRANSPARENT": look.transparent,
-        "FINISH_MAP": finish is not None,
-        "NORMAL_MAP": normal is not None,
-        "OCCLUSION_MAP": occlusion is not None,
-        "EMISSION_MAP": emission is not None,
-        **_user_functions(look.shader or ""),
+def surface_defines(key: DrawKey) -> dict[str, int]:
+    """What a shader needs for all of a key's material."""
+    return texture_defines(key) | {
+        "POSED": key.posed,
+        "NORMALS": key.mesh.normals is not None,
+        "OWNER": key.proxied,
+        "RECEIVES": key.receives,
+        "UNLIT": key.unlit,
+        "TRANSPARENT": key.transparent,
+        **{f"{slot.upper()}_MAP": texture is not None for slot, texture in key.textures._asdict().items()},
+        **_user_functions(key.shader or ""),
     }
 
 
@@ -71,56 +120,46 @@ def _user_functions(code: str) -> dict[str, int]:
     }
 
 
-def draw_batch(stage: Stage, batch: Batch, program: Program, state: State) -> None:
-    """Draw with the program in use. Back faces are culled if the look is one-sided."""
-    look = batch.look
+def draw_batch(frame: Frame, batch: Batch, program: Program, state: RenderState) -> None:
+    """Draw with the program in use. Back faces are culled if the material is one-sided."""
+    key = batch.key
     if batch.material:
-        color, emission, finish = batch.material
-        program.set(material_color=color, material_emission=emission, material_finish=finish)
-    if any(look.textures):
-        stage.textures.bind(look.textures, program)
-        program.set(map_strengths=look.strengths)
-    program.set(self_shadowed=look.self_shadowed)
-    stage.device.set_state(facing(state, None if look.double_sided else "BACK", batch.mirrored))
-    stage.meshes.draw(look.mesh, batch.instances)
+        program.set(material_texels=batch.material)
+    if any(key.textures):
+        frame.textures.bind(key.textures, program)
+        program.set(map_strengths=key.strengths)
+    program.set(self_shadowed=key.self_shadowed)
+    frame.device.set_state(facing(state, None if key.double_sided else "BACK", batch.mirrored))
+    frame.meshes.draw(key.mesh, batch.instances)
 
 
-def _hole_defines(look: Look) -> dict[str, int]:
-    """What a shader needs to find where a look has holes. The game's own `paint` may cut them by anything."""
-    return surface_defines(look) if look.shader else texture_defines(look) | {"POSED": look.posed}
+def _hole_defines(key: DrawKey) -> dict[str, int]:
+    """What a shader needs to find where a material has holes. The game's own `paint` may cut them by anything."""
+    return surface_defines(key) if key.shader else texture_defines(key) | {"POSED": key.posed}
 
 
-def draw_depth(stage: Stage, batch: Batch, state: State, record: bool = False, holes: bool = True) -> None:
+def draw_depth(frame: Frame, batch: Batch, state: RenderState, record: bool = False, holes: bool = True) -> None:
     """Draw a batch's depth, less any `holes`, and if `record` each sample's depth and owner."""
-    look = batch.look
-    holes = holes and (look.alpha != "opaque" or look.shader is not None)
-    defines: dict[str, int] = {"POSED": look.posed, "DEPTH_ONLY": not (record or holes)}
+    key = batch.key
+    holes = holes and (key.alpha != "opaque" or key.shader is not None)
+    defines: dict[str, int] = {"POSED": key.posed, "DEPTH_ONLY": not (record or holes)}
     if holes:
-        defines |= _hole_defines(look) | {"OWN_MATERIAL": not batch.material, "SOFT_CUT": state.alpha_to_coverage}
-    defines |= {"HOLES": holes, "OWNER": record and look.proxied}
-    program = stage.device.use("common/model.vert", "common/depth.frag", user_code=look.shader if holes else None, **defines)
-    draw_batch(stage, batch, program, state)
+        defines |= _hole_defines(key) | {"OWN_MATERIAL": not batch.material, "SOFT_CUT": state.alpha_to_coverage}
+    defines |= {"HOLES": holes, "OWNER": record and key.proxied}
+    draw_batch(frame, batch, frame.device.use(_DEPTH, key.shader if holes else None, **defines), state)
 
 
-def draw_surface(stage: Stage, batch: Batch, state: State, deferred: bool) -> None:
-    """Draw what `common/gbuffer.glsl` describes."""
-    look = batch.look
-    is_one_color = deferred and not any(look.textures) and look.alpha == "opaque" and look.mesh.colors is None
-    if is_one_color and not (look.double_sided or look.posed) and look.mesh.has_flat_normals:
-        program = stage.device.use("common/flat_surface.vert", "common/flat_surface.frag", OWN_MATERIAL=not batch.material)
+def draw_gbuffer(frame: Frame, batch: Batch, state: RenderState, deferred: bool) -> None:
+    """Draw what `common/gbuffer.glsl` describes: with the material, if the batch is to be lit from there."""
+    key, device = batch.key, frame.device
+    if deferred and device.is_software and _is_flat(key):
+        program = device.use(_FLAT_GBUFFER, OWN_MATERIAL=not batch.material)
     else:
-        defines = surface_defines(look) if deferred else _hole_defines(look) | {"OWNER": look.proxied}
-        packed = _packed(batch.material) if is_one_color and batch.material else {}
-        defines |= {"DEFERRED": deferred, "OWN_MATERIAL": not batch.material, "PACKED_MATERIAL": bool(packed)}
-        program = stage.device.use("common/model.vert", "common/gbuffer.frag", user_code=look.shader, **defines)
-        program.set(**packed)
-    draw_batch(stage, batch, program, state)
+        defines = surface_defines(key) if deferred else _hole_defines(key) | {"OWNER": key.proxied}
+        program = device.use(_GBUFFER, key.shader, DEFERRED=deferred, OWN_MATERIAL=not batch.material, **defines)
+    draw_batch(frame, batch, program, state)
 
 
-@lru_cache(256)
-def _packed(material: tuple[tuple[float, ...], ...]) -> dict[str, int]:
-    """A material's bytes, as `common/packing.glsl` would work them out for every pixel."""
-    color, _, (metallic, roughness, *_) = material
-    shares = *map(math.sqrt, color[:3]), metallic, max(roughness, 0.01)
-    *paint, rough = (int(min(share, 1) * 255 + 0.5) for share in shares)
-    return {"packed_paint": int.from_bytes(paint, "little", signed=True), "packed_roughness": rough}
+def _is_flat(key: DrawKey) -> bool:
+    is_one_color = not any(key.textures) and key.alpha == "opaque" and key.mesh.colors is None
+    return is_one_color and not (key.double_sided or key.posed) and key.mesh.has_flat_normals

@@ -1,29 +1,39 @@
-"""Draws a world: the one place that lists the drawing systems, in order."""
+"""Draws a world: the one place that lists the engine's render systems, in order."""
 
-import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from time import perf_counter
+from typing import Any
+from weakref import WeakValueDictionary
 
 import numpy as np
 
+from engine.components.camera import Camera
 from engine.components.graphics import Graphics
-from engine.geometry.arrays import Floats, Pixels
+from engine.core.errors import UsageError, shown
+from engine.geometry.arrays import Pixels
 from engine.gpu.api import gl
-from engine.gpu.context import Context
-from engine.gpu.objects import Framebuffer
-from engine.render.frame import Frame
-from engine.render.systems import DrawingSystem, Stage
+from engine.gpu.borrowing import borrowed
+from engine.gpu.device import Device
+from engine.gpu.driver import driver_of, make_current
+from engine.gpu.objects import SRGBA8, Framebuffer, Image
+from engine.render.frame import Caches, Frame, Stats
+from engine.render.meshes import Meshes
+from engine.render.records import FinalColor
+from engine.render.systems import RenderSystem, RenderSystems
 from engine.render.targets import Targets
-from engine.render.views import find_viewpoint
+from engine.render.textures import Textures
+from engine.render.views import CameraStack, RenderSettings, camera_stacks, viewpoint_of
 from engine.systems.render.batching import BatchingSystem
 from engine.systems.render.culling import CullingSystem
-from engine.systems.render.debug_views import InspectionSystem
-from engine.systems.render.opaque import ShadingSystem
+from engine.systems.render.debug_views import DebugViewSystem
+from engine.systems.render.opaque import OpaqueSystem
 from engine.systems.render.penumbra import PenumbraSystem
-from engine.systems.render.post_process import FinishSystem
-from engine.systems.render.prepass import DepthSystem
-from engine.systems.render.skinning import PoseSystem
-from engine.systems.render.ssao import AmbientOcclusionSystem
+from engine.systems.render.post_process import PostProcessSystem
+from engine.systems.render.prepass import PrepassSystem
+from engine.systems.render.resolve import ResolveSystem
+from engine.systems.render.skinning import SkinningSystem
+from engine.systems.render.ssao import SSAOSystem
 from engine.systems.render.traced_shadow import TracedShadowSystem
 from engine.systems.render.transparency import TransparencySystem
 from engine.systems.shadow_map import ShadowMapSystem
@@ -32,105 +42,249 @@ from engine.systems.stencil_pass import StencilPassSystem
 from engine.systems.volume_extrusion import VolumeExtrusionSystem
 from engine.world.world import World
 
-SYSTEMS: tuple[type[DrawingSystem], ...] = (
+_SYSTEMS: tuple[type[RenderSystem], ...] = (
     CullingSystem,
-    PoseSystem,
+    SkinningSystem,
     BatchingSystem,
     SilhouetteSystem,
     VolumeExtrusionSystem,
     ShadowMapSystem,
-    DepthSystem,
+    PrepassSystem,
     StencilPassSystem,
     PenumbraSystem,
     TracedShadowSystem,
-    AmbientOcclusionSystem,
-    ShadingSystem,
+    SSAOSystem,
+    OpaqueSystem,
     TransparencySystem,
-    InspectionSystem,
-    FinishSystem,
+    DebugViewSystem,
+    ResolveSystem,
+    PostProcessSystem,
 )
+_IDLE_FRAMES = 120
+"""How long a camera's caches outlast its last picture, so that one that draws now and then finds them again."""
+_MIDDLING_HEIGHT = 720
 
 
 @dataclass
-class Stats:
-    """What the last frame cost."""
+class _Kept:
+    """What lasts between frames, for a camera or for a whole world."""
 
-    systems: dict[str, float] = field(default_factory=dict)
-    """Milliseconds of the host's time, by system. The GPU works on after they return."""
-    draws: int = 0
-    casters: int = 0
-    """Counted once for each volume light and each map view that they were drawn for."""
-    gl_calls: int = 0
+    caches: Caches = field(default_factory=dict)
+    targets: Targets | None = None
+    last_frame: int = 0
 
 
 class Renderer:
-    def __init__(self, world: World, context: Context) -> None:
-        self.world, self.context = world, context
+    """Draws the current esper world in a pyglet window, with all that is in it already. `App.renderer` is one too.
+
+    Args:
+        window: any pyglet window with OpenGL 3.3. It needs no depth or stencil bits.
+    """
+
+    def __init__(self, window: Any) -> None:
+        if getattr(window, "context", None) is None:
+            raise UsageError(f"a Renderer needs an open pyglet window, not {shown(window)}")
+        self.window = window
+        self.driver = driver_of(window)
+        """Its `vendor`, `renderer` and `version`, and whether it `is_software`."""
+        self.systems = RenderSystems(system() for system in _SYSTEMS)
+        """The passes, in order."""
         self.stats = Stats()
-        self.time = 0.0
-        """The seconds that materials' shaders see."""
+        """The last frame's `draws`, `casters` and `gl_calls`, and the milliseconds of its `systems`."""
+        self.time: float | None = None
+        """The seconds that shaders see; None for those since the renderer was made. An `App` sets it."""
         self.progress: Callable[[float, str], None] = lambda share, doing: None
         """Told how far ray tracing has got, which can take many seconds."""
-        # Freeing one large block teaches glibc to keep as much, rather than hand back and refault each frame's arrays.
-        np.empty(24 << 20, np.uint8)
-        context.make_current()
-        self.stage = Stage()
-        self._systems = [system(self.stage) for system in SYSTEMS]
-        self._targets: Targets | None = None
-        self._output: Framebuffer
+        self._settings = RenderSettings()
+        self._started, self._frames = perf_counter(), 0
+        self._kept: dict[tuple[World, object], _Kept] = {}
+        self._targets: WeakValueDictionary[object, Targets] = WeakValueDictionary()
+        self._cached_for: tuple[RenderSystem, ...] = ()
+        self._canvas: Framebuffer | None = None
+        self._output: Framebuffer | None = None
+        with borrowed():
+            self._device = Device(self.driver)
+        self._meshes, self._textures = Meshes(self._device), Textures(self._device)
+        if self.driver.is_software:
+            # Freeing one large block teaches glibc to keep as much, rather than map the driver's buffers every frame.
+            np.empty(24 << 20, np.uint8)
 
-    def draw(
-        self,
-        graphics: Graphics,
-        camera: int | None,
-        size: tuple[int, int] | None,
-        particles: Floats | None = None,
-        overlay: Callable[[int, int], None] | None = None,
-    ) -> None:
-        """Draw at `size`, or else at the window's. `overlay` then draws over it, in OpenGL's default state."""
-        device, calls, started = self.stage.device, gl.calls, time.perf_counter()
-        self.world.sync()
-        self.context.make_current()
-        device.begin_frame()
-        size = (size[0], size[1]) if size else self.context.framebuffer_size
-        targets = self._fit_targets(graphics, size)
-        view = find_viewpoint(self.world, camera, targets.size)
-        frame = Frame(self.world, graphics, view, targets, size, self.time, particles, self.progress)
-        times = {"World": 1000 * ((now := time.perf_counter()) - started)}
-        for system in self._systems:
-            system.process(frame)
-            times[type(system).__name__] = 1000 * (-now + (now := time.perf_counter()))
-        self._output = frame.output
-        self.stats = Stats(times, device.draws, frame.casters_drawn, gl.calls - calls)
-        if overlay:
-            device.hand_over(frame.output)
-            overlay(*size)
-            device.forget_state()
+    @property
+    def graphics(self) -> Graphics:
+        """Settings for the whole picture."""
+        return self._settings.graphics
 
-    def _fit_targets(self, graphics: Graphics, size: tuple[int, int]) -> Targets:
-        device = self.stage.device
-        width, height = (max(round(side * graphics.resolution), 1) for side in size)
-        samples = device.samples_for(graphics.samples)
-        if self._targets is None or (self._targets.size, self._targets.samples) != ((width, height), samples):
-            self._targets = Targets(device.names, (width, height), samples)
-        return self._targets
+    @graphics.setter
+    def graphics(self, graphics: Graphics) -> None:
+        self._settings.graphics = graphics
 
-    def present(self) -> None:
-        """Show the last frame, if there is a window to show it in."""
-        if self.context.visible:
-            self.stage.device.copy_to_window(self._output)
-            self.context.window.flip()
+    @property
+    def camera(self) -> int | None:
+        """The camera entity that fills the window; None for the oldest active one."""
+        return self._settings.camera
+
+    @camera.setter
+    def camera(self, entity: int | None) -> None:
+        self._settings.camera = entity
+
+    def draw(self) -> None:
+        """Draw the world as it stands over the whole window, and leave OpenGL's state as it was. It does not flip."""
+        self._make_current()
+        with borrowed():
+            self._device.forget_state()
+            try:
+                self.render(*self._subject())
+                self.present()
+            finally:
+                self._device.forget_state()
+
+    def pixels(self) -> Pixels:
+        """The last frame as height x width x 3 bytes of sRGB, top row first."""
+        if self._output is None:
+            raise UsageError("there are no pixels until a frame has been drawn")
+        self._make_current()
+        with borrowed():
+            return np.ascontiguousarray(self._output.read()[::-1, :, :3])
 
     def finish(self) -> None:
         """Wait until the GPU has drawn all that it was asked to."""
+        self._make_current()
         gl.glFinish()
 
-    def pixels(self) -> Pixels:
-        """The last frame as height x width x 3 bytes, top row first."""
-        self.context.make_current()
-        return np.ascontiguousarray(self._output.read()[::-1, :, :3])
-
     def close(self) -> None:
-        self.context.make_current()
-        self.stage.device.names.delete_all()
-        self.context.close()
+        """Free the GPU's memory. The window and the world stay."""
+        if self.window.context and self._device.objects.live:
+            self._make_current()
+            self._device.objects.delete_all()
+        self._kept.clear()
+
+    # The rest is for `App`, which owns its context and draws its interface between the two halves of `draw`.
+
+    def _subject(self) -> tuple[World, tuple[int, int]]:
+        return World.current(), self.window_size
+
+    def serve(self, settings: RenderSettings, subject: Callable[[], tuple[World, tuple[int, int]]]) -> None:
+        """Share an app's settings, and draw its world at its size whichever world is current."""
+        self._settings, self._subject = settings, subject  # type: ignore[method-assign]
+        self._make_current()
+        self._device.forget_state()
+
+    @property
+    def window_size(self) -> tuple[int, int]:
+        """In real pixels, which a dense screen has more of than the window's size says."""
+        width, height = self.window.get_framebuffer_size()
+        return max(int(width), 1), max(int(height), 1)
+
+    def render(self, world: World, size: tuple[int, int]) -> None:
+        calls, started, stats = gl.calls, perf_counter(), Stats()
+        world.sync()
+        self._make_current()
+        self._begin_frame()
+        stacks = camera_stacks(world, self._settings.camera, size)
+        stats.systems["Extraction"] = 1000 * (perf_counter() - started)
+        in_window = [stack for stack in stacks if not stack.target]
+        fills_window = len(in_window) == 1 and in_window[0].size == size
+        self._output = None if fills_window else self._blank_canvas(size)
+        for stack in stacks:
+            is_main = bool(in_window) and stack is in_window[0]
+            picture = self._draw_stack(world, stack, size, stats, is_main)
+            if stack.target:
+                self._textures.draw_into(stack.target, picture.color, stack.rect)
+            elif self._output:
+                self._device.stretch(picture.color, self._output, stack.rect)
+            else:
+                self._output = picture
+        stats.draws, stats.gl_calls, self.stats = self._device.draws, gl.calls - calls, stats
+
+    def draw_over(self, draw: Callable[[Textures], None]) -> None:
+        """Let pyglet draw on the last frame, in OpenGL's default state."""
+        assert self._output is not None
+        self._device.hand_over(self._output)
+        try:
+            draw(self._textures)
+        finally:
+            self._device.forget_state()
+
+    def present(self) -> None:
+        assert self._output is not None
+        self._device.stretch(self._output.color, None, (0, 0, *self._output.size))
+
+    def _make_current(self) -> None:
+        if not (self.window.context and self._device.objects.live):
+            raise UsageError("this Renderer, or its window, has been closed: make a new one")
+        make_current(self.window)
+
+    def _begin_frame(self) -> None:
+        self._frames += 1
+        for key in [key for key, kept in self._kept.items() if self._frames - kept.last_frame > _IDLE_FRAMES]:
+            del self._kept[key]
+        if self._cached_for is not self.systems._systems:
+            for system in self._cached_for:  # Held until now, so that no new system can have been given its id.
+                for kept in self._kept.values() if system not in self.systems else ():
+                    kept.caches.pop(id(system), None)
+            self._cached_for = self.systems._systems
+        self._device.begin_frame()
+
+    def _keep(self, world: World, owner: object) -> _Kept:
+        kept = self._kept.get((world, owner)) or self._kept.setdefault((world, owner), _Kept())
+        kept.last_frame = self._frames
+        return kept
+
+    def _blank_canvas(self, size: tuple[int, int]) -> Framebuffer:
+        device = self._device
+        if self._canvas is None or self._canvas.size != size:
+            self._canvas = Framebuffer(device.objects, Image(device.objects, size, SRGBA8, normalized=True))
+        device.draw_to(self._canvas)
+        device.clear((0, 0, 0, 1))
+        return self._canvas
+
+    def _draw_stack(
+        self, world: World, stack: CameraStack, window: tuple[int, int], stats: Stats, is_main: bool
+    ) -> Framebuffer:
+        graphics, device, base = self.graphics, self._device, stack.cameras[0]
+        width, height = (max(round(side * (1 if stack.target else graphics.resolution)), 1) for side in stack.size)
+        shape = (width, height), device.samples_for(graphics.samples)
+        targets = self._targets.get(shape) or self._targets.setdefault(shape, Targets(device.objects, *shape))
+        for camera in stack.cameras:
+            # The main view keeps its caches when the game cuts to another camera.
+            kept = self._keep(world, "main" if is_main and camera == base else camera)
+            kept.targets = targets
+            frame = Frame(
+                device=device,
+                meshes=self._meshes,
+                textures=self._textures,
+                graphics=graphics,
+                camera=camera,
+                base_camera=base,
+                size=targets.size,
+                time=perf_counter() - self._started if self.time is None else self.time,
+                world=world,
+                view=viewpoint_of(world, camera, targets.size),
+                layers=world.layers.mask(world.get(camera, Camera).layers),
+                is_topmost=camera == stack.cameras[-1],
+                output_size=stack.size,
+                shadow_detail=graphics.shadow_detail
+                * min(max(stack.size[1] / min(window[1], _MIDDLING_HEIGHT), 0.25), 1),
+                targets=targets,
+                stats=stats,
+                progress=self.progress,
+                number=self._frames,
+                wanted=self.systems._wanted,
+                camera_caches=kept.caches,
+                world_caches=self._keep(world, None).caches,
+            )
+            self._run_systems(frame)
+        if not (final := frame.result(FinalColor)):
+            raise UsageError(f"no system put a FinalColor in the frame, so there is nothing to show: {self.systems!r}")
+        return final.target
+
+    def _run_systems(self, frame: Frame) -> None:
+        times, now = frame.stats.systems, perf_counter()
+        for system in self._cached_for:
+            if frame.hand_to(system):
+                try:
+                    system.process(frame)
+                finally:
+                    self._device.end_system()
+                name, started, now = type(system).__name__, now, perf_counter()
+                times[name] = times.get(name, 0.0) + 1000 * (now - started)

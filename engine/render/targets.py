@@ -1,4 +1,4 @@
-"""The images that a frame of one size is drawn to. Each is made when a pass first needs it."""
+"""The images that frames of one size are drawn to. Each is made when a pass first needs it."""
 
 from functools import cached_property
 
@@ -8,42 +8,51 @@ from engine.gpu.objects import (
     R32F,
     RG32F,
     RGBA8,
+    RGBA16F,
     RGBA32UI,
     SRGBA8,
     Format,
     Framebuffer,
+    GLObjects,
     Image,
-    Names,
 )
 
 
-class Layers:
+class Attachments:
     """Images of one size and sample count, which share a depth and stencil buffer."""
 
-    def __init__(self, names: Names, size: tuple[int, int], samples: int) -> None:
-        self._names, self.size, self.samples = names, size, samples
+    def __init__(self, objects: GLObjects, size: tuple[int, int], samples: int) -> None:
+        self._objects, self.size, self.samples = objects, size, samples
         self._masks: dict[str, list[Framebuffer]] = {}
 
     @cached_property
-    def _depth(self) -> Image:
-        return Image(self._names, self.size, DEPTH_STENCIL, self.samples)
+    def depth(self) -> Image:
+        return Image(self._objects, self.size, DEPTH_STENCIL, self.samples)
 
-    def _with_depth(self, format: Format) -> Framebuffer:
-        is_picture = format == SRGBA8
-        image = Image(self._names, self.size, format, self.samples, smooth=is_picture, stretched=is_picture)
-        return Framebuffer(self._names, image, depth=self._depth)
+    def _with_depth(self, format: Format, is_picture: bool = False) -> Framebuffer:
+        image = Image(self._objects, self.size, format, self.samples, smooth=is_picture, normalized=is_picture)
+        return Framebuffer(self._objects, image, depth=self.depth)
 
     @cached_property
-    def picture(self) -> Framebuffer:
-        """Tone-mapped colour, with the glow for the bloom in alpha."""
-        return self._with_depth(SRGBA8)
+    def color(self) -> Framebuffer:
+        """Tone-mapped, with the glow for the bloom in alpha."""
+        return self._with_depth(SRGBA8, is_picture=True)
+
+    @cached_property
+    def linear_color(self) -> Framebuffer:
+        return self._with_depth(RGBA16F, is_picture=True)
+
+    @cached_property
+    def view_depth(self) -> Framebuffer:
+        """Units along the view, of a camera and its overlays together."""
+        return Framebuffer(self._objects, Image(self._objects, self.size, R32F, normalized=True))
 
     @cached_property
     def depth_only(self) -> Framebuffer:
-        return Framebuffer(self._names, depth=self._depth)
+        return Framebuffer(self._objects, depth=self.depth)
 
     @cached_property
-    def surface(self) -> Framebuffer:
+    def gbuffer(self) -> Framebuffer:
         """What `common/gbuffer.glsl` describes; or, if it is multisampled, only depth and owner as floats."""
         return self._with_depth(RGBA32UI if self.samples == 1 else RG32F)
 
@@ -54,25 +63,28 @@ class Layers:
 
     @cached_property
     def scratch(self) -> Framebuffer:
-        return Framebuffer(self._names, Image(self._names, self.size, R32F))
+        return Framebuffer(self._objects, Image(self._objects, self.size, R32F))
 
     @cached_property
     def glass_depth(self) -> Framebuffer:
         """Of the nearest transparent surface."""
-        return Framebuffer(self._names, depth=Image(self._names, self.size, DEPTH))
+        return Framebuffer(self._objects, depth=Image(self._objects, self.size, DEPTH))
 
-    def masks(self, kind: str, layers: int) -> list[Framebuffer]:
-        """At least `layers` framebuffers, on the layers of one array of RGBA bytes."""
-        if len(self._masks.get(kind, ())) < layers:
-            image = Image(self._names, self.size, RGBA8, self.samples, layers)
-            self._masks[kind] = [Framebuffer(self._names, image, depth=self._depth, layer=i) for i in range(layers)]
+    def masks(self, kind: str, count: int) -> list[Framebuffer]:
+        """At least `count` framebuffers, on the slices of one array of RGBA bytes."""
+        if len(self._masks.get(kind, ())) < count:
+            image = Image(self._objects, self.size, RGBA8, self.samples, count)
+            self._masks[kind] = [Framebuffer(self._objects, image, depth=self.depth, layer=i) for i in range(count)]
         return self._masks[kind]
 
 
 class Targets:
-    """`scene` has the samples that were asked for. `single` has one, for soft effects; it may be the same."""
+    """`scene` has the samples that were asked for. `single` has one, for soft effects; it may be the same.
 
-    def __init__(self, names: Names, size: tuple[int, int], samples: int) -> None:
+    Nothing in them outlasts a camera's picture, so cameras of one size share them.
+    """
+
+    def __init__(self, objects: GLObjects, size: tuple[int, int], samples: int) -> None:
         self.size, self.samples = size, samples
-        self.scene = Layers(names, size, samples)
-        self.single = self.scene if samples == 1 else Layers(names, size, 1)
+        self.scene = Attachments(objects, size, samples)
+        self.single = self.scene if samples == 1 else Attachments(objects, size, 1)

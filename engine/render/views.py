@@ -1,24 +1,130 @@
-"""Finds the camera to draw from."""
+"""Finds the cameras to draw from, their order, and where each one's picture goes."""
 
 from functools import lru_cache
+from typing import ClassVar, NamedTuple
 
+from engine.assets.material import RenderTexture
 from engine.components.camera import Camera
+from engine.components.graphics import Graphics
 from engine.components.transform import Transform
+from engine.core import checks
 from engine.core.errors import UsageError
+from engine.core.watched import Checked
 from engine.geometry.viewpoint import Lens, Viewpoint
+from engine.gpu.device import Rect
 from engine.world.world import World
 
-_lens = lru_cache(8)(Lens)
+_lens = lru_cache(32)(Lens)
+_WHOLE = (0.0, 0.0, 1.0, 1.0)
 
 
-def find_viewpoint(world: World, entity: int | None, size: tuple[int, int]) -> Viewpoint:
-    """The view from that camera entity, or else from the first active one, as of the world's last `sync`."""
-    if entity is None:
-        entity = next((entity for entity, camera in world.all(Camera).items() if camera.active), None)
-    if entity is None:
+class RenderSettings(Checked):
+    """What an `App` and its renderer share."""
+
+    field_checks: ClassVar[dict[str, checks.Check]] = {
+        "graphics": checks.instance(Graphics),
+        "camera": checks.optional(checks.entity),
+    }
+
+    def __init__(self) -> None:
+        self.graphics = Graphics()
+        self.camera: int | None = None
+
+
+class CameraStack(NamedTuple):
+    """A camera and its overlays, which make one picture."""
+
+    cameras: list[int]
+    target: RenderTexture | None
+    rect: Rect
+    """Within the target or the window, from the bottom left."""
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return self.rect[2] - self.rect[0], self.rect[3] - self.rect[1]
+
+
+def main_camera(world: World, chosen: int | None) -> int | None:
+    """The chosen one, or else the first active camera that fills the window, or else the first with a part of it."""
+    if chosen is not None:
+        return chosen
+    found = None
+    for entity, camera in world.all(Camera).items():
+        if camera.active and not (camera.target or camera.overlay):
+            if camera.viewport is None:
+                return entity
+            found = found or entity
+    return found
+
+
+def camera_stacks(world: World, chosen: int | None, window: tuple[int, int]) -> list[CameraStack]:
+    """In the order that they are drawn: those with a target first, so that the window shows this frame's of them."""
+    cameras, main = world.all(Camera), main_camera(world, chosen)
+    if main is None:
         cure = "app.spawn(Transform((0, 5, 9)).looking_at((0, 0, 0)), Camera())"
-        raise UsageError(f"the world has no active Camera to draw from: add one with {cure}")
+        raise UsageError(f"the world has no active Camera to draw the window from: add one with {cure}")
+    if (camera := world.get(main, Camera)).target or camera.overlay:
+        raise UsageError(f"{world.describe(main)} cannot be the main camera, as it has a target or is an overlay")
+    others = [
+        entity
+        for entity, one in cameras.items()
+        if (one.viewport or one.target or one.overlay) and (one.active or entity == main)
+    ]
+    bases = [main] * (main not in others) + [entity for entity in others if not cameras[entity].overlay]
+    stacks = [stack_of(world, entity, window) for entity in bases]
+    for entity in others:
+        if cameras[entity].overlay:
+            place = stack_of(world, entity, window)[1:]
+            if not (under := [stack for stack in stacks if stack[1:] == place]):
+                cure = "give it the viewport and target of an active camera"
+                raise UsageError(f"{world.describe(entity)} is an overlay with no camera to draw over: {cure}")
+            under[-1].cameras.append(entity)
+    return sorted((stack for stack in stacks if min(stack.size) > 0), key=lambda stack: stack.target is None)
+
+
+def stack_of(world: World, entity: int, window: tuple[int, int]) -> CameraStack:
+    """Of that camera alone."""
+    camera = world.get(entity, Camera)
+    (width, height), (left, top, across, down) = (
+        camera.target.size if camera.target else window,
+        camera.viewport or _WHOLE,
+    )
+    rect = (
+        round(left * width),
+        round((1 - top - down) * height),
+        round((left + across) * width),
+        round((1 - top) * height),
+    )
+    return CameraStack([entity], camera.target, rect)
+
+
+def viewpoint_of(world: World, entity: int, size: tuple[int, int]) -> Viewpoint:
+    """The view from a camera entity, as of the world's last `sync`."""
     camera = world.get(entity, Camera)
     camera.check_planes()
-    lens = _lens(camera.fov, camera.near, camera.far, camera.height, (size[0], size[1]))
-    return Viewpoint(lens, world.hierarchy.world_from_local[world.get(entity, Transform).row])
+    world.get(entity, Transform)
+    lens = _lens(camera.fov, camera.near, camera.far, camera.height, size)
+    return Viewpoint(lens, world.hierarchy.world_from_local[world.hierarchy.rows[entity]])
+
+
+class PlacedView(NamedTuple):
+    """A camera's view, and where the top left of its viewport lies in the window or its target."""
+
+    view: Viewpoint
+    corner: tuple[int, int]
+
+    @staticmethod
+    def of(world: World, entity: int, window: tuple[int, int]) -> "PlacedView":
+        stack = stack_of(world, entity, window)
+        height = (stack.target.size if stack.target else window)[1]
+        size = max(stack.size[0], 1), max(stack.size[1], 1)
+        return PlacedView(viewpoint_of(world, entity, size), (stack.rect[0], height - stack.rect[3]))
+
+
+def camera_at(world: World, chosen: int | None, window: tuple[int, int], pixel: tuple[float, ...] | None) -> int:
+    """The topmost camera under a pixel from the window's top left, not counting overlays; or else the main one."""
+    stacks = camera_stacks(world, chosen, window)
+    for cameras, target, (left, bottom, right, top) in reversed(stacks):
+        if pixel and not target and left <= pixel[0] < right and bottom < window[1] - pixel[1] <= top:
+            return cameras[0]
+    return main_camera(world, chosen) or 0

@@ -1,1 +1,1 @@
-"""Shadow settings and the maths behind each technique: numpy only, with no GL and no esper."""
+"""The shadow techniques. Each folder holds one's maths, records, cache and draws."""

@@ -10,6 +10,7 @@ import numpy as np
 
 from engine.geometry.arrays import Bools, Floats, Ints, dot, length
 from engine.geometry.bounds import Bounds, box_tests
+from engine.geometry.rotations import basis_along
 from engine.geometry.viewpoint import Viewpoint
 
 _GRID = 48
@@ -20,13 +21,6 @@ _NO_PAIRS = np.zeros(0, np.intp), np.zeros(0, np.intp)
 def _squared(columns: Floats) -> Floats:
     result: Floats = np.einsum("in,in->n", columns, columns)
     return result
-
-
-def touching(bounds: Bounds, box: Floats) -> Bools:
-    """Which boxes meet the box of (2, 3) corners."""
-    low, high = box[:, :, None]
-    meets: Bools = (np.abs(bounds.center - (low + high) / 2) <= bounds.half + (high - low) / 2).all(axis=0)
-    return meets
 
 
 def in_range(bounds: Bounds, lights: Floats, ranges: Floats) -> Bools:
@@ -53,6 +47,11 @@ def end_plane(scene: Floats, light: Sequence[float]) -> list[float]:
     return [0, 0, 1, margin - back] if z > 0 else [0, 0, -1, margin + front]
 
 
+def box_planes(box: Floats) -> Floats:
+    """The (6, 4) planes of a box of (2, 3) corners, facing inwards."""
+    return np.column_stack([np.vstack([np.eye(3), -np.eye(3)]), np.concatenate([-box[0], box[1]])])
+
+
 def swept(planes: Floats, scene: Floats, sun: Sequence[float], margin: float) -> Floats:
     """(..., 4) planes, turned to take in all whose shadows get in front of them within `margin` of the scene's box."""
     x, y, z, height = end_plane(scene, sun)
@@ -63,13 +62,13 @@ def swept(planes: Floats, scene: Floats, sun: Sequence[float], margin: float) ->
     return turned
 
 
-def shadows_in_view(bounds: Bounds, view: Viewpoint, lights: Floats, ends: Floats, spreads: list[float]) -> Bools:
-    """(lights, n): which shadows may enter the frustum. `spreads` widen them: lamps' radii, or suns' tangents."""
+def shadows_in_view(bounds: Bounds, planes: Floats, lights: Floats, ends: Floats, spreads: list[float]) -> Bools:
+    """(lights, n): which shadows may get within the planes. `spreads` widen them: lamps' radii, or suns' tangents."""
     # A shadow only comes nearer a plane if its light is further outside than its caster is.
-    approach = np.maximum(np.array(spreads)[:, None] - lights.dot(view.planes.T), 0)[:, :, None]
+    approach = np.maximum(np.array(spreads)[:, None] - lights.dot(planes.T), 0)[:, :, None]
     # For a sun that is a rate, which counts for as far as the shadow goes: its caster's height over the end plane.
     travel = _CONSTANT if lights[0, 3] else (box_tests(ends) / dot(ends, lights)[:, None])[:, None]
-    return bounds.inside(view.box_tests + approach * travel)
+    return bounds.inside(box_tests(planes) + approach * travel)
 
 
 def may_shade_eye(bounds: Bounds, box: Floats, among: Bools, view: Viewpoint, lights: Floats) -> tuple[Ints, Ints]:
@@ -85,18 +84,18 @@ def may_shade_eye(bounds: Bounds, box: Floats, among: Bools, view: Viewpoint, li
     distance = length(towards)[:, None] + 1e-30
     ahead = towards / distance @ offset
     nearest = np.minimum(np.maximum(ahead, 0), distance) if lights[0, 3] else np.maximum(ahead, 0)
-    reach = bounds.radius + radius
-    light, row = (among & (_squared(offset) - reach * reach <= nearest * (2 * ahead - nearest))).nonzero()
+    clearance = bounds.radius + radius
+    light, row = (among & (_squared(offset) - clearance * clearance <= nearest * (2 * ahead - nearest))).nonzero()
     if not len(row):
         return light, row
     # Spheres are loose around floors and walls, so ask the boxes too.
-    way = towards[light].T * (1 if lights[0, 3] else nearest[light, row] + reach[row])
+    way = towards[light].T * (1 if lights[0, 3] else nearest[light, row] + clearance[row])
     gap = np.abs(offset[:, row] - way / 2) - np.abs(way) / 2 - bounds.half[:, row]
     meets = (gap <= radius).all(axis=0)
     return light[meets], row[meets]
 
 
-def pixel_at_shadow(bounds: Bounds, view: Viewpoint, light: Floats, end: Floats, reach: float) -> Floats:
+def pixel_at_shadow(bounds: Bounds, view: Viewpoint, light: Floats, end: Floats, light_range: float) -> Floats:
     """How far each caster's surface can be off before its shadow, where that is nearest the eye, is off by a pixel."""
     center = bounds.center
     nearest, height = view.sphere_depths(bounds, -1), end[:3].dot(center) + end[3]
@@ -106,15 +105,15 @@ def pixel_at_shadow(bounds: Bounds, view: Viewpoint, light: Floats, end: Floats,
     away = center - light[:3, None]
     distance = np.maximum(np.sqrt(_squared(away)), 1e-30)
     away /= distance
-    travel = np.maximum(np.minimum(height / np.maximum(-end[:3] @ away, 1e-3), reach - distance), 0)
+    travel = np.maximum(np.minimum(height / np.maximum(-end[:3] @ away, 1e-3), light_range - distance), 0)
     magnified = (distance + travel) / np.maximum(distance - bounds.radius, 1e-3 * distance)
     sizes: Floats = view.pixel_size(nearest + np.minimum(view.forward @ away * travel, 0)) / magnified
     return sizes
 
 
-def deepest_overlap(bounds: Bounds, layers: Floats, light: Floats, across: Floats) -> float:
-    """At least the most `layers` that one ray of light crosses. `across` is two unit vectors square to a sun."""
-    if not len(layers):
+def deepest_overlap(bounds: Bounds, complexity: Floats, light: Floats) -> float:
+    """At least the most surfaces that one ray of light crosses."""
+    if not len(complexity):
         return 0
     if light[3]:
         offset = bounds.center - light[:3, None]
@@ -123,6 +122,7 @@ def deepest_overlap(bounds: Bounds, layers: Floats, light: Floats, across: Float
         half = np.where(bounds.radius < distance, 1.42 * bounds.radius / distance, 2)
         low, high = np.maximum(middle - half, -1), np.minimum(middle + half, 1)
     else:
+        across = basis_along(light[:3], (1, 0, 0)).T[:2]
         middle, half = across @ bounds.center, np.minimum(np.abs(across) @ bounds.half, bounds.radius)
         low, high = middle - half, middle + half
     start = low.min(axis=1, keepdims=True)
@@ -130,5 +130,5 @@ def deepest_overlap(bounds: Bounds, layers: Floats, light: Floats, across: Float
     (x0, y0), (x1, y1) = ((low - start) * scale).astype(int), ((high - start) * scale).astype(int) + 1
     # Add each rectangle at its corners, and sum along both axes.
     cells = np.concatenate([y0 * _GRID + x0, y1 * _GRID + x1, y0 * _GRID + x1, y1 * _GRID + x0])
-    steps = np.bincount(cells, np.concatenate([layers, layers, -layers, -layers]), _GRID * _GRID)
+    steps = np.bincount(cells, np.concatenate([complexity, complexity, -complexity, -complexity]), _GRID * _GRID)
     return float(steps.reshape(_GRID, _GRID).cumsum(axis=0).cumsum(axis=1).max())

@@ -1,33 +1,33 @@
-"""Chooses how finely each dense caster's shadow is drawn."""
+"""Chooses the level of detail that each dense caster's shadow is drawn from."""
 
 from collections.abc import Callable, Iterator
 
 import numpy as np
 
 from engine.geometry.arrays import Floats, Ints, groups
-from engine.geometry.lod import DENSE, detail_levels
+from engine.geometry.lod import DENSE, lods_of
 from engine.geometry.mesh import Mesh
 from engine.render.frame import Frame
-from engine.world.draw_keys import Look
+from engine.world.draw_keys import DrawKey
 from engine.world.extraction import DOUBLE_SIDED
 
 
-def has_levels(frame: Frame, look: Look) -> bool:
-    plain = look.alpha == "opaque" and not (look.transmits or look.posed or look.proxied)
-    return len(look.mesh.triangles) > DENSE and plain and frame.graphics.savings.detail_levels
+def has_lods(frame: Frame, key: DrawKey) -> bool:
+    plain = key.alpha == "opaque" and not (key.transmits or key.posed or key.proxied)
+    return len(key.mesh.triangles) > DENSE and plain and frame.graphics.savings.detail_levels
 
 
-def by_detail(
-    frame: Frame, look: Look, rows: Ints, tolerance: Callable[[], Floats]
+def by_lod(
+    frame: Frame, key: DrawKey, rows: Ints, tolerance: Callable[[], Floats]
 ) -> Iterator[tuple[Mesh, Ints | slice]]:
     """Each mesh to cast with, and its places in `rows`: the coarsest that is within each row's world `tolerance`."""
-    if not has_levels(frame, look):
-        yield look.mesh, slice(None)
+    if not has_lods(frame, key):
+        yield key.mesh, slice(None)
         return
-    levels = detail_levels(look.mesh)
+    lods = lods_of(key.mesh)
     allowed = tolerance() / (frame.drawables.stretch.take(rows) + 1e-30)
-    if not look.mesh.topology.solid:  # A level lies behind the surface, so it would shadow a back that can be seen.
+    if not key.mesh.topology.solid:  # A level lies behind the surface, so it would shadow a back that can be seen.
         allowed[frame.drawables.flags[rows] & DOUBLE_SIDED != 0] = -1
-    chosen = np.array([level.error for level in levels]).searchsorted(allowed)
+    chosen = np.array([lod.error for lod in lods]).searchsorted(allowed)
     for number, places in groups(chosen, np.arange(len(rows))):
-        yield levels[number - 1].mesh if number else look.mesh, places
+        yield lods[number - 1].mesh if number else key.mesh, places

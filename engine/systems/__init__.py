@@ -1,1 +1,1 @@
-"""esper processors, one a file. They never import each other."""
+"""esper processors, one a file, which never import each other. The four shadow systems are here at the top."""

@@ -1,46 +1,51 @@
-"""Counts each hard volume light's shadows in the stencil buffer, and keeps the answer as one bit of a mask."""
+"""The last of the three volume systems: the volumes are counted."""
 
 from engine.gpu.objects import Framebuffer
-from engine.gpu.state import ADD, State, Stencil
-from engine.render.frame import HARD_MASKS_A_LAYER, Frame, LightVolumes, Mask
-from engine.render.systems import DrawingSystem, Stage
+from engine.gpu.program import Shader
+from engine.gpu.state import ADD, RenderState, Stencil
+from engine.render.frame import Frame
+from engine.render.records import DepthPrepass, GBuffer, PosedVertices
+from engine.render.systems import RenderSystem
+from engine.shadows.masks import MASKS_A_SLICE, Mask, StencilMasks
 from engine.shadows.volumes.draws import VolumeDrawer, each_sample
+from engine.shadows.volumes.records import ExtrudedVolumes, LightVolumes
 
+_RESOLVE = Shader("volumes/resolve.frag")
 # Passes where the count is not zero, and zeroes it for the next light.
-_FROM_STENCIL = State(stencil=Stencil("NOTEQUAL", ("ZERO", "ZERO"), ("ZERO", "ZERO")), blend=ADD)
+_FROM_STENCIL = RenderState(stencil=Stencil("NOTEQUAL", ("ZERO", "ZERO"), ("ZERO", "ZERO")), blend=ADD)
 
 
-class StencilPassSystem(DrawingSystem):
-    """Reads `volumes` and the scene's depth. Writes `hard_masks`."""
+class StencilPassSystem(RenderSystem):
+    """Counts each hard volume light's shadows in the stencil buffer, and keeps the answer as one bit of a mask."""
 
-    def __init__(self, stage: Stage) -> None:
-        super().__init__(stage)
-        self._drawer = VolumeDrawer(stage)
+    reads, may_read, writes = (DepthPrepass,), (ExtrudedVolumes, GBuffer, PosedVertices), (StencilMasks,)
 
     def process(self, frame: Frame) -> None:
-        hard = [volumes for volumes in frame.volumes if volumes.settings.softening == "none" and volumes.draws]
-        if not hard:
+        volumes = frame.get(ExtrudedVolumes)
+        hard = [one for one in volumes.lights if one.settings.softening == "none" and one.draws] if volumes else []
+        if not (volumes and hard):
             return
-        scene = frame.targets.scene
-        layers = scene.masks("hard", -(-len(hard) // HARD_MASKS_A_LAYER))
-        for place, volumes in enumerate(hard):
-            layer, bit = divmod(place, HARD_MASKS_A_LAYER)
+        drawer, scene, masks = VolumeDrawer(frame, volumes), frame.targets.scene, {}
+        slices = scene.masks("hard", -(-len(hard) // MASKS_A_SLICE))
+        for place, light in enumerate(hard):
+            index, bit = divmod(place, MASKS_A_SLICE)
             if bit == 0:
-                self.device.draw_to(layers[layer])
-                self.device.clear((0, 0, 0, 0))
-            mask = frame.hard_masks[volumes.light.number] = Mask(layer, bit // 8, 1 << bit % 8)
-            self._drawer.count(volumes, scene, in_stencil=not volumes.may_overflow)
-            self._resolve(frame, volumes, layers[layer], mask)
-        self.device.bind("hard_masks" if scene.samples == 1 else "hard_sample_masks", layers[0].colors[0])
+                frame.device.draw_to(slices[index])
+                frame.device.clear((0, 0, 0, 0))
+            mask = masks[light.light.number] = Mask(index, bit // 8, 1 << bit % 8)
+            drawer.count(light, scene, in_stencil=not light.may_overflow)
+            _resolve(frame, light, slices[index], mask)
+        frame.put(StencilMasks(slices[0].color, masks))
 
-    def _resolve(self, frame: Frame, volumes: LightVolumes, layer: Framebuffer, mask: Mask) -> None:
-        device, scene, from_float = self.device, frame.targets.scene, volumes.may_overflow
-        samples = scene.samples if from_float else 1
-        program = device.use("common/screen.vert", "volumes/resolve.frag", FLOAT_COUNT=from_float, SAMPLES=samples > 1)
-        bit = tuple(mask.bit / 255 * (channel == mask.channel) for channel in range(4))
-        program.set(bit=bit, parity=volumes.settings.counting == "xor")
-        if from_float:
-            device.bind("source" if samples == 1 else "sample_counts", scene.count.colors[0])
-        device.draw_to(layer, volumes.scissor)
-        for _ in each_sample(device, program, samples):
-            device.fill(State(blend=ADD) if from_float else _FROM_STENCIL)
+
+def _resolve(frame: Frame, volumes: LightVolumes, target: Framebuffer, mask: Mask) -> None:
+    device, scene, from_float = frame.device, frame.targets.scene, volumes.may_overflow
+    samples = scene.samples if from_float else 1
+    program = device.use(_RESOLVE, FLOAT_COUNT=from_float, SAMPLES=samples > 1)
+    bit = tuple(mask.bit / 255 * (channel == mask.channel) for channel in range(4))
+    program.set(bit=bit, parity=volumes.settings.counting == "xor")
+    if from_float:
+        device.bind("source" if samples == 1 else "sample_counts", scene.count.color)
+    device.draw_to(target, volumes.scissor)
+    for _ in each_sample(device, program, samples):
+        device.fill(RenderState(blend=ADD) if from_float else _FROM_STENCIL)

@@ -1,4 +1,4 @@
-"""Turns silhouettes into draws: their buffers, their shaders, their caps and how far they go."""
+"""The second of the three volume systems: silhouettes become draws."""
 
 import math
 from collections.abc import Iterator
@@ -6,94 +6,115 @@ from collections.abc import Iterator
 import numpy as np
 
 from engine.geometry.arrays import Floats
-from engine.gpu.api import float_bytes
-from engine.gpu.objects import Image, Table
-from engine.render.frame import Frame, LightCasters, LightVolumes, Silhouettes, VolumeDraw
-from engine.render.light_table import source_size
-from engine.render.row_table import RowTable, owners
-from engine.render.systems import DrawingSystem, Stage
-from engine.shadows.volumes.draws import CAP_CORNERS, LID_CORNERS, SIDE_CORNERS
+from engine.gpu.objects import Image, Table, VertexArray
+from engine.gpu.program import Shader
+from engine.render.frame import Frame
+from engine.render.model_draws import RowRecords, owners
+from engine.render.records import PosedVertices, VisibleSet
+from engine.render.systems import RenderSystem
+from engine.shadows.volumes.draws import CAP_CORNERS, CASTER, FAR_CAP_CORNERS, SIDE_CORNERS, VOLUME
+from engine.shadows.volumes.records import (
+    CasterGroup,
+    ExtrudedVolumes,
+    LightSilhouettes,
+    LightVolumes,
+    Silhouettes,
+    VolumeDraw,
+)
 
-_SIDE_SHADERS = {
-    "cpu": ("volumes/extrude_cpu.vert",),
-    "vertex": ("volumes/extrude.vert",),
-    "geometry": ("volumes/edges.vert", "volumes/extrude.geom"),
-}
-_CENTER, _RADIUS, _TOP, _POSE, _OWNER, _HANDEDNESS = slice(12, 15), 15, 16, 17, 18, 19
+_COUNT = "volumes/count.frag"
+_FROM_CPU, _CAPS = Shader(_COUNT, "volumes/extrude_cpu.vert"), Shader(_COUNT, "volumes/caps.vert")
+_BY_VERTEX = Shader(_COUNT, "volumes/extrude.vert")
+_BY_GEOMETRY = Shader(_COUNT, "volumes/edges.vert", "volumes/extrude.geom")
 
 
-class VolumeExtrusionSystem(DrawingSystem):
-    """Reads `silhouettes`. Writes `volumes`, and the table of casters that `volumes/volume.glsl` reads."""
+class _Uploads:
+    def __init__(self, frame: Frame) -> None:
+        self._objects = frame.device.objects
+        self._casters, self._caster_table = RowRecords(CASTER.dtype), Table(self._objects)
+        self._posed: PosedVertices | None = None
+        self._pieces: dict[int, tuple[Floats, Table]] = {}
+        self._last_pieces: dict[int, tuple[Floats, Table]] = {}
+        self.row_array = VertexArray(self._objects, 1, instance_width=1)
 
-    def __init__(self, stage: Stage) -> None:
-        super().__init__(stage)
-        self._casters = RowTable(20)
-        self._caster_table = Table(self.device.names)
-        self._uploads: dict[int, tuple[Floats, Table]] = {}
-        self._last_uploads: dict[int, tuple[Floats, Table]] = {}
+    def end_frame(self) -> None:
+        self._last_pieces, self._pieces = self._pieces, {}
 
-    def process(self, frame: Frame) -> None:
-        self._last_uploads, self._uploads = self._uploads, {}
-        if frame.silhouettes:
-            self._upload_casters(frame)
-        for casters in frame.silhouettes:
-            # Whether any volume ends where the eye can look into it. For a lamp that differs from caster to caster.
-            lens, light = frame.view.lens, casters.light
-            lids = (
-                bool(light.vector[3])
-                or casters.end[:3].dot(frame.view.eye) + casters.end[3] < lens.near + lens.near_radius
-            )
-            draws = [draw for group in casters.groups for draw in self._draws(group, casters.extrusion, lids)]
-            scissor = light.rect if frame.graphics.savings.short_volumes else frame.whole_screen
-            block = _volume_block(frame, casters)
-            frame.volumes.append(LightVolumes(light, casters.settings, block, scissor, draws, casters.may_overflow))
-        self._last_uploads = {}
-
-    def _draws(self, group: Silhouettes, extrusion: str, lids: bool) -> Iterator[VolumeDraw]:
-        corners = SIDE_CORNERS + LID_CORNERS * (lids and not group.capped)
-        if mesh := group.mesh:
-            rows, topology, meshes = group.rows.astype(np.float32), mesh.topology, self.stage.meshes
-            yield VolumeDraw(
-                group, _SIDE_SHADERS[extrusion], False, meshes.edges(mesh), len(topology.edges), corners, rows
-            )
-            if group.capped:
-                triangles, count = meshes.sorted_triangles(mesh), len(topology.triangles)
-                yield VolumeDraw(group, ("volumes/caps.vert",), True, triangles, count, CAP_CORNERS, rows)
-        for pieces, is_caps, each in ((group.edges, False, corners), (group.caps, True, CAP_CORNERS)):
-            if pieces is not None and len(pieces):
-                yield VolumeDraw(group, _SIDE_SHADERS["cpu"], is_caps, self._uploaded(pieces), len(pieces), each, None)
-
-    def _uploaded(self, pieces: Floats) -> Image:
+    def pieces(self, pieces: Floats) -> Image:
         """An array that was here last frame too is not sent again."""
-        upload = self._last_uploads.get(id(pieces)) or (pieces, Table(self.device.names, pieces))
-        self._uploads[id(pieces)] = upload
+        upload = self._last_pieces.get(id(pieces)) or (pieces, Table(self._objects, pieces))
+        self._pieces[id(pieces)] = upload
         return upload[1].image
 
-    def _upload_casters(self, frame: Frame) -> None:
-        drawables = frame.drawables
-        if len(rows := self._casters.refresh(frame)):
-            bounds, fresh = drawables.bounds[rows], self._casters.numbers.take(rows, axis=0)
-            center = bounds.center.T - frame.origin
-            fresh[:, _CENTER], fresh[:, _RADIUS], fresh[:, _TOP] = center, bounds.radius, center[:, 1] + bounds.half[1]
-            fresh[:, _OWNER], fresh[:, _HANDEDNESS] = owners(rows), 1 - 2 * drawables.mirrored.take(rows)
-            self._casters.numbers[rows] = fresh
-            if frame.posed:
-                self._casters.numbers[:, _POSE] = frame.posed.cast_start
-            self._caster_table.write(self._casters.numbers)
-        self.device.bind("caster_table", self._caster_table.image)
+    def caster_table(self, frame: Frame) -> Image:
+        drawables, posed = frame.drawables, frame.get(PosedVertices)
+        rows, records = self._casters.refresh(frame), self._casters.records
+        if len(rows) or posed is not self._posed:
+            bounds, fresh, self._posed = drawables.bounds[rows], records.take(rows), posed
+            center = fresh["center"] = bounds.center.T - frame.origin
+            fresh["radius"], fresh["top"] = bounds.radius, center[:, 1] + bounds.half[1]
+            fresh["owner"], fresh["handedness"] = owners(rows), 1 - 2 * drawables.mirrored.take(rows)
+            records.put(rows, fresh)
+            if posed:
+                records["first_posed"] = posed.shadow_start
+            self._caster_table.write(records)
+        return self._caster_table.image
 
 
-def _volume_block(frame: Frame, casters: LightCasters) -> bytes:
-    light, (receivers, others) = casters.light, (box.tolist() for box in frame.extents)
-    (x, y, z, is_lamp), (a, b, c, d), (ox, oy, oz) = light.vector.tolist(), casters.end.tolist(), frame.origin.tolist()
-    reach = frame.lights.range.item(light.number)
-    size = math.dist([*map(min, receivers[0], others[0])], [*map(max, receivers[1], others[1])])
-    numbers = (
-        *(x - ox * is_lamp, y - oy * is_lamp, z - oz * is_lamp, is_lamp),
-        *(a, b, c, d + a * ox + b * oy + c * oz),
-        reach if reach < math.inf and frame.graphics.savings.short_volumes else 0,
-        source_size(frame, light.number),
-        0 if frame.view.lens.perspective else 1e-5 if is_lamp else 0.25 / max(size, 1e-30),
-        size,
+class VolumeExtrusionSystem(RenderSystem):
+    """Gives each group of casters its buffers, its shaders and its caps, and says how far each light's volumes go."""
+
+    reads, may_read, writes = (VisibleSet, Silhouettes), (PosedVertices,), (ExtrudedVolumes,)
+
+    def process(self, frame: Frame) -> None:
+        uploads = frame.cache(_Uploads)
+        if lights := [_for_light(frame, uploads, silhouettes) for silhouettes in frame[Silhouettes].lights]:
+            frame.put(ExtrudedVolumes(lights, uploads.caster_table(frame), uploads.row_array))
+        uploads.end_frame()
+
+
+def _for_light(frame: Frame, uploads: _Uploads, silhouettes: LightSilhouettes) -> LightVolumes:
+    (light, settings, end, groups, may_overflow), lens = silhouettes, frame.view.lens
+    # Whether any volume ends where the eye can look into it. For a lamp that differs from caster to caster.
+    far_caps = bool(light.vector[3]) or end[:3].dot(frame.view.eye) + end[3] < lens.near + lens.near_radius
+    # "auto" is by vertex: a geometry shader rounds unlike the cached edges, so shadows would twitch as casters settle.
+    sides = _BY_GEOMETRY if settings.extrusion == "geometry" else _BY_VERTEX
+    draws = [draw for group in groups for draw in _draws(frame, uploads, group, sides, far_caps)]
+    scissor = light.rect if frame.graphics.savings.short_volumes else frame.whole_screen
+    return LightVolumes(light, settings, _volume_block(frame, silhouettes), scissor, draws, may_overflow)
+
+
+def _draws(frame: Frame, uploads: _Uploads, group: CasterGroup, sides: Shader, far_caps: bool) -> Iterator[VolumeDraw]:
+    corners = SIDE_CORNERS + FAR_CAP_CORNERS * (far_caps and not group.capped)
+    if mesh := group.mesh:
+        rows, topology = group.rows.astype(np.float32), mesh.topology
+        yield VolumeDraw(group, sides, False, frame.meshes.edges(mesh), len(topology.edges), corners, rows)
+        if group.capped:
+            triangles = frame.meshes.sorted_triangles(mesh)
+            yield VolumeDraw(group, _CAPS, True, triangles, len(topology.triangles), CAP_CORNERS, rows)
+    for pieces, is_caps, each in ((group.edges, False, corners), (group.caps, True, CAP_CORNERS)):
+        if pieces is not None and len(pieces):
+            yield VolumeDraw(group, _FROM_CPU, is_caps, uploads.pieces(pieces), len(pieces), each, None)
+
+
+def _volume_block(frame: Frame, silhouettes: LightSilhouettes) -> bytes:
+    light, visible = silhouettes.light, frame[VisibleSet]
+    (x, y, z, is_lamp), (a, b, c, d), (ox, oy, oz) = (
+        light.vector.tolist(),
+        silhouettes.end.tolist(),
+        frame.origin.tolist(),
     )
-    return float_bytes(numbers)
+    light_range, receivers, casters = (
+        frame.lights.range.item(light.number),
+        visible.receiver_box.tolist(),
+        visible.caster_box.tolist(),
+    )
+    size = math.dist([*map(min, receivers[0], casters[0])], [*map(max, receivers[1], casters[1])])
+    return VOLUME.pack(
+        light=(x - ox * is_lamp, y - oy * is_lamp, z - oz * is_lamp, is_lamp),
+        end_plane=(a, b, c, d + a * ox + b * oy + c * oz),
+        light_range=light_range if light_range < math.inf and frame.graphics.savings.short_volumes else 0,
+        light_size=frame.lights.size[light.number],
+        far_w=0 if frame.view.lens.perspective else 1e-5 if is_lamp else 0.25 / max(size, 1e-30),
+        scene_size=size,
+    )

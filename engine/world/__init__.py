@@ -1,1 +1,1 @@
-"""An esper world, mirrored into arrays: no GL."""
+"""An esper world, and its mirror in arrays."""

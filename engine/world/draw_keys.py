@@ -9,26 +9,49 @@ import numpy as np
 from engine.assets.material import AlphaMode, Material, Texture
 from engine.geometry.arrays import Ints
 from engine.geometry.mesh import Mesh
+from engine.gpu.layouts import Layout
+from engine.world.layers import DEFAULT
 
 NONE = -1
-MATERIAL_FLOATS = 12
-COLOR, ALPHA, TRANSMISSION, CUTOFF = slice(0, 3), 3, 7, 10
-"""Places in `material_numbers`."""
+"""In place of a draw key's number."""
+
+MATERIAL = Layout(
+    "MaterialFactors",
+    color="vec4",
+    emission="vec3",
+    transmission="float",
+    metallic="float",
+    roughness="float",
+    alpha_cutoff="float",
+)
 
 
-def material_numbers(material: Material) -> tuple[float, ...]:
-    """A material as the three vec4s that `common/model.vert` reads."""
+def material_factors(material: Material) -> bytes:
+    """A record of `MATERIAL`."""
     m: Any = material  # Its colours are tuples of floats once they have been checked.
-    (red, green, blue), glow = m.emission, m.emission_strength
-    return (*m.color, red * glow, green * glow, blue * glow, m.transmission, m.metallic, m.roughness, m.alpha_cutoff, 0)
+    return MATERIAL.pack(
+        color=m.color,
+        emission=[channel * m.emission_strength for channel in m.emission],
+        transmission=m.transmission,
+        metallic=m.metallic,
+        roughness=m.roughness,
+        alpha_cutoff=m.alpha_cutoff,
+    )
 
 
-class Look(NamedTuple):
+class Textures(NamedTuple):
+    color: Texture | None = None
+    metallic_roughness: Texture | None = None
+    normal: Texture | None = None
+    occlusion: Texture | None = None
+    emission: Texture | None = None
+
+
+class DrawKey(NamedTuple):
     """A mesh, and all of a material that needs its own textures, state or shader."""
 
     mesh: Mesh
-    textures: tuple[Texture | None, ...] = (None,) * 5
-    """In the order of `TEXTURE_SLOTS`."""
+    textures: Textures = Textures()
     alpha: AlphaMode = "opaque"
     transmits: bool = False
     posed: bool = False
@@ -42,14 +65,25 @@ class Look(NamedTuple):
     """Of the normal and the occlusion texture."""
     self_shadowed: bool = False
     """Whether its own triangles cast, rather than none or a proxy's."""
+    layers: int = DEFAULT
 
     @staticmethod
-    def of(mesh: Mesh, material: Material, posed: bool, receives: bool, proxied: bool) -> Look:
+    def of(mesh: Mesh, material: Material, **more: Any) -> DrawKey:
         m = material
-        textures = m.texture, m.metallic_roughness_texture, m.normal_texture, m.occlusion_texture, m.emission_texture
-        strengths = m.normal_scale, m.occlusion_strength
-        surface = m.double_sided, receives, m.unlit, m.emission_strength > 0 and any(m.emission), m.shader, strengths
-        return Look(mesh, textures, m.alpha_rule, m.transmission > 0, posed, proxied, *surface)
+        return DrawKey(
+            mesh,
+            Textures(
+                m.texture, m.metallic_roughness_texture, m.normal_texture, m.occlusion_texture, m.emission_texture
+            ),
+            m.alpha_rule,
+            transmits=m.transmission > 0,
+            double_sided=m.double_sided,
+            unlit=m.unlit,
+            glows=m.emission_strength > 0 and any(m.emission),
+            shader=m.shader,
+            strengths=(m.normal_scale, m.occlusion_strength),
+            **more,
+        )
 
     @property
     def transparent(self) -> bool:
@@ -57,62 +91,61 @@ class Look(NamedTuple):
 
     @property
     def by_sides(self) -> bool:
-        """Whether its far sides must be drawn before its near ones. A flat pane has only one."""
+        """Whether its back faces must be drawn before its front ones. A flat pane shows only one or the other."""
         return self.transparent and self.double_sided and bool(np.ptp(self.mesh.bounds, axis=0).all())
 
     @property
-    def is_plain(self) -> bool:
+    def fits_gbuffer(self) -> bool:
         """Whether a colour, a normal, a roughness and a metalness say all that lighting needs of it."""
-        return self.receives and not (self.glows or self.unlit or self.proxied or self.shader or self.textures[3])
+        is_special = self.glows or self.unlit or self.proxied or self.shader or self.textures.occlusion
+        return self.receives and self.layers == DEFAULT and not is_special
 
     @property
     def has_holes(self) -> bool:
         """Whether some texels stop all light and others none: cutouts, and leaf cards marked as blended."""
-        texture = self.textures[0]
+        texture = self.textures.color
         return not self.transmits and (
             self.alpha == "cutout" or bool(self.alpha == "blend" and texture and texture.has_alpha)
         )
 
-    def as_caster(self) -> Look:
+    def as_caster(self) -> DrawKey:
         """Without all that shadows do not depend on, so that more casters are drawn together."""
         if self.alpha == "opaque" and not self.transmits:
-            return Look(self.mesh, posed=self.posed)
-        return Look(self.mesh, (self.textures[0], None, None, None, None), self.alpha, self.transmits, self.posed)
+            return DrawKey(self.mesh, posed=self.posed)
+        return DrawKey(self.mesh, Textures(self.textures.color), self.alpha, self.transmits, self.posed)
 
 
-class Looks:
-    """Gives each look that is in use a small number."""
+class DrawKeys:
+    """Gives each key that is in use a small number."""
 
     def __init__(self) -> None:
-        self.by_number: dict[int, Look] = {}
-        self.shared_material: dict[int, tuple[tuple[float, ...], ...] | None] = {}
-        """The three vec4s of each seen look's material, unless its entities have had different ones."""
-        self._numbers: dict[Look, int] = {}
+        self.by_number: dict[int, DrawKey] = {}
+        self.shared_material: dict[int, bytes | None] = {}
+        """The `material_factors` of each key that is drawn, unless its entities have had different ones."""
+        self._numbers: dict[DrawKey, int] = {}
         self._free: list[int] = []
 
-    def __getitem__(self, number: int) -> Look:
+    def __getitem__(self, number: int) -> DrawKey:
         return self.by_number[number]
 
     @property
-    def limit(self) -> int:
-        """More than any number in use."""
-        return len(self.by_number) + len(self._free)
+    def table_size(self) -> int:
+        """The length of an array that any number can index. Its last entry is for NONE, which is -1."""
+        return len(self.by_number) + len(self._free) + 1
 
-    def number(self, look: Look | None, material: tuple[float, ...] | None = None) -> int:
-        """Give the `material_numbers` too, if it is seen that way."""
-        if look is None:
+    def number(self, key: DrawKey | None, material: bytes | None = None) -> int:
+        """Give the `material_factors` too, if it is drawn that way."""
+        if key is None:
             return NONE
-        if (number := self._numbers.get(look)) is None:
-            number = self._numbers[look] = self._free.pop() if self._free else len(self.by_number)
-            self.by_number[number] = look
-        if material:
-            vectors = material[:4], material[4:8], material[8:]
-            if self.shared_material.setdefault(number, vectors) != vectors:
-                self.shared_material[number] = None
+        if (number := self._numbers.get(key)) is None:
+            number = self._numbers[key] = self._free.pop() if self._free else len(self.by_number)
+            self.by_number[number] = key
+        if material and self.shared_material.setdefault(number, material) != material:
+            self.shared_material[number] = None
         return number
 
     def keep_only(self, *in_use: Ints) -> None:
-        used = np.zeros(self.limit + 1, bool)  # The spare one answers for NONE.
+        used = np.zeros(self.table_size, bool)
         for numbers in in_use:
             used[numbers] = True
         for number in self.by_number.keys() - used.nonzero()[0].tolist():

@@ -1,7 +1,7 @@
-"""Hears of every component that esper adds or removes, whoever asks it to.
+"""The only code that touches esper's private names. `tests/world/test_esper_hooks.py` holds esper to what it assumes.
 
 esper has no hooks, and comparing its queries costs milliseconds in a large world. It keeps a dict of entities, each a
-dict of components, so these two stand in for them and report what changes.
+dict of components, so two dicts of ours stand in for those and report what changes, whoever asks esper to change it.
 """
 
 from typing import Any, Protocol
@@ -13,9 +13,9 @@ class Listener(Protocol):
     def admit(self, entity: int, components: dict[type, Any]) -> None:
         """Raise if the entity cannot have these components."""
 
-    def attached(self, entity: int, component: Any) -> None: ...
+    def attached(self, entity: int, kind: type, component: Any) -> None: ...
 
-    def detached(self, entity: int, component: Any) -> None: ...
+    def detached(self, entity: int, kind: type, component: Any) -> None: ...
 
     def deleted(self, entity: int) -> None: ...
 
@@ -39,32 +39,34 @@ class Components(dict[type, Any]):
             _admit(self.listener, self.entity, {kind: component}, self)
             self.pop(kind, None)
             super().__setitem__(kind, component)
-            self.listener.attached(self.entity, component)
+            self.listener.attached(self.entity, kind, component)
 
     def pop(self, kind: type, *default: Any) -> Any:
         if kind in self:
-            self.listener.detached(self.entity, self[kind])
+            self.listener.detached(self.entity, kind, self[kind])
         return super().pop(kind, *default)
 
 
 class Entities(dict[int, Components]):
     def __init__(self, listener: Listener) -> None:
-        """Take the place of the current esper world's entities, of which there must be none yet."""
-        self._listener = listener
-        esper._entities = self  # type: ignore[assignment]
+        self.listener = listener
 
     def __setitem__(self, entity: int, components: dict[type, Any]) -> None:
-        listener, held = self._listener, Components(components)
-        _admit(listener, entity, components, {})
+        _admit(self.listener, entity, components, {})
+        self.insert(entity, components)
+
+    def insert(self, entity: int, components: dict[type, Any]) -> None:
+        """Hold an entity that has been admitted."""
+        listener, held = self.listener, Components(components)
         held.entity, held.listener = entity, listener
         dict.__setitem__(self, entity, held)
-        for component in components.values():
-            listener.attached(entity, component)
+        for kind, component in components.items():
+            listener.attached(entity, kind, component)
 
     def __delitem__(self, entity: int) -> None:
-        listener = self._listener
-        for component in self[entity].values():
-            listener.detached(entity, component)
+        listener = self.listener
+        for kind, component in self[entity].items():
+            listener.detached(entity, kind, component)
         dict.__delitem__(self, entity)
         listener.deleted(entity)
 
@@ -72,7 +74,29 @@ class Entities(dict[int, Components]):
         for entity in list(self):
             del self[entity]
 
-    def forget_repeated_deletions(self) -> None:
-        """An entity that is deleted after it has gone would make every later `esper.process` fail."""
-        if esper._dead_entities:
-            esper._dead_entities.difference_update([entity for entity in esper._dead_entities if entity not in self])
+
+def entity_table() -> dict[int, Any]:
+    """The current world's components, by entity and then by the type that each is filed under."""
+    return esper._entities
+
+
+def set_entity_table(entities: dict[int, Any]) -> None:
+    esper._entities = entities
+
+
+def clear_dead_entities() -> None:
+    """As esper's own, which would fail for ever after an entity that had already gone was deleted."""
+    if esper._dead_entities:
+        esper._dead_entities.intersection_update(esper._entities)
+        esper.clear_dead_entities()
+
+
+def processors() -> list[esper.Processor]:
+    return list(esper._processors)
+
+
+def set_processors(kept: list[esper.Processor]) -> None:
+    """esper's `remove_processor` goes by class, so it cannot remove the older of two."""
+    esper._processors[:] = kept
+    esper._processors_dict.clear()
+    esper._processors_dict.update({type(one): one for one in kept})

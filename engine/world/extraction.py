@@ -1,25 +1,34 @@
-"""Everything that is drawn or casts, as arrays."""
+"""Extraction: the step that turns `Model`, `ShadowCaster`, `ProxyMesh` and `LightSource` into arrays.
 
+Only the entities that were touched or moved since the last time are read.
+"""
+
+import math
 from collections.abc import Callable
 from operator import attrgetter
-from typing import Any
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 from engine.assets.material import Material
 from engine.components.deformers import Morph, Skin
+from engine.components.light_source import LightSource
 from engine.components.model import Model
 from engine.components.proxy_mesh import ProxyMesh
 from engine.components.shadow_caster import ShadowCaster
 from engine.components.transform import Transform
 from engine.core.watched import unwatch, watch
-from engine.geometry.arrays import Bools, Floats, Ints, grown
+from engine.geometry.arrays import Bools, Floats, Ints, grown, normalized
 from engine.geometry.bounds import Bounds
 from engine.geometry.mesh import Mesh
 from engine.geometry.simplify import simplified
-from engine.world.draw_keys import MATERIAL_FLOATS, NONE, Look, Looks, material_numbers
+from engine.world.draw_keys import MATERIAL, NONE, DrawKey, DrawKeys, material_factors
 from engine.world.hierarchy import Hierarchy
+from engine.world.layers import LayerMasks
 from engine.world.poses import Poses
+
+Touched: TypeAlias = dict[int, dict[type, Any]]
+"""The components of each entity that has gained, lost or changed one."""
 
 # Bits of `Drawables.flags`.
 CUTOUT = 1  # It casts with holes.
@@ -30,25 +39,40 @@ POSED = 16  # A skin or morphs bend it.
 DOUBLE_SIDED = 32
 TRANSPARENT = 64  # It is drawn blended.
 
-_NO_MATERIAL = (0.0,) * MATERIAL_FLOATS
 _caster_fields = attrgetter(*ShadowCaster.field_checks)
 _material_fields = attrgetter(*Material.field_checks)
+_NO_MATERIAL = MATERIAL.pack()
+
+
+class _Extracted(NamedTuple):
+    """All of an entity that does not depend on where it is."""
+
+    draw_key: DrawKey | None
+    shadow_key: DrawKey | None
+    flags: int
+    material: bytes
+
+    @property
+    def meshes(self) -> tuple[Mesh, ...]:
+        return tuple(dict.fromkeys(key.mesh for key in (self.draw_key, self.shadow_key) if key))
 
 
 class Drawables:
-    """Its arrays are indexed by `Transform.row`. Entities that look alike share a number in `looks`."""
+    """Everything that is drawn or casts. Its arrays are indexed by the hierarchy's rows."""
 
-    def __init__(self, hierarchy: Hierarchy, touched: set[int], describe: Callable[[int], str]) -> None:
-        self._hierarchy, self._touched = hierarchy, touched
+    def __init__(
+        self, hierarchy: Hierarchy, layers: LayerMasks, touched: set[int], describe: Callable[[int], str]
+    ) -> None:
+        self._hierarchy, self._layers, self._touched = hierarchy, layers, touched
         self._known: dict[int, tuple[int, Material | None]] = {}
-        self.looks = Looks()
+        self.keys = DrawKeys()
         self.poses = Poses(hierarchy, describe)
-        self.look: Ints = np.zeros(0, np.int32)
-        """How each row is seen, or NONE."""
-        self.cast: Ints = np.zeros(0, np.int32)
-        """How each row casts, or NONE."""
+        self.draw_key: Ints = np.zeros(0, np.int32)
+        """The number in `keys` of how each row is drawn, or NONE."""
+        self.shadow_key: Ints = np.zeros(0, np.int32)
+        """The same for how it casts, which is by its proxy if it has one."""
         self.flags: Ints = np.zeros(0, np.uint8)
-        self.material: Floats = np.zeros((0, MATERIAL_FLOATS), np.float32)
+        self.material: Floats = MATERIAL.zeros(0)
         self.world_from_mesh: Floats = np.zeros((0, 4, 4))
         self.mirrored: Bools = np.zeros(0, bool)
         self.stretch: Floats = np.zeros(0)
@@ -63,99 +87,95 @@ class Drawables:
         self.revision = 0
         self.structure = 0
         """The last revision that did more than move and bend."""
-        self.seen_rows: Ints = np.zeros(0, np.intp)
+        self.drawn_rows: Ints = np.zeros(0, np.intp)
         self.caster_rows: Ints = np.zeros(0, np.intp)
         self.any_flags = 0
         """Every flag that some row has."""
 
     def __len__(self) -> int:
-        return len(self.look)
+        return len(self.draw_key)
 
-    def update(self, touched: dict[int, dict[type, Any]], moved: Ints) -> None:
+    def in_layers(self, rows: Ints, layers: int) -> Ints:
+        """Those of the rows that are in any of the layers."""
+        chosen: Ints = rows[self.layers.take(rows) & layers != 0]
+        return chosen
+
+    @property
+    def layers(self) -> Ints:
+        return self._layers.by_row
+
+    def extract(self, touched: Touched, moved: Ints) -> None:
         self._grow(len(self._hierarchy))
-        restyled = self._restyle(touched) if touched else []
+        reread = self._read(touched) if touched else []
         bent = self.poses.update()
         rows = moved[self._used.take(moved)]
-        if restyled or bent:
+        if reread or bent:
             is_changed = np.zeros(len(self), bool)
-            is_changed[rows] = is_changed[restyled + bent] = True
+            is_changed[rows] = is_changed[reread + bent] = True
             rows = is_changed.nonzero()[0]
         if not len(rows):
             return
         self.revision += 1
         self.changed_at[rows] = self.revision
-        if restyled:
-            self.structure = self.revision
-            self.seen_rows, self.caster_rows = (self.look != NONE).nonzero()[0], (self.cast != NONE).nonzero()[0]
-            self.any_flags = int(np.bitwise_or.reduce(self.flags))
+        if reread:
+            self.structure, self.any_flags = self.revision, int(np.bitwise_or.reduce(self.flags))
+            self.drawn_rows = (self.draw_key != NONE).nonzero()[0]
+            self.caster_rows = (self.shadow_key != NONE).nonzero()[0]
         self._place(rows)
 
     def _grow(self, rows: int) -> None:
         if rows > len(self):
-            self.look, self.cast = grown(self.look, rows, NONE), grown(self.cast, rows, NONE)
-            for name in (
-                "flags",
-                "material",
-                "world_from_mesh",
-                "mirrored",
-                "stretch",
-                "local_bounds",
-                "_used",
-                "changed_at",
-            ):
+            self.draw_key, self.shadow_key = grown(self.draw_key, rows, NONE), grown(self.shadow_key, rows, NONE)
+            for name in "flags material world_from_mesh mirrored stretch local_bounds _used changed_at".split():  # noqa: SIM905
                 setattr(self, name, grown(getattr(self, name), rows))
             self.bounds.grow(rows)
 
-    def _restyle(self, touched: dict[int, dict[type, Any]]) -> list[int]:
+    def _read(self, touched: Touched) -> list[int]:
         """Read the touched entities' components again, and return the rows that they had or now have."""
-        places: dict[object, int] = {}  # Entities are often spawned alike, and each kind is described once.
-        styles: list[tuple[Look | None, Look | None, int, tuple[float, ...]]] = []
+        places: dict[object, int] = {}  # Entities are often spawned alike, and each kind is read once.
+        kinds: list[_Extracted] = []
         found = []
         for entity, components in touched.items():
             if Transform in components and (Model in components or ProxyMesh in components):
-                place = places.setdefault(_kind_of(components) or entity, len(styles))
-                if place == len(styles):
-                    styles.append(self._describe(entity, components))
-                found.append((entity, components, place))
+                layers = self.layers.item(row := self._hierarchy.rows[entity])
+                place = places.setdefault(_kind_of(components, layers) or entity, len(kinds))
+                if place == len(kinds):
+                    kinds.append(self._extracted(entity, components, layers))
+                found.append((entity, row, place))
 
-        old_rows = []
-        for entity in self._known.keys() & touched.keys():
-            row, material = self._known.pop(entity)
-            old_rows.append(row)
-            if row in self.poses.by_row:
-                self.poses.remove(row)
-            if material:
-                unwatch(material, entity, self._touched)
+        old_rows = [self._forget(entity) for entity in self._known.keys() & touched.keys()]
         cleared = np.array(old_rows, np.intp)
-        self.look[cleared] = self.cast[cleared] = NONE
+        self.draw_key[cleared] = self.shadow_key[cleared] = NONE
         self.flags[cleared] = self._used[cleared] = 0
 
-        meshes = [tuple(dict.fromkeys(one.mesh for one in style[:2] if one)) for style in styles]
-        rows = [components[Transform].row for _, components, _ in found]
-        for row, (entity, components, place) in zip(rows, found, strict=True):
+        for entity, row, place in found:
+            components = touched[entity]
             material = components[Model].material if Model in components else None
             self._known[entity] = row, material
             if material:
                 watch(material, entity, self._touched)
-            if styles[place][2] & POSED:
-                self.poses.add(row, meshes[place], components.get(Skin), components.get(Morph))
-        if rows:
-            at, own = np.array(rows), np.array([place for *_, place in found])
-            numbers = [
-                (self.looks.number(look, colors), self.looks.number(cast), flags)
-                for look, cast, flags, colors in styles
-            ]
-            self.look[at], self.cast[at], self.flags[at] = np.array(numbers)[own].T
-            self.material[at], self._used[at] = np.array([style[3] for style in styles])[own], True
-            self.local_bounds[at] = np.array([Bounds.around(both) for both in meshes])[own]
+            if kinds[place].flags & POSED:
+                self.poses.add(row, kinds[place].meshes, components.get(Skin), components.get(Morph))
+        if found:
+            _, at, own = np.array(found).T
+            number = self.keys.number
+            numbers = [(number(kind.draw_key, kind.material), number(kind.shadow_key), kind.flags) for kind in kinds]
+            self.draw_key[at], self.shadow_key[at], self.flags[at] = np.array(numbers)[own].T
+            self.material[at] = np.frombuffer(b"".join(kind.material for kind in kinds), MATERIAL.dtype)[own]
+            self.local_bounds[at], self._used[at] = np.array([Bounds.around(kind.meshes) for kind in kinds])[own], True
         if old_rows:
-            self.looks.keep_only(self.look, self.cast)
-        return old_rows + rows
+            self.keys.keep_only(self.draw_key, self.shadow_key)
+        return old_rows + [row for _, row, _ in found]
 
-    def _describe(
-        self, entity: int, components: dict[type, Any]
-    ) -> tuple[Look | None, Look | None, int, tuple[float, ...]]:
-        """How an entity is seen, how it casts, its flags and its material's numbers."""
+    def _forget(self, entity: int) -> int:
+        row, material = self._known.pop(entity)
+        if row in self.poses.by_row:
+            self.poses.remove(row)
+        if material:
+            unwatch(material, entity, self._touched)
+        return row
+
+    def _extracted(self, entity: int, components: dict[type, Any], layers: int) -> _Extracted:
         model: Model | None = components.get(Model)
         caster: ShadowCaster | None = components.get(ShadowCaster)
         casts = caster is not None and caster.enabled and (model is None or model.visible or caster.when_hidden)
@@ -165,22 +185,27 @@ class Drawables:
         def bends(mesh: Mesh) -> bool:
             return (skin or morph) is not None and self.poses.bends(entity, mesh, skin, morph)
 
-        look = cast = None
+        drawn = shadow = None
         if model:
-            look = Look.of(model.mesh, model.material, bends(model.mesh), model.receives_shadows, proxy is not None)
+            shadowing = {
+                "receives": model.receives_shadows,
+                "proxied": bool(proxy),
+                "self_shadowed": casts and not proxy,
+            }
+            drawn = DrawKey.of(model.mesh, model.material, posed=bends(model.mesh), layers=layers, **shadowing)
         if proxy:
-            cast = Look(proxy, posed=bends(proxy), proxied=True)
-        elif casts and look:
-            look, cast = look._replace(self_shadowed=True), look.as_caster()
+            shadow = DrawKey(proxy, posed=bends(proxy), proxied=True)
+        elif casts and drawn:
+            shadow = drawn.as_caster()
         if model and not model.visible:
-            look = None
+            drawn = None
         flags = 0
-        if look:
-            flags |= POSED * look.posed | DOUBLE_SIDED * look.double_sided | TRANSPARENT * look.transparent
-        if cast and caster:
-            flags |= POSED * cast.posed | PROXIED * cast.proxied | TRANSLUCENT * cast.transparent
-            flags |= (CUTOUT | SKIP_CUTOUT * (caster.cutouts == "skip")) * cast.has_holes
-        return look, cast, flags, material_numbers(model.material) if model else _NO_MATERIAL
+        if drawn:
+            flags |= POSED * drawn.posed | DOUBLE_SIDED * drawn.double_sided | TRANSPARENT * drawn.transparent
+        if shadow and caster:
+            flags |= POSED * shadow.posed | PROXIED * shadow.proxied | TRANSLUCENT * shadow.transparent
+            flags |= (CUTOUT | SKIP_CUTOUT * (caster.cutouts == "skip")) * shadow.has_holes
+        return _Extracted(drawn, shadow, flags, material_factors(model.material) if model else _NO_MATERIAL)
 
     def _place(self, rows: Ints) -> None:
         matrices = self._hierarchy.world_from_local.take(rows, axis=0)
@@ -192,13 +217,13 @@ class Drawables:
         self.mirrored[rows] = determinants < 0
 
 
-def _kind_of(components: dict[type, Any]) -> object:
-    """What is equal for entities that are described alike; None if this one may be like no other."""
+def _kind_of(components: dict[type, Any], layers: int) -> object:
+    """What is equal for entities that are extracted alike; None if this one may be like no other."""
     if ProxyMesh in components or Skin in components or Morph in components:
         return None
     model, caster = components[Model], components.get(ShadowCaster)
     surface = _material_fields(model.material)
-    return model.mesh, model.visible, model.receives_shadows, surface, caster and _caster_fields(caster)
+    return model.mesh, model.visible, model.receives_shadows, surface, caster and _caster_fields(caster), layers
 
 
 def _proxy_of(model: Model | None, proxy: ProxyMesh | None) -> Mesh | None:
@@ -208,3 +233,73 @@ def _proxy_of(model: Model | None, proxy: ProxyMesh | None) -> Mesh | None:
         return proxy.mesh
     simpler = simplified(model.mesh, proxy.triangles)
     return None if simpler is model.mesh else simpler
+
+
+class Lights:
+    """The enabled lights: suns first, then lamps, each in the order of their entities."""
+
+    def __init__(self, hierarchy: Hierarchy, layers: LayerMasks) -> None:
+        self._hierarchy, self._layers = hierarchy, layers
+        self._known: dict[int, tuple[LightSource, int]] = {}
+        self._rebuild()
+        self._place()
+
+    def __len__(self) -> int:
+        return len(self.entities)
+
+    def extract(self, touched: Touched, moved: Ints) -> None:
+        changed = False
+        for entity in [entity for entity, held in touched.items() if LightSource in held or entity in self._known]:
+            components = touched[entity]
+            changed |= self._known.pop(entity, None) is not None
+            if (light := components.get(LightSource)) and light.enabled and Transform in components:
+                self._known[entity] = light, self._hierarchy.rows[entity]
+                changed = True
+        if changed:
+            self._rebuild()
+        if changed or (len(moved) and self._matrices().tobytes() != self._placed):
+            self._place()
+
+    def _rebuild(self) -> None:
+        self.entities = sorted(self._known, key=lambda entity: (self._known[entity][0].kind != "sun", entity))
+        self.sources = [self._known[entity][0] for entity in self.entities]
+        self._rows: Ints = np.array([self._known[entity][1] for entity in self.entities], np.intp)
+        self.is_sun: Bools = np.array([light.kind == "sun" for light in self.sources], bool)
+        self.sun_count = int(self.is_sun.sum())
+        self.range: Floats = np.array([(light.kind != "sun" and light.range) or np.inf for light in self.sources])
+        self.radiance: Floats = self._column("color", 3) * self._column("intensity", 1)
+        """(n, 3): colour times intensity."""
+        self.shadowed: Floats = 1 - self._column("shadow_strength", 1) * (1 - self._column("shadow_color", 3))
+        """(n, 3): the share of each light that is left in its full shadow."""
+        self.cone: Floats = np.array([_cone(light) for light in self.sources]).reshape(-1, 2)
+        """(n, 2): the cone lets through clip(cosine to the axis * cone[0] + cone[1], 0, 1) squared."""
+        self.size: list[float] = [_size(light) for light in self.sources]
+        """A lamp's radius, or the tangent of a sun's."""
+        self.layers: list[int] = [self._layers.mask(light.layers) for light in self.sources]
+        self.caster_layers: list[int] = [self._layers.mask(light.caster_layers) for light in self.sources]
+
+    def _column(self, field: str, width: int) -> Floats:
+        return np.array([getattr(light, field) for light in self.sources], float).reshape(-1, width)
+
+    def _matrices(self) -> Floats:
+        return self._hierarchy.world_from_local.take(self._rows, axis=0)
+
+    def _place(self) -> None:
+        matrices = self._matrices()
+        self._placed = matrices.tobytes()
+        self.position: Floats = matrices[:, :3, 3]
+        self.direction: Floats = normalized(-matrices[:, :3, 2])
+        """(n, 3): the way that each shines."""
+        self.direction[~self.direction.any(axis=1)] = (0, 0, -1)  # An entity scaled to nothing faces nowhere.
+
+
+def _size(light: LightSource) -> float:
+    return math.tan(math.radians(min(light.source_radius, 45))) if light.kind == "sun" else light.source_radius
+
+
+def _cone(light: LightSource) -> tuple[float, float]:
+    if light.kind != "spot":
+        return 0.0, 1.0
+    outer, inner = (math.cos(math.radians(angle)) for angle in (light.angle, light.inner_angle))
+    scale = 1 / max(inner - outer, 1e-4)
+    return scale, -outer * scale

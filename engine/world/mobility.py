@@ -1,67 +1,88 @@
-"""Watches which rows rest and which move, and keeps the world's extents by looking only at those that move."""
+"""Tells static casters from dynamic ones by watching them, so that a game never has to say which are which."""
+
+from typing import NamedTuple
 
 import numpy as np
 
 from engine.geometry.arrays import Bools, Floats, Ints, grown
-from engine.render.frame import Extents, Stillness
 from engine.world.extraction import Drawables
 
 SETTLING_FRAMES = 12
-"""How long a row must rest before it counts as still. Those that have are let in together, this often."""
+"""How long a row must rest before it counts as static. Those that have are let in together, this often."""
 
 _NOTHING = np.array([[np.inf] * 3, [-np.inf] * 3])
 
 
-class _Extent:
-    """The box around some rows."""
+class Mobility(NamedTuple):
+    """Which casters have not changed for a while, so that what is cached of their shadows will be used again."""
 
-    def __init__(self, drawables: Drawables, rows: Ints, still: Bools) -> None:
-        is_still = still.take(rows)
-        self.still_rows, self.moving_rows = rows[is_still], rows[~is_still]
-        self._still_box = drawables.bounds[self.still_rows].enclosure() if len(self.still_rows) else _NOTHING
+    is_static: Bools
+    """By row."""
+    static_casters: Ints
+    dynamic_casters: Ints
+    version: int
+    """Changes whenever a row joins or leaves the static ones."""
+    arrivals: int
+    """Changes only when one joins."""
+
+
+class _Extent:
+    """The box around some rows, for which only the dynamic ones are looked at again."""
+
+    def __init__(self, drawables: Drawables, rows: Ints, is_static: Bools) -> None:
+        resting = is_static.take(rows)
+        self.static_rows, self.dynamic_rows = rows[resting], rows[~resting]
+        self._static_box = drawables.bounds[self.static_rows].enclosure() if len(self.static_rows) else _NOTHING
+        self._box, self._revision = self._static_box if len(rows) else np.zeros((2, 3)), -1
 
     def box(self, drawables: Drawables) -> Floats:
-        if not len(self.moving_rows):
-            return self._still_box if len(self.still_rows) else np.zeros((2, 3))
-        box = drawables.bounds[self.moving_rows].enclosure()
-        np.minimum(box[0], self._still_box[0], out=box[0])
-        np.maximum(box[1], self._still_box[1], out=box[1])
-        return box
+        if len(self.dynamic_rows) and drawables.revision != self._revision:
+            self._revision, box = drawables.revision, drawables.bounds[self.dynamic_rows].enclosure()
+            np.minimum(box[0], self._static_box[0], out=box[0])
+            np.maximum(box[1], self._static_box[1], out=box[1])
+            self._box = box
+        return self._box
 
 
-class Watcher:
+class MobilityTracker:
     def __init__(self) -> None:
-        self._still: Bools = np.zeros(0, bool)
+        self._is_static: Bools = np.zeros(0, bool)
         self._frames = self._version = self._arrivals = self._settled_revision = 0
         self._revision = self._structure = -1
+        self._receivers: dict[int, _Extent] = {}
 
-    def look(self, drawables: Drawables) -> tuple[Stillness, Extents]:
+    def update(self, drawables: Drawables) -> Mobility:
         """Call this once a frame."""
-        has_changed = self._follow(drawables)
-        if has_changed or drawables.structure != self._structure:
-            self._structure, self._seen = drawables.structure, _Extent(drawables, drawables.seen_rows, self._still)
-            are_same = np.array_equal(drawables.seen_rows, drawables.caster_rows)
-            self._casters = self._seen if are_same else _Extent(drawables, drawables.caster_rows, self._still)
-        if drawables.revision != self._revision:
-            self._revision, box = drawables.revision, self._seen.box(drawables)
-            self._extents = Extents(box, box if self._casters is self._seen else self._casters.box(drawables))
-        return Stillness(
-            self._still, self._casters.still_rows, self._casters.moving_rows, self._version, self._arrivals
-        ), self._extents
+        if self._follow(drawables) or drawables.structure != self._structure:
+            self._structure, self._receivers = drawables.structure, {}
+            self._casters = _Extent(drawables, drawables.caster_rows, self._is_static)
+        self._revision, casters = drawables.revision, self._casters
+        return Mobility(self._is_static, casters.static_rows, casters.dynamic_rows, self._version, self._arrivals)
+
+    def caster_box(self, drawables: Drawables) -> Floats:
+        return self._casters.box(drawables)
+
+    def receiver_box(self, drawables: Drawables, layers: int) -> Floats:
+        """Around all that is drawn in these layers."""
+        if layers not in self._receivers:
+            rows = drawables.in_layers(drawables.drawn_rows, layers)
+            are_casters = np.array_equal(rows, drawables.caster_rows)
+            self._receivers[layers] = self._casters if are_casters else _Extent(drawables, rows, self._is_static)
+        return self._receivers[layers].box(drawables)
 
     def _follow(self, drawables: Drawables) -> bool:
-        """Returns whether the still rows have changed."""
-        changed_at, still = drawables.changed_at, self._still
-        if len(still) < len(changed_at):
-            still = self._still = grown(still, len(changed_at))
+        """Returns whether the static rows have changed."""
+        changed_at, is_static = drawables.changed_at, self._is_static
+        if len(is_static) < len(changed_at):
+            is_static = self._is_static = grown(is_static, len(changed_at))
         if self._frames % SETTLING_FRAMES == 0:
             rested = self._settled_revision if self._frames else drawables.revision
-            still, self._settled_revision = (changed_at > 0) & (changed_at <= rested), drawables.revision
+            is_static, self._settled_revision = (changed_at > 0) & (changed_at <= rested), drawables.revision
         elif drawables.revision != self._revision:
-            still = still & (changed_at <= self._revision)
+            is_static = is_static & (changed_at <= self._revision)
         self._frames += 1
-        if still is self._still or still.tobytes() == self._still.tobytes():
+        if is_static is self._is_static or is_static.tobytes() == self._is_static.tobytes():
             return False
-        self._arrivals += bool((still > self._still).any())
-        self._still, self._version = still, self._version + 1
+        self._arrivals += bool((is_static > self._is_static).any())
+        self._is_static, self._version = is_static, self._version + 1
         return True

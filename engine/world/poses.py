@@ -74,7 +74,7 @@ class Poses:
         """A bone that has been destroyed is stood in for by the entity itself."""
         hierarchy = self._hierarchy
         if bent.skin and (not len(bent.bones) or hierarchy.entity[bent.bones].tobytes() != bent.bone_entities):
-            bent.bones = np.array([hierarchy.transform_of(j).row if j in hierarchy else row for j in bent.skin.joints])
+            bent.bones = np.array([hierarchy.rows.get(joint, row) for joint in bent.skin.joints])
             bent.bone_entities = np.array(bent.skin.joints, np.intp).tobytes()
         return bent.bones
 

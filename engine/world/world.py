@@ -1,21 +1,26 @@
 """One esper world, and the arrays that mirror it."""
 
+from __future__ import annotations
+
 import itertools
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 from numbers import Integral
 from typing import Any, TypeVar
 
 import esper
 
+from engine.components.layers import Layers
 from engine.components.name import Name
 from engine.components.transform import Transform
 from engine.core.errors import UsageError, shown
 from engine.core.watched import Watched, unwatch, watch
-from engine.world.esper_hooks import Entities
-from engine.world.extraction import Drawables
+from engine.geometry.arrays import Floats
+from engine.world import esper_hooks
+from engine.world.extraction import Drawables, Lights
 from engine.world.hierarchy import Hierarchy
-from engine.world.lights import Lights
+from engine.world.layers import LayerMasks
 
 C = TypeVar("C")
 
@@ -23,22 +28,54 @@ _world_numbers = itertools.count(1)
 
 
 class World:
-    """Owns an esper world. Its methods work whichever world esper has current."""
+    """Mirrors an esper world. Its methods work whichever world esper has current."""
 
     def __init__(self) -> None:
-        self._name = f"gnomon-{next(_world_numbers)}"
+        """Take the current esper world, with all that is in it; or a new one, if that is mirrored already."""
+        self._is_borrowed = not isinstance(esper_hooks.entity_table(), esper_hooks.Entities)
+        self._previous = esper.current_world
+        self._name = esper.current_world if self._is_borrowed else f"gnomon-{next(_world_numbers)}"
         self.activate()
-        self.entities = Entities(self)
+        self.entities = esper_hooks.Entities(self)
         self.hierarchy = Hierarchy(self.describe)
         self._touched: set[int] = set()
         self._orphans: list[int] = []
         self._by_type: defaultdict[type, dict[int, Any]] = defaultdict(dict)
-        self.drawables = Drawables(self.hierarchy, self._touched, self.describe)
-        self.lights = Lights(self.hierarchy)
-        self.on_attach: dict[type, Callable[[int, Any], None]] = {}
-        """Called at once when a component of that type joins an entity."""
-        self.on_detach: dict[type, Callable[[int, Any], None]] = {}
-        """Called at once when one leaves, or its entity is deleted."""
+        self.layers = LayerMasks(self.hierarchy, self.all(Layers))
+        self.drawables = Drawables(self.hierarchy, self.layers, self._touched, self.describe)
+        self.lights = Lights(self.hierarchy, self.layers)
+        self.billboards: Callable[[], Floats | None] = lambda: None
+        """Gives the particles to draw, once something simulates them."""
+        self._listeners: dict[type, tuple[Callable[[int, Any], None], Callable[[int, Any], None]]] = {}
+        self._adopt(esper_hooks.entity_table())
+
+    @staticmethod
+    def current() -> World:
+        """The mirror of the current esper world, which is made if it has none."""
+        entities = esper_hooks.entity_table()
+        world = entities.listener if isinstance(entities, esper_hooks.Entities) else World()
+        assert isinstance(world, World)
+        return world
+
+    def _adopt(self, entities: dict[int, dict[type, Any]]) -> None:
+        """Parents go first. If any entity is refused, esper is left as it was."""
+        waiting: dict[int | None, list[int]] = {}
+        try:
+            for entity, components in entities.items():
+                parent = components[Transform].parent if Transform in components else None
+                ready = [entity]
+                if parent is not None and parent not in self.entities:
+                    waiting.setdefault(parent, []).append(ready.pop())
+                for member in ready:
+                    self.admit(member, entities[member])
+                    self.entities.insert(member, entities[member])
+                    ready += waiting.pop(member, ())
+            for orphan, *_ in waiting.values():
+                self.admit(orphan, entities[orphan])
+        except UsageError:
+            self.entities.clear()
+            raise
+        esper_hooks.set_entity_table(self.entities)
 
     def activate(self) -> None:
         """Make this the world that esper's own functions act on."""
@@ -46,13 +83,25 @@ class World:
             esper.switch_world(self._name)
 
     def close(self) -> None:
-        """Delete every entity and the esper world."""
+        """Delete every entity, processor and handler, and the esper world too unless it was there before."""
         previous = esper.current_world
         self.activate()
         esper.clear_database()
         self.sync()
-        esper.switch_world("default" if previous == self._name else previous)
-        esper.delete_world(self._name)
+        esper_hooks.set_entity_table({})
+        esper_hooks.set_processors([])
+        esper.event_registry.clear()
+        if previous == self._name:
+            previous = self._previous if self._previous in esper.list_worlds() else "default"
+        esper.switch_world(previous)
+        if not self._is_borrowed:
+            esper.delete_world(self._name)
+
+    def listen(self, kind: type, attached: Callable[[int, Any], None], detached: Callable[[int, Any], None]) -> None:
+        """Hear at once when a component of that type joins or leaves an entity, and of those that are there now."""
+        self._listeners[kind] = attached, detached
+        for entity, component in self._by_type[kind].items():
+            attached(entity, component)
 
     def all(self, kind: type[C]) -> dict[int, C]:
         """Every component of one type by its entity, oldest first. It is live: copy it before spawning in a loop."""
@@ -103,20 +152,23 @@ class World:
     def bury_dead(self) -> None:
         """Finish the deletions that were asked of esper itself, and delete what those entities carried."""
         self.activate()
-        self.entities.forget_repeated_deletions()
-        esper.clear_dead_entities()
+        esper_hooks.clear_dead_entities()
         while self._orphans:
-            self.destroy(self._orphans.pop())
+            if (orphan := self._orphans.pop()) in self.hierarchy:
+                parent = self.hierarchy.transform_of(orphan).parent
+                if parent is not None and parent not in self.entities:  # `clear_database` gives numbers out again.
+                    self.destroy(orphan)
 
     def sync(self) -> None:
         """Bring every array up to date with the components. It costs little when little has changed."""
         self.bury_dead()
         moved = self.hierarchy.update()
+        self.layers.update(self._touched)
         touched: dict[int, dict[type, Any]] = {
             entity: self.entities.get(entity) or {} for entity in sorted(self._touched)
         }
-        self.drawables.update(touched, moved)
-        self.lights.update(touched, moved)
+        self.drawables.extract(touched, moved)
+        self.lights.extract(touched, moved)
         self._touched.clear()
 
     def admit(self, entity: int, components: dict[type, Any]) -> None:
@@ -125,22 +177,25 @@ class World:
                 self.hierarchy.admit(entity, component)
             elif isinstance(component, type):
                 raise UsageError(f"a component must be an object, not a class: write {component.__name__}(...)")
+            elif base := _engine_base(kind):
+                cure = f"keep your data in a component of its own, or pass {base} to esper.add_component as its alias"
+                raise UsageError(
+                    f"{kind.__name__} would be ignored, as esper finds a {base} by its exact class: {cure}"
+                )
 
-    def attached(self, entity: int, component: Any) -> None:
-        kind = type(component)
+    def attached(self, entity: int, kind: type, component: Any) -> None:
         self._by_type[kind][entity] = component
         self._touched.add(entity)
         if kind is Transform:
             self.hierarchy.attach(entity, component)
         elif isinstance(component, Watched):
             watch(component, entity, self._touched)
-        if kind in self.on_attach:
-            self.on_attach[kind](entity, component)
+        if kind in self._listeners:
+            self._listeners[kind][0](entity, component)
 
-    def detached(self, entity: int, component: Any) -> None:
-        kind = type(component)
-        if kind in self.on_detach:
-            self.on_detach[kind](entity, component)
+    def detached(self, entity: int, kind: type, component: Any) -> None:
+        if kind in self._listeners:
+            self._listeners[kind][1](entity, component)
         self._by_type[kind].pop(entity, None)
         self._touched.add(entity)
         if kind is Transform:
@@ -151,3 +206,10 @@ class World:
     def deleted(self, entity: int) -> None:
         if self.hierarchy.has_children(entity):
             self._orphans += self.hierarchy.children(entity)
+
+
+@lru_cache(1024)
+def _engine_base(kind: type) -> str | None:
+    """The name of the engine's component that a game's class is derived from, if there is one."""
+    base = next((base for base in kind.__mro__ if base.__module__.startswith("engine.components.")), kind)
+    return None if base is kind else base.__name__

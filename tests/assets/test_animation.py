@@ -217,7 +217,7 @@ def test_loaded_cubic_keys_follow_their_tangents_and_the_bounds_follow_them(worl
     # Halfway along a Hermite span of 2 s: the mean of the values, plus 2/8 of (leaving - arriving).
     assert_allclose(part(world, "shoulder", Transform).position, (5.75, -1.5, 0))
     world.sync()
-    row = world.get(world.hierarchy.children(entity(world, "arm"))[0], Transform).row
+    row = world.hierarchy.rows[world.hierarchy.children(entity(world, "arm"))[0]]
     assert_allclose(world.drawables.bounds.center[:, row], (6.75, -1, 0))
 
 

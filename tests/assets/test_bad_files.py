@@ -42,7 +42,7 @@ def put(content, place, value):
     ("place", "value", "cause"),
     [
         (("asset", "version"), "1.0", "export it as glTF 2.0"),
-        (("asset", "extras"), {"gnomon": {"version": 2}}, "upgrade Gnomon"),
+        (("asset", "extras"), {"gnomon": {"version": 99}}, "upgrade Gnomon"),
         (("scene",), 3, "scenes[3]"),
         (("nodes", 0, "mesh"), -1, "meshes[-1]"),
         (("nodes", 0, "children"), [2], "cycle"),
@@ -175,7 +175,7 @@ def test_a_load_that_is_interrupted_leaves_the_world_as_it_was(world, tmp_path):
     with pytest.raises(KeyboardInterrupt):
         load(world, path, progress=interrupt)
     world.sync()
-    assert list(world.entities) == before and len(world.drawables.seen_rows) == len(world.all(Model))
+    assert list(world.entities) == before and len(world.drawables.drawn_rows) == len(world.all(Model))
 
 
 ODD_VALUES = [

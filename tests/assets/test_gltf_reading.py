@@ -277,7 +277,7 @@ def test_meshes_are_shared_within_a_file_and_between_loads(world, file, tmp_path
     assert len({model.mesh for model in models}) == len({model.material.emission_texture for model in models}) == 1
     assert len({id(model.material) for model in models}) == 4, "tinting one load must not tint the other"
     world.sync()
-    assert len(set(world.drawables.look[world.drawables.seen_rows])) == 1
+    assert len(set(world.drawables.draw_key[world.drawables.drawn_rows])) == 1
 
 
 def test_a_changed_side_file_is_read_again(world, file, tmp_path):

@@ -153,7 +153,7 @@ def test_loaded_characters_are_saved_with_one_copy_of_their_clips(world, other_w
     save(world, tmp_path / "world.gltf")
     content = json.loads((tmp_path / "world.gltf").read_text())
     assert [clip["name"] for clip in content["animations"]] == ["bend", "flex", "leap"]
-    assert content["asset"]["extras"] == {"gnomon": {"version": 1}}
+    assert content["asset"]["extras"] == {"gnomon": {"version": 2}}
     load(other_world, tmp_path / "world.gltf")
     for one in (world, other_world):
         AnimationSystem(one).process(0.5)

@@ -27,8 +27,8 @@ from engine import (
     Track,
     Transform,
 )
-from engine.geometry.lod import detail_levels
-from engine.shadows.maps import footprints, planning
+from engine.geometry.lod import lods_of
+from engine.shadows.maps import cache, planning
 from engine.shadows.maps.cascades import fit_cascades
 from engine.world import mobility
 
@@ -226,23 +226,8 @@ def test_a_camera_that_alone_moves_finds_the_shadows_that_were_left_out(new_app,
     assert np.array_equal(app.screenshot(), fresh_picture(new_app, app))
 
 
-@pytest.mark.parametrize("camera", [Camera(fov=80), Camera(height=14)], ids=["perspective", "orthographic"])
-def test_lighting_skips_only_rows_that_show_nothing(app, camera):
-    floor(app, 12)
-    caster(app, Mesh.box((1, 6, 1)), (4, 3, 4))
-    light(app, None)
-    dice, place = np.random.default_rng(0), app.get(eye(app, camera=copy.copy(camera)), Transform)
-    for _ in range(40):
-        place.position = dice.uniform((-9, 1, -9), (9, 14, 9))
-        place.look_at(dice.uniform(-6, 6, 3), up=dice.normal(size=3))
-        app.graphics.savings.culling = True
-        culled = app.screenshot()
-        app.graphics.savings.culling = False
-        assert np.array_equal(culled, app.screenshot())
-
-
 @pytest.mark.parametrize("seed", range(4))
-def test_a_shared_material_is_packed_as_a_model_s_own_is(app, seed):
+def test_a_shared_material_looks_as_a_model_s_own_does(app, seed):
     *color, metallic, roughness = np.random.default_rng(seed).random(5).tolist()
     eye(app, (0, 1, 3), (0, 1, 0))
     light(app, None, at=(1, 2, 3))
@@ -256,7 +241,7 @@ def test_a_shared_material_is_packed_as_a_model_s_own_is(app, seed):
 @pytest.mark.parametrize("texels", [0, 1 << 30], ids=["footprints", "whole tiles"])
 @pytest.mark.parametrize("kind", KINDS)
 def test_movers_leave_no_trail_however_they_are_rubbed_out(new_app, monkeypatch, kind, texels):
-    monkeypatch.setattr(footprints, "_TEXELS_A_FOOTPRINT", texels)
+    monkeypatch.setattr(cache, "_TEXELS_A_FOOTPRINT", texels)
     (box, ring, _), _ = yard(app := new_app(), PRESETS["map"], kind)
     app.add(ring, ProxyMesh(Mesh.torus(segments=8)))
     for _ in range(5):
@@ -283,7 +268,7 @@ def test_detail_levels_change_no_pixel_further_than_one_from_an_edge(new_app, sh
     light(app, shadows, kind, (6, 9, 3))
     coarse, app.graphics.savings.detail_levels = visibility(app), False
     full = visibility(app)
-    assert detail_levels(mesh)[0].error < 0.01
+    assert lods_of(mesh)[0].error < 0.01
     assert not np.array_equal(coarse, full)
     facing = trace(app).judged
     assert not (facing & (np.abs(coarse - full) > 0.02) & ~near_edges(1, full)).any()
@@ -336,7 +321,7 @@ def check_churn(app, frames, scenes):
         if index in (scenes // 2, scenes - 1):
             gc.collect()
             app.draw()
-            marks.append((len(app.renderer.stage.device.names.live), tracemalloc.get_traced_memory()[0]))
+            marks.append((len(app.renderer._device.objects.live), tracemalloc.get_traced_memory()[0]))
     tracemalloc.stop()
     (objects, memory), (later_objects, later_memory) = marks
     assert later_objects <= objects

@@ -78,7 +78,7 @@ def test_clearing_to_the_ground_gives_what_the_sky_s_shader_would(app, monkeypat
             yield app.screenshot().astype(int)
 
     cleared = np.array(list(pictures()))
-    monkeypatch.setattr(opaque, "clear_to_ground", lambda device, frame, depth: device.clear(depth=depth) or 0)
+    monkeypatch.setattr(opaque, "clear_to_ground", lambda frame, scene, depth: frame.device.clear(depth=depth) or 0)
     assert np.abs(cleared - list(pictures())).max() <= 1
 
 

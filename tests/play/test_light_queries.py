@@ -117,7 +117,7 @@ def test_each_pane_of_glass_tints_once_even_on_a_seam(app):
 
 
 def test_a_proxy_casts_on_all_but_its_own_model(app):
-    row = app.get(roof(app, None, ProxyMesh(Mesh.box(4))), Transform).row
+    row = app.world.hierarchy.rows[roof(app, None, ProxyMesh(Mesh.box(4)))]
     assert upward(app, [(1.5, 2.1, 0)] * 2, own_rows=np.array([row, -1]))[:, 0].tolist() == [1, 0]
 
 

@@ -15,7 +15,7 @@ from engine import *
 app = App("Played", (320, 180), vsync=False)
 app.graphics.samples = 1
 app.spawn(Camera())
-window, clicks = app.renderer.context.window, []
+window, clicks = app.renderer.window, []
 
 def do(words):
     subprocess.run(["xdotool", *words.replace("WINDOW", str(window._window)).split()], check=True)
@@ -71,16 +71,6 @@ try:
 except ZeroDivisionError:
     print("captured:", window._applied_mouse_exclusive)
 """
-
-
-@pytest.fixture
-def display():
-    command = ["Xvfb", "-displayfd", "1", "-screen", "0", "800x600x24", "-nolisten", "tcp", "-noreset"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
-        try:
-            yield f":{server.stdout.readline().strip()}"
-        finally:
-            server.terminate()
 
 
 def test_a_game_answers_a_real_keyboard_and_mouse_and_lets_go_after_an_error(display):

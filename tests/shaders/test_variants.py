@@ -20,8 +20,8 @@ def test_every_variant_is_valid_glsl_330_core(variants_used, tmp_path):
 
     def complaints(numbered):
         number, variant = numbered
-        paths = [tmp_path / f"{number}.{file}" for file in variant.files]
-        for path, (_, source) in zip(paths, variant.sources(), strict=True):
+        paths = {tmp_path / f"{number}.{kind}": source for kind, source in variant.sources()}
+        for path, source in paths.items():
             path.write_text(source, encoding="utf-8")
         result = subprocess.run(["glslangValidator", "-l", "-q", *paths], capture_output=True, text=True)
         samplers = len(re.findall(r"type (8b5[e-f]|8b6[2-4]|8dc1|8dd[25]|910[8b]),", result.stdout))
@@ -39,6 +39,5 @@ def test_no_shader_file_is_unused():
         for path in package.rglob("*")
         if path.suffix in (".py", ".glsl", ".vert", ".frag", ".geom")
     ]
-    assert [
-        path.name for path in (package / "shaders").iterdir() if not any(f'"{path.name}"' in text for text in texts)
-    ] == []
+    names = [f'{path.parent.name}/{path.name}"' for path in (package / "shaders").rglob("*.*")]
+    assert [name for name in names if not any(name in text for text in texts)] == []

@@ -5,7 +5,6 @@ import pytest
 from chance import crossed, points_in_view, random_boxes, random_direction, random_view, within
 
 from engine.shadows import culling
-from engine.shadows.maps.projections import axes_along
 
 pytestmark = [pytest.mark.parametrize("dice", range(10), indirect=True), pytest.mark.parametrize("is_lamp", [0, 1])]
 
@@ -18,7 +17,7 @@ def test_a_caster_whose_shadow_is_seen_is_kept(dice, is_lamp):
     bounds, view, light = random_boxes(dice, 200), random_view(dice), random_light(dice, is_lamp)
     scene, (points, _) = bounds.enclosure(), points_in_view(dice, view, 600)
     end = np.array([culling.end_plane(scene, light.tolist())], float)
-    (kept,) = culling.shadows_in_view(bounds, view, light[None], end, [0])
+    (kept,) = culling.shadows_in_view(bounds, view.planes, light[None], end, [0])
     shades = crossed(bounds, points[within(scene, points)], light).any(axis=0)
     assert shades.any()
     assert kept[shades].all()
@@ -37,6 +36,5 @@ def test_a_volume_that_cuts_the_near_plane_is_counted_by_zfail(dice, is_lamp):
 
 def test_no_ray_of_light_crosses_more_casters_than_the_deepest_overlap(dice, is_lamp):
     bounds, light = random_boxes(dice, 400), random_light(dice, is_lamp)
-    across = np.zeros(0) if is_lamp else axes_along(tuple(-light[:3]))[:2]
-    deepest = culling.deepest_overlap(bounds, np.ones(400), light, across)
+    deepest = culling.deepest_overlap(bounds, np.ones(400), light)
     assert 1 < crossed(bounds, dice.uniform(-40, 40, (500, 3)), light).sum(axis=1).max() <= deepest < 400

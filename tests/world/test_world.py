@@ -18,7 +18,7 @@ def app():
 
 def drawn_matrix(app, entity):
     app.world.sync()
-    return app.world.drawables.world_from_mesh[app.get(entity, Transform).row]
+    return app.world.drawables.world_from_mesh[app.world.hierarchy.rows[entity]]
 
 
 def test_turns_are_right_handed_degrees():
@@ -110,7 +110,7 @@ def test_esper_s_own_functions_just_work(app):
         app.step()
     assert not app.exists(child)
     app.world.sync()
-    assert not len(app.world.drawables.seen_rows)
+    assert not len(app.world.drawables.drawn_rows)
 
 
 @pytest.mark.parametrize(

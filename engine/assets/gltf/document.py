@@ -17,7 +17,7 @@ Json: TypeAlias = dict[str, Any]
 T = TypeVar("T")
 
 GLB_HEADER, GLB_CHUNK = struct.Struct("<4sII"), struct.Struct("<I4s")
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 """Of the extras in a saved world."""
 
 _SUPPORTED = {

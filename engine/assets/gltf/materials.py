@@ -7,7 +7,7 @@ from urllib.parse import unquote
 from engine.assets.files import Unreachable
 from engine.assets.gltf.document import Document, Json, buffer_view, extension, extras, modest, natural, reads
 from engine.assets.images import decode_image
-from engine.assets.material import Material, Texture
+from engine.assets.material import Material, RenderTexture, Texture
 from engine.core import checks
 from engine.geometry.arrays import Pixels
 
@@ -24,7 +24,7 @@ def share(value: float) -> float:
 @reads("materials")
 def material(document: Document, entry: Json) -> Material:
     def texture(holder: Json, slot: str) -> Texture | None:
-        return _texture(document, holder[slot]) if slot in holder else None
+        return texture_in_use(document, holder[slot]) if slot in holder else None
 
     pbr = entry.get("pbrMetallicRoughness", {})
     if (glossy := extension(entry, "KHR_materials_pbrSpecularGlossiness")) is not None:
@@ -59,7 +59,7 @@ def material(document: Document, entry: Json) -> Material:
     )
 
 
-def _texture(document: Document, use: Json) -> Texture | None:
+def texture_in_use(document: Document, use: Json) -> Texture | None:
     """Equal uses give one object, so that materials that differ only in their numbers are drawn together."""
     entry = document.entry("textures", use["index"])
     image = (extension(entry, "EXT_texture_webp") or entry).get("source")
@@ -81,7 +81,9 @@ def _texture(document: Document, use: Json) -> Texture | None:
         "rotation": degrees(placing.get("rotation", 0)),
         "scale": tuple(modest("a texture's scale", part) for part in placing.get("scale", (1, 1))),
     }
-    texture: Texture = document.decoded.setdefault((Texture, image, *fields.values()), Texture(pixels, **fields))
+    is_target = extras(entry).get("gnomon") == {"is_target": True}
+    made = RenderTexture((pixels.shape[1], pixels.shape[0]), **fields) if is_target else Texture(pixels, **fields)
+    texture: Texture = document.decoded.setdefault((Texture, image, *fields.values()), made)
     return texture
 
 

@@ -9,8 +9,10 @@ from engine.assets.gltf.accessors import accessor
 from engine.assets.gltf.animations import Animations
 from engine.assets.gltf.attachments import lens, light
 from engine.assets.gltf.document import MALFORMED, Document, Json, extension, extras, malformed, modest
+from engine.assets.gltf.materials import texture_in_use
 from engine.assets.gltf.meshes import mesh_parts
 from engine.assets.gltf.placements import instance_placements, node_placements
+from engine.assets.material import RenderTexture
 from engine.core import checks
 from engine.core.errors import UsageError
 from engine.geometry.arrays import Floats
@@ -168,6 +170,8 @@ class _Scene:
         """What a saved world holds beyond glTF."""
         if node.lens and "fov" in saved:  # Degrees do not come back exactly from radians.
             node.lens = node.lens._replace(fov=checks.number()("its fov", saved["fov"]))
+        if node.lens and "target" in saved:
+            node.target = checks.instance(RenderTexture)("its target", texture_in_use(self._document, saved["target"]))
         if node.light and "light" in saved:
             shape, finite = saved["light"], checks.optional(checks.number())
             node.light = node.light._replace(

@@ -7,14 +7,14 @@ from engine.assets.gltf.materials import ALPHA_MODES, LINEAR, NEAREST, WRAPS
 from engine.assets.gltf.meshes import ATTRIBUTES, MORPH_ATTRIBUTES
 from engine.assets.gltf.packing import INDICES, VERTICES, Packer
 from engine.assets.images import encode_png
-from engine.assets.material import Material, Texture
+from engine.assets.material import Material, RenderTexture, Texture
 from engine.geometry.mesh import Mesh
 
 _WRAP_CODES = {wrap: code for code, wrap in WRAPS.items()}
 _ALPHA_NAMES = {mode: name for name, mode in ALPHA_MODES.items()}
 
 
-class LookWriter:
+class MeshWriter:
     """Whatever is shared in the world is written once, and so is shared again when it is loaded."""
 
     def __init__(self, packer: Packer) -> None:
@@ -24,13 +24,13 @@ class LookWriter:
     def mesh(self, mesh: Mesh, material: Material | None) -> int:
         if mesh not in self._primitives:
             self._primitives[mesh] = self._primitive(mesh)
-        look = (
+        surface = (
             {"material": self._packer.once("materials", id(material), lambda: self._material(material))}
             if material
             else {}
         )
         return self._packer.once(
-            "meshes", (mesh, id(material)), lambda: {"primitives": [self._primitives[mesh] | look]}
+            "meshes", (mesh, id(material)), lambda: {"primitives": [self._primitives[mesh] | surface]}
         )
 
     def _primitive(self, mesh: Mesh) -> Json:
@@ -55,7 +55,7 @@ class LookWriter:
 
     def _material(self, material: Material) -> Json:
         def slot(name: str, texture: Texture | None, **fields: float) -> Json:
-            return {name: self._texture(texture) | fields} if texture else {}
+            return {name: self.texture(texture) | fields} if texture else {}
 
         entry: Json = {
             "pbrMetallicRoughness": {
@@ -84,7 +84,7 @@ class LookWriter:
             self._packer.extend(entry, "KHR_materials_unlit")
         return entry
 
-    def _texture(self, texture: Texture) -> Json:
+    def texture(self, texture: Texture) -> Json:
         packer = self._packer
         sampling = {
             "wrapS": _WRAP_CODES[texture.wrap_u],
@@ -97,7 +97,8 @@ class LookWriter:
             id(texture.pixels),
             lambda: {"bufferView": packer.view(encode_png(texture.pixels)), "mimeType": "image/png"},
         )
-        index = packer.once("textures", (image, sampler), lambda: {"source": image, "sampler": sampler})
+        extras = {"extras": {"gnomon": {"is_target": True}}} if isinstance(texture, RenderTexture) else {}
+        index = packer.once("textures", (image, sampler), lambda: {"source": image, "sampler": sampler, **extras})
         use = {"index": index, "texCoord": texture.uv_set}
         if (texture.offset, texture.rotation, texture.scale) != ((0, 0), 0, (1, 1)):
             turn = math.radians(texture.rotation)

@@ -11,7 +11,7 @@ from engine.assets.gltf.attachments import LIGHT_KINDS
 from engine.assets.gltf.document import FORMAT_VERSION, Json
 from engine.assets.gltf.packing import Packer
 from engine.assets.gltf.placements import FIELDS
-from engine.assets.gltf.write_meshes import LookWriter
+from engine.assets.gltf.write_meshes import MeshWriter
 
 _PATHS = {channel: path for path, channel in CHANNELS.items()}
 _INTERPOLATION_NAMES = {how: name for name, how in INTERPOLATIONS.items()}
@@ -34,7 +34,7 @@ class _Writer:
         self.packer = Packer(
             {"version": "2.0", "generator": "Gnomon", "extras": {"gnomon": {"version": FORMAT_VERSION}}}
         )
-        self._looks, self._nodes = LookWriter(self.packer), description.nodes
+        self._meshes, self._nodes = MeshWriter(self.packer), description.nodes
         self._players: dict[Clip, list[Playback]] = {}
         self._morphed: dict[tuple[int, int], list[int]] = {}
         """For each node that owns morph weights, and their count, the nodes whose meshes they bend."""
@@ -58,7 +58,7 @@ class _Writer:
         entry |= {field: placement[at] for field, at in FIELDS.items() if tuple(placement[at]) != AT_REST[at]}
         own: Json = {}
         if node.parts:
-            entry["mesh"] = self._looks.mesh(*node.parts[0])
+            entry["mesh"] = self._meshes.mesh(*node.parts[0])
         if node.weights is not None:
             entry["weights"] = node.weights.tolist()
         if skeleton := node.skeleton:
@@ -66,11 +66,13 @@ class _Writer:
         if node.lens:
             entry["camera"] = self.packer.add("cameras", _camera(node.lens))
             own["fov"] = node.lens.fov
+        if node.target:
+            own["target"] = self._meshes.texture(node.target)
         if light := node.light:
             self.packer.extend(entry, "KHR_lights_punctual", light=self.packer.add("lights", _light(light)))
             own["light"] = {"range": light.range, "angle": light.angle, "inner_angle": light.inner_angle}
         if node.proxy:
-            own["proxy_mesh"] = self._looks.mesh(node.proxy, None)
+            own["proxy_mesh"] = self._meshes.mesh(node.proxy, None)
         if node.weights_of is not None:
             own["weights_of"] = node.weights_of
         if node.playback:

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-import engine.gpu  # noqa: F401 (it sets pyglet's options)
+import engine.gpu.pyglet_options  # noqa: F401
 
 # isort: split
 from pyglet.media import Player, Source

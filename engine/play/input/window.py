@@ -5,7 +5,7 @@ import time
 from contextlib import suppress
 from typing import Any
 
-import engine.gpu  # noqa: F401 (it sets pyglet's options)
+import engine.gpu.pyglet_options  # noqa: F401
 
 # isort: split
 import pyglet

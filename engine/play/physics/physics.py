@@ -39,7 +39,7 @@ class Physics(Checked):
         self._touched: set[int] = set()
         self._started: Simulation | None = None
         for kind in (Collider, Body, Character):
-            world.on_attach[kind], world.on_detach[kind] = self._attached, self._detached
+            world.listen(kind, self._attached, self._detached)
 
     def _attached(self, entity: int, component: Any) -> None:
         self._touched.add(entity)

@@ -96,7 +96,7 @@ def _marks(
         case Panel() if widget.size is not None:
             yield Box(widget.area(widget.size, window, pin), widget.corner * scale, _encoded(widget.color))
         case Image(picture=Texture() as texture):
-            size = texture.pixels.shape[1::-1] if widget.size is None else widget.size
+            size = texture.size if widget.size is None else widget.size
             yield Picture(widget.area(size, window, pin), texture, _encoded(widget.color))
         case Bar():
             left, top, width_, height = area = widget.area(widget.size, window, pin)

@@ -1,9 +1,10 @@
 """Draws the interface's marks with pyglet, remaking only those that have changed."""
 
+from collections.abc import Callable
 from typing import Any
 from weakref import WeakKeyDictionary
 
-import engine.gpu  # noqa: F401 (it sets pyglet's options)
+import engine.gpu.pyglet_options  # noqa: F401
 
 # isort: split
 import pyglet
@@ -11,7 +12,7 @@ from pyglet import gl
 from pyglet.graphics.vertexbuffer import BackedBufferObject
 from pyglet.math import Mat4
 
-from engine.assets.material import Texture
+from engine.assets.material import RenderTexture, Texture
 from engine.components.widgets import Area
 from engine.play.ui.layout import Backing, Box, Mark, Picture, Words
 
@@ -20,11 +21,20 @@ _DOWN = {0.0: "top", 0.5: "center", 1.0: "bottom"}
 _SANS_SERIF = ["Segoe UI", "Helvetica Neue", "DejaVu Sans", "Noto Sans", "Liberation Sans"]
 
 
+class _Borrowed(pyglet.image.Texture):  # type: ignore[misc]
+    """An image that the renderer owns, whose first row is its top."""
+
+    tex_coords = (0, 1, 0, 1, 1, 0, 1, 0, 0, 0, 0, 0)
+
+    def __del__(self) -> None:
+        pass
+
+
 class Overlay:
     """pyglet's y runs up, so everything is put at minus its y, under a projection whose top is 0."""
 
-    def __init__(self, window: Any) -> None:
-        self._window = window
+    def __init__(self, window: Any, name_of: Callable[[RenderTexture], int]) -> None:
+        self._window, self._name_of = window, name_of
         self._drawn: dict[object, tuple[Mark, Any]] = {}
         self._textures: WeakKeyDictionary[Texture, Any] = WeakKeyDictionary()
 
@@ -44,6 +54,8 @@ class Overlay:
                         _delete(thing)
                     thing = self._make(mark)
                 self._drawn[key] = mark, thing
+            is_srgb = isinstance(mark, Picture) and isinstance(mark.texture, RenderTexture)
+            (gl.glEnable if is_srgb else gl.glDisable)(gl.GL_FRAMEBUFFER_SRGB)  # Reading it decodes it.
             self._drawn[key][1].draw()
 
     def _make(self, mark: Mark) -> Any:
@@ -61,7 +73,9 @@ class Overlay:
 
     def _sprite(self, mark: Picture) -> Any:
         rows, columns, _ = mark.texture.pixels.shape
-        if mark.texture not in self._textures:
+        if isinstance(mark.texture, RenderTexture):
+            self._textures[mark.texture] = _Borrowed(columns, rows, gl.GL_TEXTURE_2D, self._name_of(mark.texture))
+        elif mark.texture not in self._textures:
             image = pyglet.image.ImageData(columns, rows, "RGBA", mark.texture.pixels[::-1].tobytes())
             texture = self._textures[mark.texture] = image.get_texture()
             gl.glBindTexture(gl.GL_TEXTURE_2D, texture.id)

@@ -26,7 +26,7 @@ void main() {
 #if defined(BLEND)
     if (surface.alpha < 0.98) discard;
 #elif defined(CUTOUT)
-    recorded.a = edge_coverage(surface.alpha - material_finish.z);
+    recorded.a = edge_coverage(surface.alpha - MATERIAL.alpha_cutoff);
     if (recorded.a <= 0.0) discard;
 #endif
 #endif

@@ -1,19 +1,9 @@
 // What is the same for a whole frame. "World" positions are less an origin near the eye, so that float32 is enough;
 // positions for shading are less the eye itself.
-layout(std140, row_major) uniform Frame {
-    mat4 clip_from_world;
-    vec3 eye;           float near_reach;   // From the eye to the near plane's corners.
-    vec3 forward;       float perspective;  // 1, or 0 if orthographic.
-    vec3 half_right;                        // From the middle of the view to its side, at a depth of one.
-    vec3 half_up;       float unit_pixel;   // A pixel's size at a depth of one.
-    vec2 screen_size;   vec2 inverse_screen_size;
-    vec3 eye_in_world;  float time;
-    vec3 fog_color;
-    vec3 casters_low;
-    vec3 casters_high;
-};
+#include <Frame>
 
 const float PI = 3.14159265;
+const float BRIGHTEST = 60000.0;  // That a half float holds.
 
 // From the eye to the point at a depth behind a place on the screen.
 vec3 position_at(vec2 pixel, float depth) {

@@ -6,9 +6,6 @@
 #include "common/gbuffer.glsl"
 #include "user"
 
-uniform int packed_roughness;
-uniform int packed_paint;
-
 out uvec4 recorded;
 
 void main() {
@@ -21,12 +18,10 @@ void main() {
     paint(surface);
 #endif
 #ifdef CUTOUT
-    if (surface.alpha < material_finish.z) discard;
+    if (surface.alpha < MATERIAL.alpha_cutoff) discard;
 #endif
     recorded = uvec4(floatBitsToUint(view_depth), packed_normal(facet, unbumped.w), 0u, uint(owner));
-#if defined(PACKED_MATERIAL)
-    recorded.zw = uvec2(packed_normal(surface.normal, 0.0) | uint(packed_roughness) << 24, packed_paint);
-#elif defined(DEFERRED)
+#ifdef DEFERRED
     recorded.zw = uvec2(packed_normal(surface.normal, max(surface.roughness, 0.01)), packed_color(surface.color, surface.metallic));
 #endif
 }

@@ -5,18 +5,18 @@
 #include "common/packing.glsl"
 #include "common/table.glsl"
 
-uniform usampler2DRect surface_buffer;
+uniform usampler2DRect gbuffer;
 
-struct Seen {
+struct GBufferSample {
     float depth;  // Negative for the sky.
     float owner;  // Zero unless it is shaded forward, as any model with a proxy is.
     vec3 position;
     vec3 normal;
 };
 
-Seen seen_at(ivec2 pixel) {
+GBufferSample gbuffer_at(ivec2 pixel) {
     pixel = clamp(pixel, ivec2(0), ivec2(screen_size) - 1);
-    uvec4 words = TEXEL(surface_buffer, pixel);
+    uvec4 words = TEXEL(gbuffer, pixel);
     float depth = uintBitsToFloat(words.x), owner = words.z == 0u ? float(int(words.w)) : 0.0;
-    return Seen(depth, owner, position_at(vec2(pixel) + 0.5, depth), unpacked_normal(words.y).xyz);
+    return GBufferSample(depth, owner, position_at(vec2(pixel) + 0.5, depth), unpacked_normal(words.y).xyz);
 }

@@ -3,8 +3,8 @@
 #include "common/facet.glsl"
 #include "common/surface.glsl"
 
-#ifdef FINISH_MAP
-PLACED_TEXTURE(finish_map);
+#ifdef METALLIC_ROUGHNESS_MAP
+PLACED_TEXTURE(metallic_roughness_map);
 #endif
 #ifdef OCCLUSION_MAP
 PLACED_TEXTURE(occlusion_map);
@@ -32,13 +32,13 @@ vec3 bumped(vec3 normal, float side) {
 #endif
 
 Surface surface_here(vec3 normal, float side) {
-    vec4 color = base_color(material_color * tint, uvs);
-    Surface s = Surface(color.rgb, color.a, material_finish.x, material_finish.y, material_emission.rgb, 1.0, normal,
+    vec4 color = base_color(MATERIAL.color * tint, uvs);
+    Surface s = Surface(color.rgb, color.a, MATERIAL.metallic, MATERIAL.roughness, MATERIAL.emission, 1.0, normal,
                         towards_eye(position), position + eye_in_world, uvs.xy, time);
-#ifdef FINISH_MAP
-    vec3 finish = texture(finish_map, PLACE(finish_map, uvs)).rgb;
-    s.roughness *= finish.g;
-    s.metallic *= finish.b;
+#ifdef METALLIC_ROUGHNESS_MAP
+    vec3 factors = texture(metallic_roughness_map, PLACE(metallic_roughness_map, uvs)).rgb;
+    s.roughness *= factors.g;
+    s.metallic *= factors.b;
 #endif
 #ifdef NORMAL_MAP
     s.normal = bumped(normalize(normal), side);

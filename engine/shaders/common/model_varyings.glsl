@@ -1,4 +1,6 @@
 // What model.vert hands on. Each is left out of the variants that can do without, as every one costs per triangle.
+#include <MaterialFactors>
+
 #ifndef DEPTH_ONLY
 VARYING vec3 position;  // From the eye.
 VARYING float view_depth;
@@ -17,13 +19,11 @@ VARYING vec4 tint;
 const vec4 tint = vec4(1.0);
 #endif
 #ifdef OWN_MATERIAL
-flat VARYING vec4 material_color;
-flat VARYING vec4 material_emission;
-flat VARYING vec4 material_finish;
+flat VARYING MaterialFactors own_material;
+#define MATERIAL own_material
 #else
-uniform vec4 material_color;
-uniform vec4 material_emission;
-uniform vec4 material_finish;
+uniform vec4 material_texels[MATERIALFACTORS_TEXELS];
+#define MATERIAL unpack_MaterialFactors(material_texels)
 #endif
 #ifdef BY_SIDES
 flat VARYING float only_side;

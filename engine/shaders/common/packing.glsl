@@ -1,4 +1,4 @@
-// The words of the surface buffer.
+// The words of the G-buffer.
 const float PER_BYTE = 1.0 / 255.0, PER_12_BITS = 1.0 / 2047.0;  // Not every compiler spares the division.
 
 // A direction in 24 bits, folded onto a square through an octahedron, and a share in the 8 bits above them.

@@ -2,10 +2,9 @@
 #include "lighting/daylight.glsl"
 #include "common/frame.glsl"
 
-#undef sun_texels
-#undef sky_texels
-flat out vec4 sun_texels[LIGHT_TEXELS];
-flat out vec4 sky_texels[3];
+#ifdef SOFTWARE_DRIVER
+flat out vec4 flat_daylight[DAYLIGHT_TEXELS];
+#endif
 noperspective out vec3 ray_start;  // From the eye.
 noperspective out vec3 ray;        // For each unit of depth.
 
@@ -18,6 +17,7 @@ void main() {
     // An orthographic view has only one direction, so it is given the sky of a narrow perspective.
     ray += ray_start * (0.2 / length(half_up));
 #endif
-    sun_texels = block_sun_texels;
-    sky_texels = block_sky_texels;
+#ifdef SOFTWARE_DRIVER
+    flat_daylight = daylight_texels;
+#endif
 }

@@ -27,13 +27,13 @@ vec3 head_on_reflectance(Surface s) {
 
 #ifdef TRANSPARENT
 float transmission_of(Surface s) {
-    return material_emission.w * (1.0 - s.metallic);
+    return MATERIAL.transmission * (1.0 - s.metallic);
 }
 #endif
 
 vec3 diffuse_color(Surface s) {
 #ifdef TRANSPARENT
-    return s.color * ((1.0 - s.metallic) * (1.0 - material_emission.w));
+    return s.color * ((1.0 - s.metallic) * (1.0 - MATERIAL.transmission));
 #else
     return s.color * (1.0 - s.metallic);
 #endif
@@ -57,5 +57,5 @@ vec3 sky_light(Surface s) {
     float gloss = 1.0 - s.roughness;
     vec3 fresnel = mix(head_on, max(head_on, gloss * gloss), fifth_power(1.0 - seen));
     vec3 mirrored = sky_radiance(2.0 * seen * s.normal.y - s.to_eye.y, s.roughness);
-    return mix(diffuse_color(s) * sky_irradiance(s.normal.y), mirrored, fresnel) * (sky_ambient() * s.occlusion);
+    return mix(diffuse_color(s) * sky_irradiance(s.normal.y), mirrored, fresnel) * (DAYLIGHT.ambient * s.occlusion);
 }

@@ -9,14 +9,14 @@ uniform float least_pixels;
 out vec4 blurred;
 
 void main() {
-    Seen here = seen_at(ivec2(gl_FragCoord.xy));
+    GBufferSample here = gbuffer_at(ivec2(gl_FragCoord.xy));
     float pixel = pixel_size_at(abs(here.depth));
     float radius = clamp(world_radius / pixel, least_pixels, 32.0);
     vec2 sum = vec2(texture(source, gl_FragCoord.xy).r, 1.0);
     for (int i = 0; i < 2 * TAPS; ++i) {
         float offset = float(i < TAPS ? i - TAPS : i - TAPS + 1) * max(radius / float(TAPS), 1.0);
         ivec2 at = clamp(ivec2(gl_FragCoord.xy + along * offset), ivec2(0), ivec2(screen_size) - 1);
-        Seen there = seen_at(at);
+        GBufferSample there = gbuffer_at(at);
         vec3 between = there.position - here.position;
         float distance = length(between);
         // A radius in the world is a bell, foreshortened with its surface. One in pixels is a box.

@@ -1,7 +1,11 @@
 // Reading data from rectangle textures.
+#include <Table>
 
-// Sampling a texel's middle costs a software renderer less than half of what texelFetch does.
+#ifdef SOFTWARE_DRIVER  // It samples a texel's middle in less than half the time of a texelFetch.
 #define TEXEL(image, at) texture(image, vec2(at) + 0.5)
+#else
+#define TEXEL(image, at) texelFetch(image, ivec2(at))
+#endif
 
 // A long array of vec4s, wrapped into the rows of a texture.
 vec4 fetch(sampler2DRect table, int index) {

@@ -1,4 +1,4 @@
-// A mesh's vertex, at rest or as pose.frag left it.
+// A mesh's vertex, at rest or as skinning.frag left it.
 #include "common/table.glsl"
 
 layout(location = 0) in vec3 rest_position;
@@ -10,11 +10,11 @@ layout(location = 4) in vec4 vertex_color;
 #ifdef POSED
 uniform sampler2DRect posed_positions;
 uniform sampler2DRect posed_normals;
-vec4 mesh_position(float pose) { return vec4(fetch(posed_positions, int(pose) + gl_VertexID).xyz, 1.0); }
-vec3 mesh_normal(float pose) { return fetch(posed_normals, int(pose) + gl_VertexID).xyz; }
+vec4 mesh_position(int first_posed) { return vec4(fetch(posed_positions, first_posed + gl_VertexID).xyz, 1.0); }
+vec3 mesh_normal(int first_posed) { return fetch(posed_normals, first_posed + gl_VertexID).xyz; }
 #else
-vec4 mesh_position(float pose) { return vec4(rest_position, 1.0); }
-vec3 mesh_normal(float pose) { return rest_normal.xyz; }
+vec4 mesh_position(int first_posed) { return vec4(rest_position, 1.0); }
+vec3 mesh_normal(int first_posed) { return rest_normal.xyz; }
 #endif
 
 // A unit normal in the world, and the lean about it. The cofactor matrix keeps it square to the surface under any

@@ -15,12 +15,12 @@ vec4 unbumped;
 out vec4 picture;
 
 void main() {
-    uvec4 words = texture(surface_buffer, gl_FragCoord.xy);
-    vec4 leaning = unpacked_normal(words.y), finish = unpacked_normal(words.z), paint = unpacked_color(words.w);
+    uvec4 words = texture(gbuffer, gl_FragCoord.xy);
+    vec4 leaning = unpacked_normal(words.y), shading = unpacked_normal(words.z), paint = unpacked_color(words.w);
     view_depth = uintBitsToFloat(words.x);
     position = ray_start + ray * view_depth;
     facet = leaning.xyz;
-    unbumped = vec4(finish.xyz, leaning.w);
-    picture = shown(Surface(paint.rgb, 1.0, paint.a, finish.w, vec3(0.0), 1.0, finish.xyz, -normalize(ray),
+    unbumped = vec4(shading.xyz, leaning.w);
+    picture = shown(Surface(paint.rgb, 1.0, paint.a, shading.w, vec3(0.0), 1.0, shading.xyz, -normalize(ray),
                             position + eye_in_world, vec2(0.0), time));
 }

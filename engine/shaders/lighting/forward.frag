@@ -24,13 +24,13 @@ void main() {
 #endif
     picture = shown(surface);
 #ifdef CUTOUT  // Equal depth alone would let a hole paint over another cutout in the same plane.
-    if (edge_coverage(surface.alpha - material_finish.z) <= 0.0) discard;
+    if (edge_coverage(surface.alpha - MATERIAL.alpha_cutoff) <= 0.0) discard;
 #endif
 #ifdef BY_SIDES
     if (side != only_side) discard;
 #endif
 #ifdef TRANSPARENT
-    float alpha = coverage(surface.alpha, material_finish.z);
+    float alpha = coverage(surface.alpha, MATERIAL.alpha_cutoff);
     float transmission = transmission_of(surface);
     picture *= alpha;
     let_through = vec4(1.0 - alpha + alpha * transmission * surface.color, 1.0 - alpha + alpha * transmission);

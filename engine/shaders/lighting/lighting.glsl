@@ -3,7 +3,8 @@
 #include "maps/maps.glsl"
 #include "lighting/masks.glsl"
 #include "common/surface.glsl"
-#include "post/tone_map.glsl"
+#include "lighting/scene_color.glsl"
+#include <LightTiles>
 #include "user"
 
 #ifndef OWN_SHADE
@@ -11,9 +12,9 @@
 #endif
 
 uniform sampler2DRect light_lists;  // A row for each tile, of first texels in the light table, ended by -1.
-uniform vec2 tile_grid;
 uniform float occlusion_strength;
 uniform int shown_light;
+uniform int own_layers;
 
 // The share of a light that reaches this point.
 vec3 visibility(Light light, vec3 to_light) {
@@ -42,29 +43,32 @@ vec3 lit_by(Light light, Surface surface) {
     if (!light.is_sun) {
         to_light -= position;
         float distance2 = max(dot(to_light, to_light), 1e-30);
-        float reach = distance2 * light.inverse_range2;
-        float window = max(1.0 - reach * reach, 0.0);
+        float spent = distance2 * light.inverse_range2;
+        float window = max(1.0 - spent * spent, 0.0);
         to_light *= inversesqrt(distance2);
         strength = window * window / max(distance2, light.size * light.size);
 #ifdef SPOTS
-        float cone = clamp(light.cone.y - light.cone.x * dot(to_light, light.direction), 0.0, 1.0);
+        float cone = clamp(light.cone_offset - light.cone_scale * dot(to_light, light.direction), 0.0, 1.0);
         strength *= cone * cone;
 #endif
     }
+#ifdef LAYERS
+    strength *= float((light.layers & own_layers) != 0);
+#endif
     vec3 share = mix(light.in_shadow, vec3(1.0), visibility(light, to_light) * terminator_fade(light, to_light));
     return shade(surface, to_light) * light.radiance * share * strength;
 }
 
 // Moves along the tile's list to the next light that may reach this point; negative at its end.
-int next_light(inout ivec2 entry, out vec4 head) {
+int next_light(inout ivec2 entry) {
     int first;
     bool misses;
     do {
         first = int(TEXEL(light_lists, entry).r);
-        head = fetch(light_table, max(first, 0));
+        Light light = light_at(max(first, 0));
         entry.x += 1;
-        vec3 offset = head.xyz - position;
-        misses = dot(offset, offset) * head.w >= 1.0;
+        vec3 offset = light.vector - position;
+        misses = dot(offset, offset) * light.inverse_range2 >= 1.0;
     } while (first >= 0 && misses);
     return first;
 }
@@ -72,18 +76,19 @@ int next_light(inout ivec2 entry, out vec4 head) {
 vec3 radiance_of(Surface surface) {
     vec3 sum = surface.emission;
 #ifdef SUN
-    sum += lit_by(first_sun(), surface);
+    Light sun = DAYLIGHT.sun;
+    sun.is_sun = true;  // So that the compiler drops a lamp's branches.
+    sum += lit_by(sun, surface);
 #endif
     sum += sky_light(surface);  // Worked out while the sun's texels are on their way.
 #ifdef LISTS
-    ivec2 tile = ivec2(gl_FragCoord.xy * inverse_screen_size * tile_grid);
-    ivec2 entry = ivec2(0, tile.y * int(tile_grid.x) + tile.x);
-    vec4 head;
-    int first = next_light(entry, head);
+    ivec2 tile = ivec2(gl_FragCoord.xy * inverse_screen_size * vec2(TILES_ACROSS, TILES_UP));
+    ivec2 entry = ivec2(0, tile.y * TILES_ACROSS + tile.x);
+    int first = next_light(entry);
     if (first >= 0) {
         do {
-            sum += lit_by(light_at(first, head), surface);
-            first = next_light(entry, head);
+            sum += lit_by(light_at(first), surface);
+            first = next_light(entry);
         } while (first >= 0);
     }
 #endif
@@ -91,7 +96,7 @@ vec3 radiance_of(Surface surface) {
 }
 
 Light light_shown() {
-    return light_at(shown_light * LIGHT_TEXELS, fetch(light_table, shown_light * LIGHT_TEXELS));
+    return light_at(shown_light * LIGHT_TEXELS);
 }
 
 // The surface's colour in the picture, or what the view shows of it instead.
@@ -118,19 +123,16 @@ vec4 shown(Surface surface) {
     vec3 radiance = radiance_of(surface);
 #endif
 #if defined(FOG) && defined(TRANSPARENT)  // What it transmits has the fog in front of it already.
-    radiance = mix(radiance, fog_color * (1.0 - transmission_of(surface) * surface.color), fog_at(position));
+    radiance = mix(radiance, DAYLIGHT.fog_color * (1.0 - transmission_of(surface) * surface.color), fog_at(position));
 #elif defined(FOG)
-    radiance = mix(radiance, fog_color, fog_at(position));
+    radiance = mix(radiance, DAYLIGHT.fog_color, fog_at(position));
 #endif
-    picture = tone_mapped(radiance);
+    picture = scene_color(radiance);
 #endif
 
 #ifdef SHOW_CASCADES
     float hue = 0.3 * float(cascade_at(light_shown()));
     picture.rgb = (0.15 + picture.rgb) * (0.55 + 0.45 * cos(2.0 * PI * (hue - vec3(0.0, 0.333, 0.667))));
 #endif
-#if !defined(TRANSPARENT) && !defined(SHOW_VISIBILITY) && !defined(SHOW_OCCLUSION)
-    picture = encoded(picture);
-#endif
-    return picture;
+    return encoded(picture);
 }

@@ -28,10 +28,10 @@ void find_own_samples(float depth) {
     for (int i = 0; i < SAMPLES; ++i) sample_weights[i] /= max(total, 1.0);
 #endif
 #if defined(SAMPLES) && defined(SOFT_MASKS)
-    float nearest = abs(seen_at(pixel).depth - depth) - 2.0 * pixel_size_at(depth);
+    float nearest = abs(gbuffer_at(pixel).depth - depth) - 2.0 * pixel_size_at(depth);
     for (int i = 0; i < 4; ++i) {
         ivec2 neighbour = clamp(pixel + ivec2(i == 0, i == 1) - ivec2(i == 2, i == 3), ivec2(0), ivec2(screen_size) - 1);
-        float gap = abs(seen_at(neighbour).depth - depth);
+        float gap = abs(gbuffer_at(neighbour).depth - depth);
         if (gap < nearest) {
             nearest = gap;
             soft_pixel = neighbour;
@@ -44,8 +44,8 @@ float channel_of(vec4 texel, float channel) {
     return dot(texel, vec4(equal(vec4(channel), vec4(0.0, 1.0, 2.0, 3.0))));
 }
 
-float soft_mask(float layer, float channel) {
-    return channel_of(texelFetch(soft_masks, ivec3(soft_pixel, layer), 0), channel);
+float soft_mask(float slice, float channel) {
+    return channel_of(texelFetch(soft_masks, ivec3(soft_pixel, slice), 0), channel);
 }
 
 float bit_is_clear(vec4 texel, vec3 mask) {

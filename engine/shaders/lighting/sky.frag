@@ -1,6 +1,6 @@
 #define AFTER_SCREEN_RAYS
 #include "lighting/sky.glsl"
-#include "post/tone_map.glsl"
+#include "lighting/scene_color.glsl"
 
 noperspective in vec3 ray;
 
@@ -10,8 +10,8 @@ void main() {
     float height = ray.y * inversesqrt(dot(ray, ray));
     vec3 color = sky_radiance(height, 0.0);
 #ifdef FOG
-    color = mix(fog_color, color, smoothstep(0.0, 0.3, abs(height)));
+    color = mix(DAYLIGHT.fog_color, color, smoothstep(0.0, FOG_HEIGHT, abs(height)));
 #endif
-    if (color != sky_ground()) color *= 0.992 + 0.016 * pixel_noise(gl_FragCoord.xy);  // Noise hides a gradient's bands.
-    picture = encoded(tone_mapped(color));
+    if (color != DAYLIGHT.ground) color *= 0.992 + 0.016 * pixel_noise(gl_FragCoord.xy);  // Noise hides a gradient's bands.
+    picture = encoded(scene_color(color));
 }

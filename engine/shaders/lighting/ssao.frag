@@ -10,12 +10,12 @@ const int SLICES = 3;
 const int STEPS = 7;
 
 // The cosine of the angle from the eye's direction to the highest thing within the radius.
-float horizon(Seen here, vec3 to_eye, vec2 reach, float jitter, float lowest) {
+float horizon(GBufferSample here, vec3 to_eye, vec2 reach, float jitter, float lowest) {
     float highest = lowest;
     for (int i = 0; i < STEPS; ++i) {
         float share = (float(i) + jitter) / float(STEPS);
         vec2 pixel = gl_FragCoord.xy + reach * share * sqrt(share) + normalize(reach);
-        Seen there = seen_at(ivec2(pixel));
+        GBufferSample there = gbuffer_at(ivec2(pixel));
         if (pixel != clamp(pixel, vec2(0.0), screen_size)) break;
         vec3 between = there.position - here.position;
         float distance = length(between);
@@ -32,7 +32,7 @@ float arc(float angle, float lean) {
 }
 
 void main() {
-    Seen here = seen_at(ivec2(gl_FragCoord.xy));
+    GBufferSample here = gbuffer_at(ivec2(gl_FragCoord.xy));
     vec3 to_eye = towards_eye(here.position);
     float pixels = min(radius / pixel_size_at(abs(here.depth)), 0.5 * screen_size.y);
     // Any five by five pixels hold every turn once, so the blur that follows leaves no pattern.

@@ -1,10 +1,6 @@
 // Casters as a light sees them. Each instance is one caster in one view, so that a draw fills many tiles at once.
 #include "common/vertex.glsl"
-
-layout(location = 5) in mat4 tile_from_mesh;  // Its columns are the matrix's rows.
-layout(location = 9) in vec4 tile;            // Its half size and its middle, in the atlas's clip space.
-layout(location = 10) in vec4 instance_color;
-layout(location = 11) in vec4 identity;       // Owner or a lamp's reach, first posed vertex, alpha cutoff, transmission.
+#include <CasterInstance>
 
 #if defined(CUTOUT) || defined(BLEND) || defined(TINT)
 out vec4 uvs;
@@ -20,22 +16,23 @@ flat out float owner;
 #endif
 
 void main() {
-    vec4 clip = mesh_position(identity.y) * tile_from_mesh;
+    CasterInstance caster = this_instance();
+    vec4 clip = mesh_position(caster.first_posed) * caster.tile_from_mesh;
     gl_ClipDistance[0] = clip.w + clip.x;
     gl_ClipDistance[1] = clip.w - clip.x;
     gl_ClipDistance[2] = clip.w + clip.y;
     gl_ClipDistance[3] = clip.w - clip.y;
-    gl_Position = vec4(clip.xy * tile.xy + tile.zw * clip.w, clip.zw);
+    gl_Position = vec4(clip.xy * caster.tile.xy + caster.tile.zw * clip.w, clip.zw);
 #if defined(CUTOUT) || defined(BLEND) || defined(TINT)
     uvs = MESH_UVS;
-    color = instance_color * MESH_COLOR;
-    cutoff_and_transmission = identity.zw;
+    color = caster.color * MESH_COLOR;
+    cutoff_and_transmission = vec2(caster.alpha_cutoff, caster.transmission);
 #endif
 #ifdef TINT
-    linear_depth = identity.x > 0.0 ? clip.w / identity.x : 0.5 + 0.5 * clip.z;
+    linear_depth = caster.lamp_range > 0.0 ? clip.w / caster.lamp_range : 0.5 + 0.5 * clip.z;
     z_and_w = clip.zw;
 #endif
 #ifdef OWNER
-    owner = identity.x;
+    owner = caster.owner;
 #endif
 }

@@ -1,5 +1,6 @@
 // Depth, for the texels of a caster that stop all light, and whose proxy it is.
 #include "common/base_color.glsl"
+#include <Owners>
 
 #if defined(CUTOUT) || defined(BLEND)
 in vec4 uvs;
@@ -20,5 +21,5 @@ void main() {
 #elif defined(CUTOUT)
     if (base_color(color, uvs).a < cutoff_and_transmission.x) discard;
 #endif
-    stored_owner = owner / 65535.0;
+    stored_owner = owner / MOST_OWNERS;
 }

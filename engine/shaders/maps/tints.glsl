@@ -7,28 +7,28 @@
 uniform sampler2DRect atlas_tints;  // At half the resolution. Alpha holds the depth of the nearest pane.
 
 // The tint at a texel, and the gap to the glass that gives it; white and zero if there is none.
-vec4 glass_at(Light light, Footing f, vec2 offset) {
-    vec4 glass = TEXEL(atlas_tints, ivec2(within_tile(f, f.texel + offset)) / 2);
-    float steepness = (abs(f.slope.x) + abs(f.slope.y)) / f.texel_depth;
-    float surface = f.distance + (min(dot(f.slope, offset), 0.0) / f.texel_depth - 1.0 - 2.5 * steepness) * f.texel_size;
+vec4 glass_at(Light light, ShadowCoord coord, vec2 offset) {
+    vec4 glass = TEXEL(atlas_tints, ivec2(within_tile(coord, coord.texel + offset)) / 2);
+    float steepness = (abs(coord.slope.x) + abs(coord.slope.y)) / coord.texel_depth;
+    float surface = coord.distance + (min(dot(coord.slope, offset), 0.0) / coord.texel_depth - 1.0 - 2.5 * steepness) * coord.texel_size;
     float gap = surface - (glass.a + 2.0 * DEPTH_STEP) / linear_depth(light, 1.0);
     return gap > 0.0 ? vec4(glass.rgb, gap) : vec4(1.0, 1.0, 1.0, 0.0);
 }
 
-vec3 glass_tint(Light light, Footing f, float blur, vec3 position, vec3 to_light) {
+vec3 glass_tint(Light light, ShadowCoord coord, float blur, vec3 position, vec3 to_light) {
     const float SLACK = 1.25;  // So that the faintest edge of a penumbra still finds its pane.
-    float radius = max(0.75 * float(light.kernel), 2.0) * (light.filter_kind == VSM ? 2.0 : 1.0) + max(blur, 0.0) / f.texel_size;
+    float radius = max(0.75 * float(light.map.kernel), 2.0) * (light.map.filter_kind == FILTER_VSM ? 2.0 : 1.0) + max(blur, 0.0) / coord.texel_size;
     radius *= SLACK;
-    float widest = max(float(blur < 0.0) * SLACK * widest_penumbra(light, f, position, to_light), radius);
+    float widest = max(float(blur < 0.0) * SLACK * widest_penumbra(light, coord, position, to_light), radius);
     vec2 arm = first_arm();
     vec4 near_glass = vec4(0.0);
     float penumbrae = 0.0;
     int searches = widest > 4.0 ? 24 : 6;
     for (int i = 0; i < searches; ++i) {
         arm = GOLDEN_TURN * arm;
-        vec4 glass = glass_at(light, f, arm * (widest * pow(float(i) / float(searches - 1), 0.4)));
+        vec4 glass = glass_at(light, coord, arm * (widest * pow(float(i) / float(searches - 1), 0.4)));
         near_glass += vec4(glass.rgb, 1.0) * sign(glass.w);
-        penumbrae += penumbra_texels(light, f, glass.w);
+        penumbrae += penumbra_texels(light, coord, glass.w);
     }
     radius = clamp(SLACK * penumbrae / max(near_glass.w, 1.0), radius, widest);
     int taps = near_glass.w == 0.0 ? 0 : radius > 4.0 ? 24 : 10;
@@ -36,8 +36,8 @@ vec3 glass_tint(Light light, Footing f, float blur, vec3 position, vec3 to_light
     for (int i = 0; i < taps; ++i) {
         arm = GOLDEN_TURN * arm;
         vec2 offset = arm * (radius * sqrt((float(i) + 0.5) / float(taps)));
-        offset += 1.0 - mod(f.texel + offset, 2.0);  // The middle of the tint's own texel.
-        sum += vec4(glass_at(light, f, offset).rgb, 1.0) * step(0.99, tap(f, offset));
+        offset += 1.0 - mod(coord.texel + offset, 2.0);  // The middle of the tint's own texel.
+        sum += vec4(glass_at(light, coord, offset).rgb, 1.0) * step(0.99, tap(coord, offset));
     }
     return sum.rgb / sum.w;
 }

@@ -1,4 +1,4 @@
-// Emits one corner of what an edge turns into: its sides and lid, or its wedge.
+// Emits one corner of what an edge turns into: its sides and far cap, or its wedge.
 #include "volumes/volume.glsl"
 
 invariant gl_Position;  // Sides and caps are drawn by different programs, and must meet exactly.

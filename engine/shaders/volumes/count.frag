@@ -16,6 +16,6 @@ void main() {
 #if defined(OWNER) && defined(SAMPLES)
     if (texelFetch(sample_buffer, ivec2(gl_FragCoord.xy), only_sample).y == owner) discard;
 #elif defined(OWNER)
-    if (seen_at(ivec2(gl_FragCoord.xy)).owner == owner) discard;
+    if (gbuffer_at(ivec2(gl_FragCoord.xy)).owner == owner) discard;
 #endif
 }

@@ -1,4 +1,4 @@
-// One point for each edge, for volume_edges.geom to extrude or drop.
+// One point for each edge, for extrude.geom to extrude or drop.
 #include "volumes/silhouette.glsl"
 
 invariant out vec4 from_and_multiplicity;

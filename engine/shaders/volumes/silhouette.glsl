@@ -1,4 +1,4 @@
-// Which way a caster's triangles face, worked out on the GPU. `shadows/silhouettes.py` explains the sums.
+// Which way a caster's triangles face, worked out on the GPU. `shadows/volumes/silhouettes.py` explains the sums.
 #include "volumes/volume.glsl"
 
 layout(location = 5) in float caster_row;

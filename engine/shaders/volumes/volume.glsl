@@ -1,45 +1,24 @@
 // The shape of a shadow volume, shared by every way of extruding one.
 #include "common/frame.glsl"
-#include "common/table.glsl"
-
-layout(std140) uniform Volume {
-    vec4 light;        // A lamp's position and 1, or the way to a sun and 0.
-    vec4 floor_plane;  // Nothing lies beyond it; zero to extrude without end.
-    float light_range; // Zero for none.
-    float light_size;
-    float far_w;       // Zero puts far ends at infinity, which an orthographic view cannot show.
-    float scene_size;
-};
+#include <Caster>
+#include <Volume>
 
 uniform sampler2DRect caster_table;
 
-struct Caster {
-    mat3x4 world_from_mesh;  // Its columns are the matrix's rows.
-    vec3 center;
-    float radius;
-    float top;
-    int first_posed;
-    float owner;
-    float handedness;
-};
-
 Caster caster_at(float row) {
-    int at = 5 * int(row);
-    vec4 sphere = fetch(caster_table, at + 3), rest = fetch(caster_table, at + 4);
-    mat3x4 rows = mat3x4(fetch(caster_table, at), fetch(caster_table, at + 1), fetch(caster_table, at + 2));
-    return Caster(rows, sphere.xyz, sphere.w, rest.x, int(rest.y), rest.z, rest.w);
+    return fetch_Caster(caster_table, CASTER_TEXELS * int(row));
 }
 
 // The plane where a caster's volume ends, facing the light: the floor, or one square to the ray through the caster at
 // the lamp's range. It is zero if some ray through the caster would meet neither.
 vec4 end_of(Caster caster) {
-    if (light.w == 0.0) return floor_plane;
+    if (light.w == 0.0) return end_plane;
     vec3 offset = caster.center - light.xyz;
     float distance = length(offset);
     bool in_front = light_range > 0.0 && distance > 1.1 * caster.radius;
     bool below = light.y - caster.top > 0.02 * caster.radius;
-    bool floor_first = dot(floor_plane, light) * distance < -offset.y * light_range;
-    if (below && (floor_first || !in_front)) return floor_plane;
+    bool floor_first = dot(end_plane, light) * distance < -offset.y * light_range;
+    if (below && (floor_first || !in_front)) return end_plane;
     return in_front ? vec4(-offset / distance, dot(offset, light.xyz) / distance + light_range) : vec4(0.0);
 }
 
@@ -55,16 +34,16 @@ vec4 far_end(vec3 point, vec4 end) {
 
 // A z-pass volume without caps is open at its far end, and an eye beyond that end would look in. Since the end is
 // flat, a fan of one triangle for each silhouette edge closes it.
-bool needs_lid(vec4 end) {
-    return end != vec4(0.0) && dot(end, vec4(eye, 1.0)) < near_reach;
+bool needs_far_cap(vec4 end) {
+    return end != vec4(0.0) && dot(end, vec4(eye, 1.0)) < near_radius;
 }
 
-// One corner of an edge's two side triangles and its lid's triangle, anticlockwise from outside.
+// One corner of an edge's two side triangles and its far cap's triangle, anticlockwise from outside.
 vec4 side_corner(int corner, vec3 a, vec3 b, Caster caster, out float extruded) {
     vec4 end = end_of(caster);
-    // a A b, b A B, B A centre; capitals are the far ends.
+    // The corners are a A b, then b A B, then B A and the centre, where A and B are the far ends of a and b.
     bool is_b = corner == 2 || corner == 3 || corner == 5 || corner == 6;
-    vec3 point = is_b ? b : corner == 8 && needs_lid(end) ? caster.center : a;
+    vec3 point = is_b ? b : corner == 8 && needs_far_cap(end) ? caster.center : a;
     extruded = float(corner == 1 || corner >= 4);
     return extruded > 0.0 ? far_end(point, end) : near_end(point);
 }
@@ -91,8 +70,8 @@ vec4 wedge_corner(int corner, vec3 a, vec3 b) {
     vec3 along = x * tan(outermost), across = y * (1.05 * tan(opening) / cos(outermost));
 
     float depth = light_range > 0.0 ? light_range : scene_size;
-    float descent = -dot(floor_plane.xyz, z) - abs(dot(floor_plane.xyz, along)) - abs(dot(floor_plane.xyz, across));
-    float height = max(dot(floor_plane, vec4(near_a, 1.0)), dot(floor_plane, vec4(near_b, 1.0)));
+    float descent = -dot(end_plane.xyz, z) - abs(dot(end_plane.xyz, along)) - abs(dot(end_plane.xyz, across));
+    float height = max(dot(end_plane, vec4(near_a, 1.0)), dot(end_plane, vec4(near_b, 1.0)));
     if (descent > 0.0) depth = clamp(height / descent, 0.0, depth);
 
     int id = CORNERS[corner];

@@ -1,32 +1,49 @@
-"""The images behind every shadow map. Each is made when first needed."""
+"""Keeps the atlas's depths between frames, and draws only what has changed in them.
+
+A tile that is new gets all its casters. One that outlasts a frame keeps its static casters in a second atlas: from
+then on only the dynamic casters are drawn, after their footprints of last frame have been put back from there.
+"""
 
 from functools import cached_property
 
-from engine.gpu.objects import DEPTH, R16, RGBA32F, Framebuffer, Image, Names
+import numpy as np
 
-_HEIGHT_STEP, _ROW_PADDING = 1024, 48
+from engine.geometry.arrays import Bools, Floats, Ints
+from engine.geometry.viewpoint import Lens
+from engine.gpu.device import Device, Rect
+from engine.gpu.layouts import InstanceLayout
+from engine.gpu.objects import DEPTH, R16, RGBA32F, Framebuffer, Image, VertexArray
+from engine.gpu.program import Shader
+from engine.gpu.state import RenderState
+from engine.render.frame import Frame
+from engine.shadows.maps.draws import MapDraw, map_draws, submit
+from engine.shadows.maps.planning import Selection
+from engine.shadows.maps.records import FittedMap
+from engine.shadows.maps.tiles import Tiles
+from engine.world.mobility import Mobility
+
+_FOOTPRINT = InstanceLayout(
+    "Footprint", tile_from_mesh="mat4", tile="vec4", center="vec3", half_size="vec3", radius="float"
+)
+_RESTORE = Shader("maps/restore.frag", "maps/footprint.vert")
+_TEXELS_A_FOOTPRINT = 6000  # About as many can be copied in one sweep for the cost of one scattered footprint.
 
 
-def atlas_size(needed: tuple[int, int], largest_texture: int) -> tuple[int, int]:
-    """Rounded up, so that the images are seldom made again."""
-    # Rows of exactly a power of two bytes would all fall in the same few lines of a processor's cache.
-    return min(needed[0] + _ROW_PADDING, largest_texture), min(
-        -(-needed[1] // _HEIGHT_STEP) * _HEIGHT_STEP, largest_texture
-    )
+class AtlasCache:
+    """The images of an atlas of one size, each made when it is first needed, and what is known of their tiles."""
 
-
-class Atlas:
-    def __init__(self, names: Names, size: tuple[int, int], has_owners: bool) -> None:
-        self._names, self.size, self.has_owners = names, size, has_owners
-
-    def _depths(self) -> Framebuffer:
-        owners = [Image(self._names, self.size, R16)] if self.has_owners else []
-        return Framebuffer(self._names, *owners, depth=Image(self._names, self.size, DEPTH))
-
-    def _half_size(self) -> Framebuffer:
-        return Framebuffer(
-            self._names, Image(self._names, (self.size[0] // 2, self.size[1] // 2), RGBA32F, smooth=True)
-        )
+    def __init__(self, device: Device, size: tuple[int, int], has_owners: bool) -> None:
+        self._device, self.size, self.has_owners = device, size, has_owners
+        self._footprint_array = VertexArray(device.objects, _FOOTPRINT.texels)
+        self._footprints: Floats = _FOOTPRINT.zeros(0)
+        self._crowded_tiles: list[Rect] = []
+        self._plan: object = None
+        self._drawn: object = None
+        self._static_key: object = None
+        self._last_static_draws: tuple[object, list[MapDraw]] = None, []
+        self.tiles: Tiles
+        # For each tile: whether the live atlas has it, the static one has, and dynamic casters are drawn in it.
+        self._is_live = self._is_cached = self._has_dynamic = np.zeros(0, bool)
 
     @cached_property
     def live(self) -> Framebuffer:
@@ -34,8 +51,8 @@ class Atlas:
         return self._depths()
 
     @cached_property
-    def still(self) -> Framebuffer:
-        """The same, of still casters alone."""
+    def static(self) -> Framebuffer:
+        """The same, of static casters alone."""
         return self._depths()
 
     @cached_property
@@ -49,3 +66,112 @@ class Atlas:
     @cached_property
     def half_blurred(self) -> Framebuffer:
         return self._half_size()
+
+    def _depths(self) -> Framebuffer:
+        objects = self._device.objects
+        owners = [Image(objects, self.size, R16)] if self.has_owners else []
+        return Framebuffer(objects, *owners, depth=Image(objects, self.size, DEPTH))
+
+    def _half_size(self) -> Framebuffer:
+        objects, (width, height) = self._device.objects, self.size
+        return Framebuffer(objects, Image(objects, (width // 2, height // 2), RGBA32F, smooth=True))
+
+    def update(
+        self, frame: Frame, maps: list[FittedMap], selections: list[Selection], mobility: Mobility
+    ) -> Bools | None:
+        """Bring the live depths up to date. Returns which of the `tiles` changed, or None if nothing at all did."""
+        savings, is_new_plan = frame.graphics.savings, self._replan(maps, selections, frame.view.lens)
+        if (static_key := (mobility.version, savings.detail_levels)) != self._static_key:
+            self._static_key, self._drawn = static_key, None
+            self._is_cached[:] = False
+        if not savings.cached_maps:
+            self._is_live[:] = self._is_cached[:] = False
+        is_settled = not len(mobility.dynamic_casters) and self._is_cached.all()
+        view = frame.view.view_from_world.tobytes() if self.tiles.follows_view and not is_settled else None
+        drawn = frame.drawables.revision, view, savings.culling
+        if drawn == self._drawn and self._is_live.all() and not is_new_plan:
+            return None
+        self._drawn = drawn
+        return self._draw_depths(frame, mobility) | is_new_plan
+
+    def _replan(self, maps: list[FittedMap], selections: list[Selection], lens: Lens) -> bool:
+        """Carry over what is known of the tiles that a new plan shares with the old. Returns whether it is new."""
+        if (plan := (maps, selections, lens)) == self._plan:
+            return False
+        old_places = {tile: place for place, tile in enumerate(self.tiles.all)} if self._plan else {}
+        self._plan, self.tiles = plan, Tiles(maps, selections, self.size, lens)
+        places = [old_places.get(tile, -1) for tile in self.tiles.all]
+        self._is_live, self._is_cached, self._has_dynamic = (
+            np.append(facts, False)[places] for facts in (self._is_live, self._is_cached, self._has_dynamic)
+        )
+        return True
+
+    def _draw_depths(self, frame: Frame, mobility: Mobility) -> Bools:
+        device, tiles, was_cached = self._device, self.tiles, self._is_cached.copy()
+        new, lasting = (~self._is_live).nonzero()[0], self._is_live.nonzero()[0]
+        uncached = (self._is_live > was_cached).nonzero()[0]
+        device.draw_to(self.live)
+        self._restore_footprints()  # First, as some may lie where other tiles are now.
+        if len(uncached):
+            self._clear(self.static, uncached)
+            submit(frame, self._static_draws(frame, mobility, uncached))
+            device.copy(self.static, self.live, [tiles.all[place].rect for place in uncached.tolist()])
+            self._is_cached[uncached] = True
+        if len(new):
+            self._clear(self.live, new)
+            submit(frame, map_draws(frame, tiles, tiles.pairs(frame, new, frame.drawables.caster_rows, seen=True)))
+            self._is_live[new] = True
+        dynamic = tiles.pairs(frame, lasting, mobility.dynamic_casters, seen=True)
+        submit(frame, draws := map_draws(frame, tiles, dynamic))
+
+        had_dynamic, self._has_dynamic = self._has_dynamic, np.zeros(len(tiles.all), bool)
+        self._has_dynamic[dynamic[0]] = True
+        self._note_footprints(frame, draws)
+        changed: Bools = ~was_cached | had_dynamic | self._has_dynamic
+        return changed
+
+    def _static_draws(self, frame: Frame, mobility: Mobility, places: Ints) -> list[MapDraw]:
+        """If casters have only left since the last time, the same draws will do without them."""
+        tiles, (old_key, draws) = self.tiles, self._last_static_draws
+        key = tiles, places.tobytes(), mobility.arrivals, frame.graphics.savings.detail_levels
+        if key == old_key:
+            draws = [draw for draw in (old.only(mobility.is_static) for old in draws) if len(draw.rows)]
+        else:
+            draws = map_draws(frame, tiles, tiles.pairs(frame, places, mobility.static_casters))
+        self._last_static_draws = key, draws
+        return draws
+
+    def _clear(self, target: Framebuffer, places: Ints) -> None:
+        tiles = self.tiles.all
+        for rect in [None] if len(places) == len(tiles) else [tiles[place].rect for place in places.tolist()]:
+            self._device.draw_to(target, rect)
+            self._device.clear((0, 0, 0, 0) if target.colors else None, depth=True)
+        self._device.draw_to(target)
+
+    def _note_footprints(self, frame: Frame, draws: list[MapDraw]) -> None:
+        """Keep where each dynamic caster was drawn; or, where they crowd their tiles, keep those instead."""
+        rects = self.tiles.rects(self._has_dynamic)
+        count, texels = sum(len(draw.rows) for draw in draws), sum((x1 - x0) * (y1 - y0) for x0, y0, x1, y1 in rects)
+        is_crowded = count * _TEXELS_A_FOOTPRINT > texels
+        self._crowded_tiles = rects if is_crowded else []
+        footprints = self._footprints = _FOOTPRINT.zeros(0 if is_crowded else count)
+        if len(footprints):
+            for field in ("tile_from_mesh", "tile"):
+                footprints[field] = np.concatenate([draw.instances[field] for draw in draws])
+            bounds = frame.drawables.local_bounds.take(np.concatenate([draw.rows for draw in draws]), axis=0)
+            footprints["center"], footprints["half_size"], footprints["radius"] = (
+                bounds[:, :3],
+                bounds[:, 3:6],
+                bounds[:, 6],
+            )
+
+    def _restore_footprints(self) -> None:
+        device = self._device
+        if self._crowded_tiles:
+            device.copy(self.static, self.live, self._crowded_tiles)
+        elif len(self._footprints):
+            device.use(_RESTORE, OWNERS=self.has_owners).set(atlas_texel=(1 / self.size[0], 1 / self.size[1]))
+            device.bind("static_depths", self.static.depth)
+            device.bind("static_owners", self.static.color if self.has_owners else None)
+            device.set_state(RenderState(depth="ALWAYS", depth_write=True))
+            device.draw_generated(self._footprint_array, 6, self._footprints)

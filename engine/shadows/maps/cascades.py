@@ -2,7 +2,7 @@
 
 Cascades end at fixed depths and each has a fixed texel, on a grid fixed to the world, so shadows cannot shimmer
 however the camera slides or turns. Only the window onto that grid follows the view, and it moves in coarse steps, so
-that still casters need not be drawn again for many frames.
+that static casters need not be drawn again for many frames.
 """
 
 import math
@@ -12,9 +12,10 @@ from operator import gt, sub
 
 import numpy as np
 
-from engine.geometry.arrays import Floats
+from engine.geometry.arrays import Floats, power_of_two_above
 from engine.geometry.viewpoint import Lens, Viewpoint
-from engine.shadows.maps.projections import BORDER, MapView, Projection, axes_along, power_of_two_above
+from engine.gpu.layouts import constants
+from engine.shadows.maps.projections import BORDER, MapView, Projection, axes_along
 
 MOST_CASCADES = 8
 RATIO = 2.5
@@ -22,10 +23,12 @@ RATIO = 2.5
 BLEND = 0.1
 """The share of a cascade's depth over which it fades into the next."""
 
+constants("Cascades", CASCADE_RATIO=RATIO, CASCADE_BLEND=BLEND)
+
 _FIRST_DEPTH = 30  # In near planes: nothing nearer gets a cascade of its own.
 _PIXELS_PER_TEXEL = 0.7  # At a cascade's far end.
 _STEP = 128  # Texels.
-_EVERYWHERE = (0, 0, 0, 1)  # As a plane.
+_EVERYWHERE = (0, 0, 0, 1)  # A plane that every point is in front of.
 
 Span = tuple[float, float]
 
@@ -50,15 +53,15 @@ def _slices(view: Viewpoint, receivers: Sequence[float]) -> list[tuple[float, fl
     first = math.ceil(math.log(max(nearest, _FIRST_DEPTH * lens.near), RATIO))
     last = max(math.ceil(math.log(furthest, RATIO)), first)
     slices = []
-    for rung in range(max(first, last + 1 - MOST_CASCADES), last + 1):
-        slices.append((nearest, min(end := RATIO**rung, furthest), end))
+    for split in range(max(first, last + 1 - MOST_CASCADES), last + 1):
+        slices.append((nearest, min(end := RATIO**split, furthest), end))
         nearest = end * (1 - BLEND)
     return slices
 
 
 def slice_planes(lens: Lens, projection: Projection, cascade: int, margin: float) -> Floats:
     """(6, 4), in the view's own space: planes a `margin` outside all that `maps/maps.glsl` looks up in a cascade."""
-    end = RATIO ** (projection.first_rung + cascade)
+    end = RATIO ** (projection.first_split + cascade)
     near = (0, 0, -1, -end / RATIO * (1 - BLEND)) if cascade else _EVERYWHERE
     far = (0, 0, 1, end) if cascade < len(projection.views) - 1 else _EVERYWHERE
     planes: Floats = np.add([*lens.planes[:4], near, far], (0, 0, 0, margin))
@@ -113,8 +116,8 @@ def fit_cascades(
         x, y = (max(left, lows[3]), min(right, highs[3])), (max(bottom, lows[4]), min(top, highs[4]))
         is_empty = any(map(gt, lows, highs)) or x[0] > x[1] or y[0] > y[1]
         views.append(None if is_empty else _window(x, y, texel, penumbra, largest_side))
-    first_rung = round(math.log(max(slices[0][2], 1e-30), RATIO)) if slices else 0
-    return Projection(None, direction, near, far, tuple(views), first_rung)
+    first_split = round(math.log(max(slices[0][2], 1e-30), RATIO)) if slices else 0
+    return Projection(None, direction, near, far, tuple(views), first_split)
 
 
 @lru_cache(64)

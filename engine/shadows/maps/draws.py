@@ -1,4 +1,4 @@
-"""Draws casters into tiles of the atlas: one call for each look, however many tiles it is in."""
+"""Draws casters into tiles of the atlas: one call for each draw key, however many tiles it is in."""
 
 from functools import partial
 from typing import NamedTuple
@@ -7,92 +7,107 @@ import numpy as np
 
 from engine.geometry.arrays import Bools, Floats, Ints, groups, products
 from engine.geometry.mesh import Mesh
-from engine.gpu.state import Blend, State, facing
+from engine.gpu.layouts import InstanceLayout
+from engine.gpu.program import Shader
+from engine.gpu.state import Blend, RenderState, facing
 from engine.render.frame import Frame
-from engine.render.model_draws import texture_defines
-from engine.render.row_table import owners
-from engine.render.systems import Stage
-from engine.shadows.lod import by_detail
-from engine.shadows.maps.tiles import Layout
-from engine.world.draw_keys import CUTOFF, TRANSMISSION, Look
+from engine.render.model_draws import bind_poses, owners, texture_defines
+from engine.shadows.lod import by_lod
+from engine.shadows.maps.tiles import Tiles
+from engine.world.draw_keys import DrawKey
 
-_PLAIN_VECTORS, _ALL_VECTORS = 5, 7  # Of those that `maps/caster.vert` reads for each instance.
-_OWNER_OR_REACH, _POSE = 24, 25
+CASTER_INSTANCE = InstanceLayout(
+    "CasterInstance",
+    tile_from_mesh="mat4",
+    tile="vec4",  # Its half size and its middle, in the atlas's clip space.
+    owner="float",
+    first_posed="int",
+    alpha_cutoff="float",
+    transmission="float",
+    color="vec4",
+    lamp_range="float",  # Zero for a sun.
+)
+_PLAIN, _BENT, _CUT = (CASTER_INSTANCE.up_to(field) for field in ("owner", "color", "lamp_range"))
 _CULLED = None, "BACK", "FRONT"  # For each of `Faces`.
 
+_DEPTH_SHADER = Shader("maps/depth.frag", "maps/caster.vert")
+_TINT_SHADER = Shader("maps/tint.frag", "maps/caster.vert")
 # Clamping flattens casters that are nearer than the near plane onto it, so that they still cast.
-_DEPTHS = State(depth="LESS", depth_write=True, depth_clamp=True, clip_planes=True)
-_TINTS = State(depth_clamp=True, clip_planes=True, blend=Blend("DST_COLOR", "ZERO", "MIN"))
+_DEPTHS = RenderState(depth="LESS", depth_write=True, depth_clamp=True, clip_planes=True)
+_TINTS = RenderState(depth_clamp=True, clip_planes=True, blend=Blend("DST_COLOR", "ZERO", "MIN"))
 
 
 class MapDraw(NamedTuple):
-    look: Look
+    key: DrawKey
     mesh: Mesh
-    """The look's, or a coarser level of it."""
+    """The key's, or a coarser level of it."""
     tints: bool
-    state: State
+    state: RenderState
     rows: Ints
     instances: Floats
 
     def only(self, wanted: Bools) -> "MapDraw":
         """With just the casters whose rows are wanted."""
         kept = wanted.take(self.rows).nonzero()[0]
-        return self._replace(rows=self.rows.take(kept), instances=self.instances.take(kept, axis=0))
+        return self._replace(rows=self.rows.take(kept), instances=self.instances.take(kept))
 
 
-def map_draws(frame: Frame, layout: Layout, pairs: tuple[Ints, Ints], tints: bool = False) -> list[MapDraw]:
+def map_draws(frame: Frame, tiles: Tiles, pairs: tuple[Ints, Ints], tints: bool = False) -> list[MapDraw]:
     """The draws that put each pair's caster in its tile: its depth and its owner, or else its tint."""
-    drawables, (tiles, rows), draws = frame.drawables, pairs, []
-    keys = drawables.cast.take(rows) * 8
-    if layout.culls_faces:
-        keys += layout.faces[tiles] * 2 + (drawables.mirrored[rows] & (layout.faces[tiles] > 0))
-    for key, places in groups(keys, np.arange(len(keys))):
-        look, own_tiles, own_rows = drawables.looks[key // 8], tiles.take(places), rows.take(places)
-        if tints or not look.transparent or look.has_holes:
+    drawables, (places, rows), draws = frame.drawables, pairs, []
+    # Each pair's draw key, the faces that its tile culls, and whether those are mirrored.
+    kinds = drawables.shadow_key.take(rows) * 8
+    if tiles.culls_faces:
+        kinds += tiles.faces[places] * 2 + (drawables.mirrored[rows] & (tiles.faces[places] > 0))
+    for kind, alike in groups(kinds, np.arange(len(kinds))):
+        key, own_places, own_rows = drawables.keys[kind // 8], places.take(alike), rows.take(alike)
+        if tints or not key.transparent or key.has_holes:
+            hides_back = kind % 8 == 0 and _hides_back(frame, tiles, key, own_places, own_rows)
             # A view's z runs away from its light, which turns front faces clockwise.
-            cull = (
-                "BACK"
-                if key % 8 == 0 and _hides_back(frame, layout, look, own_tiles, own_rows)
-                else _CULLED[key % 8 // 2]
+            state = facing(
+                _TINTS if tints else _DEPTHS, "BACK" if hides_back else _CULLED[kind % 8 // 2], kind % 2 == 0
             )
-            state = facing(_TINTS if tints else _DEPTHS, cull, key % 2 == 0)
-            instances = _instances(frame, layout, look, own_tiles, own_rows, tints)
-            for mesh, some in by_detail(frame, look, own_rows, partial(layout.texel_at, frame, own_tiles, own_rows)):
-                draws.append(MapDraw(look, mesh, tints, state, own_rows[some], instances[some]))
+            instances = _instances(frame, tiles, key, own_places, own_rows, tints)
+            for mesh, some in by_lod(frame, key, own_rows, partial(tiles.texel_at, frame, own_places, own_rows)):
+                draws.append(MapDraw(key, mesh, tints, state, own_rows[some], instances[some]))
     return draws
 
 
-def _hides_back(frame: Frame, layout: Layout, look: Look, tiles: Ints, rows: Ints) -> bool:
+def _hides_back(frame: Frame, tiles: Tiles, key: DrawKey, places: Ints, rows: Ints) -> bool:
     """A sun is outside everything, so it never sees the back faces of a solid."""
-    if look.alpha != "opaque" or look.transmits or look.posed or not frame.graphics.savings.solids:
+    if key.alpha != "opaque" or key.transmits or key.posed or not frame.graphics.savings.solids:
         return False
-    by_lamps = layout.has_lamps and layout.lamp_reach.take(tiles).any()
-    return not by_lamps and look.mesh.topology.solid and not np.count_nonzero(frame.drawables.mirrored.take(rows))
+    by_lamps = tiles.has_lamps and tiles.lamp_range.take(places).any()
+    return not by_lamps and key.mesh.topology.solid and not np.count_nonzero(frame.drawables.mirrored.take(rows))
 
 
-def _instances(frame: Frame, layout: Layout, look: Look, tiles: Ints, rows: Ints, tints: bool) -> Floats:
-    vectors = _ALL_VECTORS if tints or look.proxied or look.posed or look.has_holes else _PLAIN_VECTORS
-    instances = np.zeros((len(rows), 4 * vectors), np.float32)
-    tile_from_mesh = products(layout.tile_from_world, tiles, frame.drawables.world_from_mesh.take(rows, axis=0))
-    instances[:, :16], instances[:, 16:20] = tile_from_mesh.reshape(-1, 16), layout.placements.take(tiles, axis=0)
-    if tints or look.proxied:
-        instances[:, _OWNER_OR_REACH] = layout.lamp_reach[tiles] if tints else owners(rows)
-    if tints or look.has_holes:
-        material = frame.drawables.material[rows]
-        instances[:, 20:24], instances[:, 26:] = material[:, :4], material[:, [CUTOFF, TRANSMISSION]]
+def _instances(frame: Frame, tiles: Tiles, key: DrawKey, places: Ints, rows: Ints, tints: bool) -> Floats:
+    dtype = CASTER_INSTANCE.dtype if tints else _CUT if key.has_holes else _BENT if key.proxied or key.posed else _PLAIN
+    instances, matrices = np.zeros(len(rows), dtype), frame.drawables.world_from_mesh.take(rows, axis=0)
+    instances["tile_from_mesh"] = products(tiles.tile_from_world, places, matrices)
+    instances["tile"] = tiles.placements.take(places, axis=0)
+    if key.proxied:
+        instances["owner"] = owners(rows)
+    if tints:
+        instances["lamp_range"] = tiles.lamp_range[places]
+    if tints or key.has_holes:
+        material = frame.drawables.material.take(rows)
+        for field in ("color", "alpha_cutoff", "transmission"):
+            instances[field] = material[field]
     return instances
 
 
-def submit(stage: Stage, frame: Frame, draws: list[MapDraw]) -> None:
-    for look, mesh, tints, state, rows, instances in draws:
-        defines: dict[str, int] = {"POSED": look.posed, "OWNER": look.proxied, "TINT": tints}
-        if tints or look.has_holes:
-            defines |= texture_defines(look)
-        if look.posed and frame.posed:
-            instances[:, _POSE] = frame.posed.cast_start[rows]
-        program = stage.device.use("maps/caster.vert", "maps/tint.frag" if tints else "maps/depth.frag", user_code=None, **defines)
-        if look.textures[0]:
-            stage.textures.bind(look.textures[:1], program)
-        stage.device.set_state(state)
-        stage.meshes.draw(mesh, instances)
-        frame.casters_drawn += len(rows)
+def submit(frame: Frame, draws: list[MapDraw]) -> None:
+    posed = bind_poses(frame) if draws else None
+    for key, mesh, tints, state, rows, instances in draws:
+        defines: dict[str, int] = {"POSED": key.posed, "OWNER": key.proxied, "TINT": tints}
+        if tints or key.has_holes:
+            defines |= texture_defines(key)
+        if key.posed and posed:
+            instances["first_posed"] = posed.shadow_start[rows]
+        program = frame.device.use(_TINT_SHADER if tints else _DEPTH_SHADER, **defines)
+        if key.textures.color:
+            frame.textures.bind(key.textures, program)
+        frame.device.set_state(state)
+        frame.meshes.draw(mesh, instances)
+        frame.stats.casters += len(rows)

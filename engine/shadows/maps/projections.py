@@ -1,6 +1,6 @@
 """The views that a light's shadow map is drawn from, and those of lamps.
 
-A view's own space has x and y across the map and z along the light. `maps/maps.glsl` projects in the same way.
+A view's own space has x and y across the map and z along the light. `maps/shadow_coord.glsl` projects in the same way.
 """
 
 import math
@@ -42,7 +42,7 @@ class Projection:
     far: float
     views: tuple[MapView | None, ...]
     """None where nothing can be shadowed."""
-    first_rung: int = 0
+    first_split: int = 0
     """For a sun: its first cascade ends at a depth of `cascades.RATIO` to this power."""
 
     def axes(self, view: int = 0) -> Floats:
@@ -79,27 +79,23 @@ def axes_along(direction: tuple[float, ...]) -> Floats:
     return np.array([along, -down, ahead])
 
 
-def power_of_two_above(value: float) -> float:
-    return float(2.0 ** math.ceil(math.log2(max(value, 1e-30))))
-
-
 @lru_cache(1024)
 def lamp_projection(
     position: tuple[float, ...],
     direction: tuple[float, ...],
     angle: float,
-    reach: float,
-    seen: float,
+    far: float,
+    visible_range: float,
     side: int,
     soft: bool,
 ) -> Projection:
     """One view for a cone of `angle` degrees or six for a wider one, with room around them if penumbrae are wide.
 
-    Its depths are fine enough as far as its light can be `seen`, which in a large world is much less than its `reach`.
+    Its depths are fine enough as far as its `visible_range`, which in a large world is much less than `far`.
     """
     is_cube = angle > WIDEST_SPOT
     tangent = math.tan(math.radians((45 if is_cube else angle) + 9 * soft))
     view = MapView((side, side), (side / 2 - min(BORDER, side / 8)) / tangent)
     # Depth clamping makes nearer casters cast too, so the near plane need only be nearer than any receiver.
-    near = min(max(seen, reach / 256), reach) / 8192
-    return Projection(position, None if is_cube else direction, near, reach, (view,) * (6 if is_cube else 1))
+    near = min(max(visible_range, far / 256), far) / 8192
+    return Projection(position, None if is_cube else direction, near, far, (view,) * (6 if is_cube else 1))

@@ -10,13 +10,17 @@ from engine.geometry.arrays import Bools, Floats, Ints, dot
 from engine.geometry.bounds import box_tests
 from engine.geometry.viewpoint import Lens
 from engine.gpu.device import Rect
-from engine.render.frame import FittedMap, Frame
+from engine.render.frame import Frame
+from engine.render.records import VisibleSet
 from engine.shadows import culling
 from engine.shadows.maps.cascades import slice_planes
 from engine.shadows.maps.planning import Selection
 from engine.shadows.maps.projections import BORDER, Projection
+from engine.shadows.maps.records import FittedMap
 
 _TESTS_AT_ONCE = 1 << 19
+# A view's four sides and its far end, in its clip space. Every box passes the sixth: it is there so that these
+# planes can be swapped for a slice's six.
 _SIDES = np.array([(1, 0, 0, 1), (-1, 0, 0, 1), (0, 1, 0, 1), (0, -1, 0, 1), (0, 0, -1, 1), (0, 0, 0, 1)], float)
 
 
@@ -36,26 +40,26 @@ class _Slices(NamedTuple):
     tiles: slice
     towards_sun: list[float]
     planes: Floats
-    """(tiles, 6, 4), in the view's own space, and as far out as the filter reaches."""
+    """(tiles, 6, 4), in the view's own space, and as far out as the filter reads."""
     margin: float
     """The furthest that is."""
 
 
-class Layout:
+class Tiles:
     def __init__(self, maps: list[FittedMap], selections: list[Selection], size: tuple[int, int], lens: Lens) -> None:
-        self.tiles: list[Tile] = []
+        self.all: list[Tile] = []
         self._slices: list[_Slices] = []
         for fitted, selection in zip(maps, selections, strict=True):
             self._add(fitted, selection, lens)
-        tiles = self.tiles
+        tiles = self.all
         self.tile_from_world: Floats = np.array([tile.projection.tile_from_world(tile.view) for tile in tiles])
         low, high = np.array([tile.rect for tile in tiles]).reshape(-1, 2, 2).transpose(1, 0, 2) / size
         self.placements: Floats = np.hstack([high - low, high + low - 1])
         self.faces: Ints = np.array([get_args(Faces).index(tile.faces) for tile in tiles])
-        self.lamp_reach: Floats = np.array([tile.projection.far if tile.projection.position else 0 for tile in tiles])
-        lamps, planes = self.lamp_reach > 0, _SIDES @ self.tile_from_world
-        planes[lamps, 4] = -self.tile_from_world[lamps, 3] + self.lamp_reach[lamps, None] * (0, 0, 0, 1)
-        self._box_tests = box_tests(planes)  # Each view's four sides and its far end. All pass the last.
+        self.lamp_range: Floats = np.array([tile.projection.far if tile.projection.position else 0 for tile in tiles])
+        lamps, planes = self.lamp_range > 0, _SIDES @ self.tile_from_world
+        planes[lamps, 4] = -self.tile_from_world[lamps, 3] + self.lamp_range[lamps, None] * (0, 0, 0, 1)
+        self._box_tests = box_tests(planes)
         self.has_lamps, self.culls_faces = bool(lamps.any()), bool(self.faces.any())
         self._selections = list(dict.fromkeys(tile.selection for tile in tiles))
         self._selection: Ints = np.array([self._selections.index(tile.selection) for tile in tiles])
@@ -64,20 +68,20 @@ class Layout:
         """In the world for a sun, and at a distance of one for a lamp."""
 
     def _add(self, fitted: FittedMap, selection: Selection, lens: Lens) -> None:
-        (projection, settings, rects, tinted), first = fitted, len(self.tiles)
-        self.tiles += [
+        (projection, settings, rects, tinted), first = fitted, len(self.all)
+        self.all += [
             Tile(projection.only(view), view, rect, selection, settings.faces)
             for view, rect in enumerate(rects)
             if rect
         ]
-        # The other filters reach far, or heed casters behind the surface too.
+        # The other filters read far, or heed casters behind the surface too.
         is_local = settings.filter in ("hard", "pcf") and not tinted
         if is_local and projection.direction and not projection.position and any(rects):
             texels = BORDER + settings.normal_bias
             margins = {i: texels / view.scale for i, view in enumerate(projection.views) if view}
             planes = np.array([slice_planes(lens, projection, i, margin) for i, margin in margins.items()])
             towards = [*(-part for part in projection.direction), 0]
-            self._slices.append(_Slices(slice(first, len(self.tiles)), towards, planes, max(margins.values())))
+            self._slices.append(_Slices(slice(first, len(self.all)), towards, planes, max(margins.values())))
 
     @property
     def follows_view(self) -> bool:
@@ -85,7 +89,7 @@ class Layout:
         return bool(self._slices)
 
     def rects(self, wanted: Bools) -> list[Rect]:
-        return [tile.rect for tile in compress(self.tiles, wanted.tolist())]
+        return [tile.rect for tile in compress(self.all, wanted.tolist())]
 
     def texel_at(self, frame: Frame, tiles: Ints, rows: Ints) -> Floats:
         """The size of each tile's texel at the nearest of its caster."""
@@ -93,7 +97,7 @@ class Layout:
             return self._texel_size.take(tiles)
         bounds, depth_row = frame.drawables.bounds[rows], self.tile_from_world[tiles, 3]
         nearest = dot(depth_row[:, :3], bounds.center.T) + depth_row[:, 3] - bounds.radius
-        sizes: Floats = self._texel_size[tiles] * np.where(self.lamp_reach[tiles] > 0, nearest, 1)
+        sizes: Floats = self._texel_size[tiles] * np.where(self.lamp_range[tiles] > 0, nearest, 1)
         return sizes
 
     def pairs(self, frame: Frame, tiles: Ints, rows: Ints, seen: bool = False) -> tuple[Ints, Ints]:
@@ -111,8 +115,8 @@ class Layout:
             if not frame.graphics.savings.culling:
                 inside[:] = True
             if self._selects:
-                flags = frame.drawables.flags[rows]
-                inside &= np.array([selection.of(flags) for selection in self._selections])[self._selection[some]]
+                selected = np.array([selection.of(frame.drawables, rows) for selection in self._selections])
+                inside &= selected[self._selection[some]]
             tile, caster = inside.nonzero()
             found.append((some.take(tile), rows.take(caster)))
         if len(found) == 1:
@@ -123,5 +127,5 @@ class Layout:
         tests = self._box_tests.copy()
         for tiles, towards_sun, planes, margin in self._slices:
             in_world = planes @ frame.view.view_from_world
-            tests[tiles] = box_tests(culling.swept(in_world, frame.extents.receiver_box, towards_sun, margin))
+            tests[tiles] = box_tests(culling.swept(in_world, frame[VisibleSet].receiver_box, towards_sun, margin))
         return tests

@@ -118,10 +118,10 @@ class CasterTrees:
         self._ghosts += int(self.is_merged[rows].sum())
         self._entity[rows], self.is_merged[rows] = entities, False
         if drawables.structure > self._revision:
-            by_look = np.zeros(drawables.looks.limit + 1, np.intp)  # The spare one answers for NONE.
-            for number, look in drawables.looks.by_number.items():
-                by_look[number] = len(look.mesh.triangles)
-            self._triangle_counts = by_look[drawables.cast]
+            by_key = np.zeros(drawables.keys.table_size, np.intp)
+            for number, key in drawables.keys.by_number.items():
+                by_key[number] = len(key.mesh.triangles)
+            self._triangle_counts = by_key[drawables.shadow_key]
             self._posed_trees = {row: kept for row, kept in self._posed_trees.items() if row in drawables.poses.by_row}
         self._revision = drawables.revision
 
@@ -152,13 +152,13 @@ class CasterTrees:
     def by_shape(self, rows: Ints, items: Ints) -> Iterator[tuple[Mesh, Pose | None, Ints]]:
         """`items`, one for each of `rows`, split so that the rows of each part have the same triangles."""
         drawables = self._drawables
-        for number, places in groups(drawables.cast[rows], np.arange(len(rows))):
-            look = drawables.looks[number]
-            if look.posed:
+        for number, places in groups(drawables.shadow_key[rows], np.arange(len(rows))):
+            key = drawables.keys[number]
+            if key.posed:
                 for row, own in groups(rows[places], items[places]):
-                    yield look.mesh, drawables.poses.by_row[row], own
+                    yield key.mesh, drawables.poses.by_row[row], own
             else:
-                yield look.mesh, None, items[places]
+                yield key.mesh, None, items[places]
 
     def tree_of(self, mesh: Mesh, pose: Pose | None, row: int) -> Tree:
         if pose is None:

@@ -14,6 +14,7 @@ from engine.shadows.traced.crossing import crosses
 from engine.shadows.traced.texels import let_through
 from engine.world.draw_keys import NONE
 from engine.world.extraction import CUTOUT, PROXIED, SKIP_CUTOUT, TRANSLUCENT
+from engine.world.layers import EVERY_LAYER
 from engine.world.world import World
 
 _PAIRS = 1 << 21
@@ -58,6 +59,7 @@ class Rays:
         skip_cutouts: Bools | bool = False,
         glass: bool = True,
         ignored_rows: Sequence[int] = (),
+        layers: int = EVERY_LAYER,
     ) -> Floats:
         """(n, 3) shares of red, green and blue that get along each ray, as of the world's last `sync`.
 
@@ -65,16 +67,17 @@ class Rays:
             origins: (n, 3) in the world. Lift them off the surfaces that they start on.
             directions: (n, 3) of unit length.
             distances: (n,), which may be infinite.
-            own_rows: (n,) the `Transform.row` that each ray starts on, or -1. A proxy never shadows its own row.
+            own_rows: (n,) the world's row that each ray starts on, or -1. A proxy never shadows its own row.
             skip_cutouts: for all rays or for each, leave out the casters that volume lights skip.
             glass: False lets everything through translucent casters, but where they let nothing through.
             ignored_rows: casters to leave out.
+            layers: the mask of those that cast.
         """
         light = np.ones((len(origins), 3), np.float32)
         if not len(origins):
             return light
         loose = self._trees.follow(origins)
-        counts = self._drawables.cast != NONE
+        counts = (self._drawables.shadow_key != NONE) & (self._drawables.layers & layers != 0)
         counts[list(ignored_rows)] = False
         lit = np.ones(len(origins), bool)
         query = _Query(
@@ -207,10 +210,10 @@ class Rays:
 
     def _filter(self, query: _Query, rays: Ints, rows: Ints, triangles: Ints, u: Floats, v: Floats) -> None:
         drawables = self._drawables
-        for number, own in groups(drawables.cast[rows], np.arange(len(rows))):
-            look = drawables.looks[number]
-            shares = let_through(look, drawables.material[rows[own]], triangles[own], u[own], v[own])
-            if look.transparent and not query.glass:
+        for number, own in groups(drawables.shadow_key[rows], np.arange(len(rows))):
+            key = drawables.keys[number]
+            shares = let_through(key, drawables.material[rows[own]], triangles[own], u[own], v[own])
+            if key.transparent and not query.glass:
                 shares = shares.max(axis=1, keepdims=True) > _DARK
             np.multiply.at(query.light, rays[own], shares.astype(np.float32))
         query.lit[rays] &= query.light[rays].any(axis=1)

@@ -2,16 +2,9 @@
 
 import numpy as np
 
-from engine.geometry.arrays import Floats, Ints, normalized
+from engine.geometry.arrays import Floats, normalized
 
 _GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
-
-
-def unpacked_normals(words: Ints) -> Floats:
-    """(n, 3) normals from the words that `common/gbuffer.glsl` packs them in."""
-    square = (np.column_stack([words, words >> 12]) & 4095) / 2047 - 1
-    z = 1 - np.abs(square).sum(axis=1, keepdims=True)
-    return normalized(np.hstack([square + np.minimum(z, 0) * np.where(square >= 0, 1, -1), z]))
 
 
 class Discs:

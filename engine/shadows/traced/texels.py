@@ -3,16 +3,16 @@
 import numpy as np
 
 from engine.assets.material import Texture, Wrap
+from engine.core import srgb
 from engine.geometry.arrays import Floats, Ints
-from engine.world.draw_keys import ALPHA, COLOR, CUTOFF, TRANSMISSION, Look
+from engine.world.draw_keys import DrawKey
 
-_BYTES = np.arange(256) / 255
-_LINEAR = np.where(_BYTES <= 0.04045, _BYTES / 12.92, ((_BYTES + 0.055) / 1.055) ** 2.4).astype(np.float32)
+_LINEAR = srgb.decoded(np.arange(256) / 255).astype(np.float32)
 
 
-def let_through(look: Look, materials: Floats, triangles: Ints, u: Floats, v: Floats) -> Floats:
-    """(n, 3) or (n, 1) shares of light, at barycentric `u` and `v` in those triangles with those material numbers."""
-    mesh, texture = look.mesh, look.textures[0]
+def let_through(key: DrawKey, materials: Floats, triangles: Ints, u: Floats, v: Floats) -> Floats:
+    """(n, 3) or (n, 1) shares of light, at barycentric `u` and `v` in those triangles with those material factors."""
+    mesh, texture = key.mesh, key.textures.color
     corners = mesh.triangles[triangles]
 
     def between(values: Floats) -> Floats:
@@ -21,18 +21,18 @@ def let_through(look: Look, materials: Floats, triangles: Ints, u: Floats, v: Fl
         return blended
 
     # Most hits are on leaves, where only alpha counts.
-    channels = slice(COLOR.start if look.transparent else ALPHA, ALPHA + 1)
-    color = materials[:, channels]
+    channels = slice(0 if key.transparent else 3, 4)
+    color = materials["color"][:, channels]
     if mesh.colors is not None:
         color = color * between(mesh.colors[:, channels])
     if texture:
         uvs = mesh.uvs2 if texture.uv_set and mesh.uvs2 is not None else mesh.uvs
         color = color * _sample(texture, np.zeros((len(u), 2)) if uvs is None else between(uvs), channels)
     alpha = color[:, -1:]
-    if look.alpha != "blend":
-        alpha = (alpha >= materials[:, CUTOFF, None]) * 1.0 if look.alpha == "cutout" else np.ones_like(alpha)
-    passed: Floats = 1 - alpha * (1 - materials[:, TRANSMISSION, None])
-    return passed * (1 + (color[:, :3] - 1) * np.minimum(2 * alpha, 1)) if look.transparent else passed
+    if key.alpha != "blend":
+        alpha = (alpha >= materials["alpha_cutoff"][:, None]) * 1.0 if key.alpha == "cutout" else np.ones_like(alpha)
+    passed: Floats = 1 - alpha * (1 - materials["transmission"][:, None])
+    return passed * (1 + (color[:, :3] - 1) * np.minimum(2 * alpha, 1)) if key.transparent else passed
 
 
 def _sample(texture: Texture, uvs: Floats, channels: slice) -> Floats:

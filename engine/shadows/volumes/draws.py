@@ -6,15 +6,37 @@ from functools import cache
 import numpy as np
 
 from engine.gpu.device import Device
-from engine.gpu.objects import VertexArray
+from engine.gpu.layouts import Layout, UniformBlock
 from engine.gpu.program import Program
-from engine.gpu.state import ADD, NO_CHANNELS, State, Stencil
-from engine.render.frame import LightVolumes, VolumeDraw
-from engine.render.systems import Stage
-from engine.render.targets import Layers
+from engine.gpu.state import ADD, NO_CHANNELS, RenderState, Stencil
+from engine.render.frame import Frame
+from engine.render.model_draws import bind_poses
+from engine.render.records import DepthPrepass, GBuffer
+from engine.render.targets import Attachments
+from engine.shadows.volumes.records import ExtrudedVolumes, LightVolumes, VolumeDraw
 from engine.shadows.volumes.silhouettes import BOTH_SIDES
 
-SIDE_CORNERS, LID_CORNERS, CAP_CORNERS, WEDGE_CORNERS = 6, 3, 6, 24
+SIDE_CORNERS, FAR_CAP_CORNERS, CAP_CORNERS, WEDGE_CORNERS = 6, 3, 6, 24
+
+VOLUME = UniformBlock(
+    "Volume",
+    light="vec4",  # A lamp's position and 1, or the way to a sun and 0.
+    end_plane="vec4",  # No receiver lies beyond it; zero to extrude without end.
+    light_range="float",  # Zero for none.
+    light_size="float",
+    far_w="float",  # Zero puts far ends at infinity, which an orthographic view cannot show.
+    scene_size="float",
+)
+CASTER = Layout(
+    "Caster",
+    world_from_mesh="mat3x4",
+    center="vec3",
+    radius="float",
+    top="float",
+    first_posed="int",
+    owner="float",
+    handedness="float",  # -1 if it is mirrored.
+)
 
 # A near cap lies in its caster's surface, and must lose the depth test there. It is drawn from the same vertices but
 # in another order, so it is sunk by just the error of snapping them: a small part of a pixel's slope.
@@ -22,9 +44,9 @@ _CAP_OFFSET = (1 / 128, 8.0)
 
 
 @cache
-def _counting_state(zfail: bool, is_caps: bool, xor: bool, in_stencil: bool) -> State:
+def _counting_state(zfail: bool, is_caps: bool, xor: bool, in_stencil: bool) -> RenderState:
     """Z-pass counts the faces in front of a surface, entering up; z-fail counts those behind it, leaving up."""
-    state = State(depth="LESS", depth_clamp=True, depth_offset=_CAP_OFFSET if is_caps else None)
+    state = RenderState(depth="LESS", depth_clamp=True, depth_offset=_CAP_OFFSET if is_caps else None)
     if not in_stencil:
         return state._replace(depth="GEQUAL" if zfail else "LESS", blend=ADD)
     up, down = ("INVERT", "INVERT") if xor else ("INCR_WRAP", "DECR_WRAP")
@@ -46,51 +68,51 @@ def each_sample(device: Device, program: Program, samples: int) -> Iterator[None
 
 
 class VolumeDrawer:
-    def __init__(self, stage: Stage) -> None:
-        self._device = stage.device
-        self._rows = VertexArray(self._device.names, 1, instance_width=1)
+    """Binds what volumes read, for one system's draws."""
 
-    def count(self, volumes: LightVolumes, layers: Layers, in_stencil: bool) -> None:
-        """Leave, at each sample, the number of volumes that its surface is in: in the stencil, or in `layers.count`."""
+    def __init__(self, frame: Frame, volumes: ExtrudedVolumes) -> None:
+        self._device, self._rows, gbuffer = frame.device, volumes.row_array, frame.get(GBuffer)
+        bind_poses(frame)
+        self._device.bind("caster_table", volumes.caster_table)
+        self._device.bind("gbuffer", gbuffer and gbuffer.target.color)
+        self._device.bind("sample_buffer", frame[DepthPrepass].samples)
+
+    def begin(self, volumes: LightVolumes) -> None:
+        self._device.set_block(VOLUME.name, volumes.block)
+
+    def count(self, volumes: LightVolumes, targets: Attachments, in_stencil: bool) -> None:
+        """Leave at each sample the number of volumes that it is in: in the stencil, or in `targets.count`."""
         device = self._device
-        device.set_block("Volume", volumes.block)
-        device.draw_to(layers.depth_only if in_stencil else layers.count, volumes.scissor)
+        self.begin(volumes)
+        device.draw_to(targets.depth_only if in_stencil else targets.count, volumes.scissor)
         if not in_stencil:
             device.clear((0, 0, 0, 0))
         for draw in volumes.draws:
-            zfail, samples = draw.casters.zfail, layers.samples if draw.casters.proxied else 1
-            program = self.use(draw, "volumes/count.frag", SAMPLES=samples > 1)
+            zfail, samples = draw.casters.zfail, targets.samples if draw.casters.proxied else 1
+            program = self.use(draw, SAMPLES=samples > 1)
             program.set(front_and_back=(-1.0, 1.0) if zfail else (1.0, -1.0))
             state = _counting_state(zfail, draw.is_caps, volumes.settings.counting == "xor", in_stencil)
             for _ in each_sample(device, program, samples):
                 self.submit(draw, state)
 
-    def use(self, draw: VolumeDraw, fragment: str, **defines: int) -> Program:
-        """Choose the program for a draw, and bind what it reads."""
-        casters, device = draw.casters, self._device
-        program = device.use(
-            *draw.shaders,
-            fragment,
-            user_code=None,
-            CORNERS_EACH=draw.corners,
-            CAPS=draw.is_caps,
-            POSED=casters.posed,
-            OWNER=casters.proxied,
-            **defines,
+    def use(self, draw: VolumeDraw, fragment: str | None = None, /, **defines: int) -> Program:
+        """Choose the program for a draw, with another fragment stage if one is given, and bind its pieces."""
+        casters, shader = draw.casters, draw.shader._replace(fragment=fragment) if fragment else draw.shader
+        program = self._device.use(
+            shader, CORNERS_EACH=draw.corners, CAPS=draw.is_caps, POSED=casters.posed, OWNER=casters.proxied, **defines
         )
-        device.bind("pieces", draw.pieces)
+        self._device.bind("pieces", draw.pieces)
         if casters.mesh:
             program.set(casting_side=casters.side, first_position=draw.piece_count)
         return program
 
-    def submit(self, draw: VolumeDraw, state: State) -> None:
+    def submit(self, draw: VolumeDraw, state: RenderState) -> None:
         device, casters = self._device, draw.casters
-        by_geometry = len(draw.shaders) == 2
         device.set_state(state)
         if draw.instances is None:
             firsts, counts = casters.ranges or (np.array([0]), np.array([draw.piece_count]))
             device.draw_ranges(firsts * draw.corners, counts * draw.corners)
-        elif by_geometry:
+        elif draw.shader.geometry:
             device.draw_generated(self._rows, draw.piece_count, draw.instances, points=True)
         else:
             copies = 2 if casters.side == BOTH_SIDES and not draw.is_caps else 1

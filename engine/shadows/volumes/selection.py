@@ -1,38 +1,47 @@
-"""How each caster's volume is to be drawn, as a number that casters drawn alike share."""
+"""Selects each light's casters, and gives each a style: how its volume is extruded, capped and counted."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
+from engine.components.techniques import ShadowVolumes
 from engine.geometry.arrays import Bools, Floats, Ints
 from engine.render.frame import Frame
-from engine.shadows.lod import has_levels
+from engine.render.records import LightInView, VisibleSet
+from engine.shadows import culling
+from engine.shadows.lod import has_lods
 from engine.shadows.volumes.silhouettes import BOTH_SIDES, FAR_SIDE, NEAR_SIDE
 from engine.world.draw_keys import NONE
 from engine.world.extraction import CUTOUT, DOUBLE_SIDED, PROXIED, TRANSLUCENT
+from engine.world.layers import EVERY_LAYER
 
-# A style holds its caster's look's number, above these bits.
+# A style is these bits, and above them the number of its caster's draw key. Casters of one style share a draw.
 ZFAIL, CAPPED, FROM_FAR_SIDE, FROM_NEAR_SIDE, STYLE_BITS = 1, 2, 4, 8, 4
+
+_PAIRS_AT_ONCE = 1 << 16
 
 
 def side_of(style: int) -> int:
     return FAR_SIDE if style & FROM_FAR_SIDE else NEAR_SIDE if style & FROM_NEAR_SIDE else BOTH_SIDES
 
 
-class VolumeStyles:
-    """By row. It holds until the world's structure changes."""
+class Styles:
+    """What does not depend on the light, by row. It holds until the world's structure changes."""
 
     def __init__(self, frame: Frame) -> None:
-        drawables, numbers, flags = frame.drawables, frame.drawables.cast, frame.drawables.flags
+        drawables, numbers, flags = frame.drawables, frame.drawables.shadow_key, frame.drawables.flags
         self.casts: Bools = (numbers != NONE) & (flags & (CUTOUT | TRANSLUCENT) == 0)
         """Whether volumes can show its shadow."""
-        facts = np.zeros((3, drawables.looks.limit + 1), int)  # The spare one answers for NONE.
+        facts = np.zeros((3, drawables.keys.table_size), int)
         for number in np.bincount(numbers[self.casts]).nonzero()[0].tolist():
-            look = drawables.looks[number]
-            solid = frame.graphics.savings.solids and not look.posed and look.mesh.topology.solid
-            facts[:, number] = solid, look.mesh.topology.layers, not (look.posed or has_levels(frame, look))
-        solid, layers, keeps_shape = facts.take(numbers, axis=1)
+            key = drawables.keys[number]
+            solid = frame.graphics.savings.solids and not key.posed and key.mesh.topology.solid
+            facts[:, number] = solid, key.mesh.topology.depth_complexity, not (key.posed or has_lods(frame, key))
+        solid, complexity, keeps_shape = facts.take(numbers, axis=1)
 
         # A z-pass volume needs no caps if its caster hides them, which it cannot if it is unseen or seen through.
-        unseen = (drawables.look == NONE) | (flags & PROXIED != 0)
+        unseen = (drawables.draw_key == NONE) | (flags & PROXIED != 0) | (drawables.layers & frame.layers == 0)
         self.whole: Ints = numbers << STYLE_BITS | CAPPED * (unseen | (flags & DOUBLE_SIDED == 0))
         """With every triangle casting, which is right wherever the eye and the light are."""
         # A solid casts from its far side, where no cap can fight with a lit surface. That leaves its inside lit, so
@@ -40,6 +49,57 @@ class VolumeStyles:
         half = numbers << STYLE_BITS | np.where(unseen, FROM_NEAR_SIDE | CAPPED, FROM_FAR_SIDE)
         self.usual: Ints = np.where(solid, half, self.whole)
         self.from_near_side: Ints = (self.casts & (self.usual & FROM_NEAR_SIDE != 0)).nonzero()[0]
-        self.layers: Floats = layers.astype(float)
+        self.depth_complexity: Floats = complexity.astype(float)
         """The most that each may add to a count."""
-        self.keepable: Bools = self.casts & (keeps_shape != 0) & (self.usual & CAPPED == 0)
+        self.cacheable: Bools = self.casts & (keeps_shape != 0) & (self.usual & CAPPED == 0)
+
+
+class Selection(NamedTuple):
+    """One light's casters. Each array is by row."""
+
+    light: LightInView
+    settings: ShadowVolumes
+    end: Floats
+    in_range: Bools
+    matters: Bools
+    """In range, with a shadow that may be seen."""
+    styles: Ints
+
+
+def select(frame: Frame, known: Styles, wanted: list[tuple[LightInView, ShadowVolumes]]) -> Iterator[Selection]:
+    step = max(1, _PAIRS_AT_ONCE // len(frame.drawables))
+    for alike in ([pair for pair in wanted if pair[0].vector[3] == is_lamp] for is_lamp in (0, 1)):
+        for first in range(0, len(alike), step):
+            yield from _select_together(frame, known, alike[first : first + step])
+
+
+def _select_together(
+    frame: Frame, known: Styles, wanted: list[tuple[LightInView, ShadowVolumes]]
+) -> Iterator[Selection]:
+    """Test some suns, or some lamps, against every caster at once."""
+    bounds, view, visible = frame.drawables.bounds, frame.view, frame[VisibleSet]
+    vectors, numbers = np.array([light.vector for light, _ in wanted]), [light.number for light, _ in wanted]
+    ends = np.array([culling.end_plane(visible.receiver_box, vector) for vector in vectors.tolist()], float)
+    matters = in_range = known.casts & culling.in_range(bounds, vectors, frame.lights.range.take(numbers))
+    if min(layers := [frame.lights.caster_layers[number] for number in numbers]) != EVERY_LAYER:
+        in_range &= frame.drawables.layers & np.array(layers)[:, None] != 0
+    if frame.graphics.savings.culling:
+        spreads = [frame.lights.size[light.number] * (how.softening == "wedge") for light, how in wanted]
+        planes = view.planes
+        if frame.is_overlay:  # It shows little, such as a held weapon, and few shadows come near that.
+            planes = np.vstack([planes, culling.box_planes(visible.receiver_box)])
+        matters = in_range & culling.shadows_in_view(bounds, planes, vectors, ends, spreads)
+
+    styles = known.usual[None].repeat(len(wanted), axis=0)
+    if vectors[0, 3] and len(rows := known.from_near_side):  # With a lamp inside it, a solid has no near side.
+        inside = culling.in_range(bounds[rows], vectors, np.zeros(len(vectors)))
+        styles[:, rows] = np.where(inside, known.whole[rows], known.usual[rows])
+    lights, rows = culling.may_shade_eye(bounds, visible.caster_box, matters, view, vectors)
+    if len(rows):  # With the eye inside a solid, its inside is seen, and must be dark.
+        styles[lights, rows] = np.where(bounds[rows].touching(view.near_box), known.whole[rows], styles[lights, rows])
+    for place, (light, settings) in enumerate(wanted):
+        if settings.counting == "zfail":
+            styles[place] |= ZFAIL | CAPPED
+        elif settings.counting != "zpass" and len(rows):
+            styles[place, rows[lights == place]] |= ZFAIL | CAPPED
+        yield Selection(light, settings, ends[place], in_range[place], matters[place], styles[place])

@@ -1,19 +1,23 @@
-"""Silhouettes and caps on the CPU, for many casters that share a mesh.
+"""Finds silhouettes and caps on the CPU, for many casters that share a mesh. `volumes/silhouette.glsl` is the GPU's.
 
 Every triangle casts a closed volume of its own, turned to face the light. Where two meet along an edge their sides
 cancel or add, so the edge is extruded as often as the sum says: its multiplicity (Kim, Kim and Turk). That holds for
 any triangles at all. A solid needs only the triangles on one side of it, which halves every multiplicity.
 """
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from engine.geometry.arrays import Floats, Ints, dot
+from engine.geometry.mesh import Mesh
 from engine.geometry.topology import Topology
 
 FAR_SIDE, BOTH_SIDES, NEAR_SIDE = -1, 0, 1
 """Which of a caster's triangles cast, as the light sees them."""
+
+_EDGES_AT_ONCE = 1 << 21
 
 
 class Pieces(NamedTuple):
@@ -55,3 +59,37 @@ def caps(topology: Topology, positions: Floats, faces: Ints, side: int, mirrored
     caster, triangle = (outward != -side).nonzero()
     corners = topology.triangles[triangle]
     return Pieces(caster, positions[np.where((faces[caster, triangle] > 0)[:, None], corners, corners[:, ::-1])])
+
+
+def find_pieces(
+    mesh: Mesh,
+    rows: Ints,
+    world_from_mesh: Floats,
+    light: Floats,
+    side: int,
+    capped: bool = False,
+    posed: tuple[Floats, Ints] | None = None,
+) -> tuple[Floats, Floats | None]:
+    """The `edges` and `caps` of a `CasterGroup`. `posed` is all posed vertices, and where each row's start."""
+    topology, edges, triangles = mesh.topology, [], []
+    for some, positions in _alike(mesh, rows, posed):
+        faces = facing(topology, positions, matrices := world_from_mesh[some], light)
+        edges.append(_with_rows(silhouette(topology, positions, faces, side), some))
+        if capped:
+            triangles.append(_with_rows(caps(topology, positions, faces, side, np.linalg.det(matrices) < 0), some))
+    return np.concatenate(edges), np.concatenate(triangles) if capped else None
+
+
+def _alike(mesh: Mesh, rows: Ints, posed: tuple[Floats, Ints] | None) -> Iterator[tuple[Ints, Floats]]:
+    """Rows that share their vertices' positions, few enough at a time to keep memory small."""
+    if posed:
+        (vertices, starts), count = posed, len(mesh.positions)
+        return ((rows[i : i + 1], vertices[start : start + count]) for i, start in enumerate(starts[rows]))
+    step = max(1, _EDGES_AT_ONCE // max(len(mesh.topology.edges), 1))
+    return ((rows[first : first + step], mesh.positions) for first in range(0, len(rows), step))
+
+
+def _with_rows(pieces: Pieces, rows: Ints) -> Floats:
+    texels = np.empty((*pieces.corners.shape[:2], 4), np.float32)
+    texels[..., :3], texels[..., 3] = pieces.corners, rows[pieces.caster, None]
+    return texels

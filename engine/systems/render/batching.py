@@ -1,82 +1,67 @@
-"""Sorts what is in view into instanced draws, and gives the GPU what is the same for the whole frame."""
+"""Sorts what is in view into instanced draws."""
 
 import numpy as np
 
 from engine.geometry.arrays import Ints, is_constant, runs
-from engine.gpu.api import float_bytes
-from engine.render.frame import Batch, Frame
-from engine.render.model_draws import back_then_front, full_instances
-from engine.render.row_table import RowTable
-from engine.render.systems import DrawingSystem, Stage
-from engine.shadows.maps.projections import power_of_two_above
+from engine.render.frame import Frame
+from engine.render.model_draws import MATRIX_ONLY, RowRecords, back_then_front, full_instances
+from engine.render.records import Batch, DrawLists, PosedVertices, VisibleSet
+from engine.render.systems import RenderSystem
 from engine.world.extraction import TRANSPARENT
 
 
-class BatchingSystem(DrawingSystem):
-    """Reads `visible_rows` and `posed`. Writes `origin`, `opaque`, `transparent` and the block of `common/frame.glsl`."""
+def _matrices(frame: Frame) -> RowRecords:
+    return RowRecords(MATRIX_ONLY)
 
-    def __init__(self, stage: Stage) -> None:
-        super().__init__(stage)
-        self._matrices = RowTable(12)
+
+class BatchingSystem(RenderSystem):
+    """Makes a batch of the models in view that share a draw key."""
+
+    reads, may_read, writes = (VisibleSet,), (PosedVertices,), (DrawLists,)
 
     def process(self, frame: Frame) -> None:
-        # The origin follows the eye in steps, so that still rows are seldom converted again.
-        step = power_of_two_above(64 * max(frame.view.lens.near, frame.view.lens.near_radius / 8))
-        frame.origin = np.rint(frame.view.eye / step) * step
-        self.device.set_block("Frame", _frame_block(frame))
-        self._matrices.refresh(frame)
-
-        drawables, rows = frame.drawables, frame.visible_rows
+        frame.cache(_matrices).refresh(frame)
+        drawables, rows, lists = frame.drawables, frame[VisibleSet].rows, DrawLists([], [])
         if drawables.any_flags & TRANSPARENT:
             blended = drawables.flags[rows] & TRANSPARENT != 0
             depth = frame.view.forward @ drawables.bounds[rows[blended]].center
             furthest_first = rows[blended][np.argsort(-depth, kind="stable")]
-            batches = self._batches(frame, furthest_first, self._keys(frame, furthest_first))
-            frame.transparent = [batch for _, batch in batches]
+            lists.transparent.extend(
+                batch for _, batch in _batches(frame, furthest_first, _kinds(frame, furthest_first))
+            )
             rows = rows[~blended]
         if len(rows):
             # Nearest first and floors last, so that hidden pixels are not shaded. A float's top 16 bits sort
             # as it does, and numpy sorts those without comparing.
             depth = frame.view.sphere_depths(drawables.bounds, 1).take(rows).astype("<f4").view("<i2")[1::2]
-            keys, order = self._keys(frame, rows), depth.argsort(kind="stable")
-            if not is_constant(keys):
-                order = order.take(keys.take(order).argsort(kind="stable"))
-            batches = self._batches(frame, rows.take(order), keys.take(order))
+            kinds, order = _kinds(frame, rows), depth.argsort(kind="stable")
+            if not is_constant(kinds):
+                order = order.take(kinds.take(order).argsort(kind="stable"))
+            batches = _batches(frame, rows.take(order), kinds.take(order))
             batches.sort(key=lambda pair: depth.item(order.item(pair[0])))
-            frame.opaque = [batch for _, batch in batches]
-
-    def _keys(self, frame: Frame, rows: Ints) -> Ints:
-        keys: Ints = frame.drawables.look.take(rows) * 2 + frame.drawables.mirrored.take(rows)
-        return keys
-
-    def _batches(self, frame: Frame, rows: Ints, keys: Ints) -> list[tuple[int, Batch]]:
-        """A batch for each run of rows that look alike, with the place of its last."""
-        matrices, batches = self._matrices.numbers.take(rows, axis=0), []
-        for key, run in runs(keys):
-            look, material = frame.drawables.looks[key // 2], frame.drawables.looks.shared_material[key // 2]
-            instances = matrices[run]
-            if look.posed or look.proxied or look.by_sides or not material:
-                instances = full_instances(frame, rows[run], instances, frame.posed and frame.posed.seen_start)
-            if look.by_sides:
-                instances = back_then_front(instances)
-            batches.append((run.stop - 1, Batch(look, key % 2 == 1, instances, material)))
-        return batches
+            lists.opaque.extend(batch for _, batch in batches)
+        frame.put(lists)
 
 
-def _frame_block(frame: Frame) -> bytes:
-    view, graphics, (width, height) = frame.view, frame.graphics, frame.targets.size
-    lens, sky, fog = view.lens, graphics.sky, graphics.fog
-    ((rx, ry, rz), (ux, uy, uz), (bx, by, bz)), (across, up) = view.axes.tolist(), lens.half_size.tolist()
-    casters_low, casters_high = (frame.extents.caster_box - view.eye).tolist()
-    numbers = (
-        *view.clip_from(frame.origin).ravel().tolist(),
-        *(*(view.eye - frame.origin).tolist(), lens.near + lens.near_radius),
-        *(-bx, -by, -bz, lens.perspective),
-        *(rx * across, ry * across, rz * across, 0),
-        *(ux * up, uy * up, uz * up, 2 * up / height),
-        *(width, height, 1 / width, 1 / height),
-        *(*view.eye.tolist(), frame.time),
-        *(*((fog and fog.color) or sky.horizon), 0),
-        *(*casters_low, 0, *casters_high, 0),
+def _kinds(frame: Frame, rows: Ints) -> Ints:
+    """Each row's draw key, and in the lowest bit whether it is mirrored."""
+    kinds: Ints = frame.drawables.draw_key.take(rows) * 2 + frame.drawables.mirrored.take(rows)
+    return kinds
+
+
+def _batches(frame: Frame, rows: Ints, kinds: Ints) -> list[tuple[int, Batch]]:
+    """A batch for each run of rows of one kind, with the place of its last."""
+    matrices, keys, posed, batches = (
+        frame.cache(_matrices).records.take(rows),
+        frame.drawables.keys,
+        frame.get(PosedVertices),
+        [],
     )
-    return float_bytes(numbers)
+    for kind, run in runs(kinds):
+        key, material, instances = keys[kind // 2], keys.shared_material[kind // 2], matrices[run]
+        if key.posed or key.proxied or key.by_sides or not material:
+            instances = full_instances(frame, rows[run], instances["world_from_mesh"], posed and posed.drawn_start)
+        if key.by_sides:
+            instances = back_then_front(instances)
+        batches.append((run.stop - 1, Batch(key, kind % 2 == 1, instances, material)))
+    return batches

@@ -1,35 +1,46 @@
-"""Finds what is in view, which lights reach it, and what has been standing still."""
+"""Frustum culling, of models and of lights."""
 
 import numpy as np
 
 from engine.components.techniques import ShadowMaps, ShadowVolumes
 from engine.core.errors import UsageError
 from engine.geometry.arrays import Bools, Floats, Ints, box_corners
-from engine.render.frame import Frame, LightInView
-from engine.render.systems import DrawingSystem, Stage
+from engine.render.frame import Frame
+from engine.render.records import LightInView, VisibleSet
+from engine.render.systems import RenderSystem
 from engine.world.draw_keys import NONE
-from engine.world.lights import Lights
-from engine.world.mobility import Watcher
+from engine.world.extraction import Lights
+from engine.world.layers import EVERY_LAYER
+from engine.world.mobility import Mobility, MobilityTracker
 
 _VOLUME_VIEWS = ("volumes", "silhouettes", "stencil", "overdraw")
 _BOTH_WAYS = np.array([-1.0, 1.0])[:, None]
 
 
-class CullingSystem(DrawingSystem):
-    """Reads the world's arrays. Writes `stillness`, `extents`, `visible_rows` and the lights in view."""
+class _Tracking:
+    def __init__(self, frame: Frame) -> None:
+        self.tracker, self.frame_number = MobilityTracker(), -1
+        self.mobility: Mobility
 
-    def __init__(self, stage: Stage) -> None:
-        super().__init__(stage)
-        self._watcher = Watcher()
+
+class CullingSystem(RenderSystem):
+    """Finds the models in view, the lights that reach them, and which casters are static."""
+
+    writes = (VisibleSet,)
 
     def process(self, frame: Frame) -> None:
-        drawables = frame.drawables
-        frame.stillness, frame.extents = self._watcher.look(drawables)
-        frame.visible_rows = drawables.seen_rows
+        drawables, tracking, shown = frame.drawables, frame.shared_cache(_Tracking), _shown_light(frame)
+        if tracking.frame_number != frame.number:
+            tracking.frame_number, tracking.mobility = frame.number, tracking.tracker.update(drawables)
+        rows, tracker = drawables.drawn_rows, tracking.tracker
         if frame.graphics.savings.culling:
-            frame.visible_rows = (drawables.bounds.inside(frame.view.box_tests) & (drawables.look != NONE)).nonzero()[0]
-        frame.shown_light = _shown_light(frame)
-        frame.lights_in_view = _lights_in_view(frame)
+            rows = (drawables.bounds.inside(frame.view.box_tests) & (drawables.draw_key != NONE)).nonzero()[0]
+        if frame.layers != EVERY_LAYER:
+            rows = drawables.in_layers(rows, frame.layers)
+        receivers, casters = tracker.receiver_box(drawables, frame.layers), tracker.caster_box(drawables)
+        frame.put(
+            VisibleSet(rows, _lights_in_view(frame, receivers, shown), receivers, casters, tracking.mobility, shown)
+        )
 
 
 def _shown_light(frame: Frame) -> int | None:
@@ -44,8 +55,8 @@ def _shown_light(frame: Frame) -> int | None:
     return next((number for number, light in enumerate(lights.sources) if isinstance(light.shadows, wanted)), None)
 
 
-def _lights_in_view(frame: Frame) -> list[LightInView]:
-    lights, scene = frame.lights, frame.extents.receiver_box
+def _lights_in_view(frame: Frame, scene: Floats, shown: int | None) -> list[LightInView]:
+    lights = frame.lights
     found = [
         LightInView(number, np.array([-x, -y, -z, 0]), scene, frame.whole_screen)
         for number, (x, y, z) in enumerate(lights.direction[: lights.sun_count].tolist())
@@ -59,19 +70,19 @@ def _lights_in_view(frame: Frame) -> list[LightInView]:
     vectors = np.column_stack([lights.position[lamps], np.ones(len(boxes))])
     for place, (rect, seen) in enumerate(zip(rects.tolist(), in_view.tolist(), strict=True)):
         number = lights.sun_count + place
-        if seen:
+        if seen and lights.layers[number] & frame.layers:
             found.append(LightInView(number, vectors[place], boxes[place], tuple(rect)))
-        elif number == frame.shown_light or not frame.graphics.savings.culling:
+        elif number == shown or not frame.graphics.savings.culling:
             found.append(LightInView(number, vectors[place], boxes[place], frame.whole_screen))
     return found
 
 
 def _lamp_boxes(lights: Lights, lamps: slice, scene: Floats) -> Floats:
     """(n, 2, 3): the part of the scene's box that each lamp's sphere or cone may reach."""
-    position, reach = lights.position[lamps, None], np.minimum(lights.range[lamps], 1e30)[:, None, None]
+    position, ranges = lights.position[lamps, None], np.minimum(lights.range[lamps], 1e30)[:, None, None]
     angle = np.radians([light.angle if light.kind == "spot" else 180 for light in lights.sources[lamps]])
     off_axis = np.arccos((lights.direction[lamps, None] * _BOTH_WAYS).clip(-1, 1)) - angle[:, None, None]
-    boxes: Floats = position + _BOTH_WAYS * reach * np.cos(off_axis.clip(0, np.pi / 2))
+    boxes: Floats = position + _BOTH_WAYS * ranges * np.cos(off_axis.clip(0, np.pi / 2))
     margin = 1e-4 * (scene[1] - scene[0]).max()
     boxes[:, 0], boxes[:, 1] = np.maximum(boxes[:, 0], scene[0] - margin), np.minimum(boxes[:, 1], scene[1] + margin)
     return boxes
@@ -79,7 +90,7 @@ def _lamp_boxes(lights: Lights, lamps: slice, scene: Floats) -> Floats:
 
 def _screen_rects(frame: Frame, boxes: Floats) -> tuple[Ints, Bools]:
     """The pixels that each box may cover, and whether there are any."""
-    view, size = frame.view, np.array(frame.targets.size)
+    view, size = frame.view, np.array(frame.size)
     corners = box_corners(boxes)
     in_view = (corners @ view.planes[:, :3].T + view.planes[:, 3]).max(axis=1).min(axis=1) >= 0
     local = (corners - view.eye) @ view.axes.T

@@ -1,74 +1,103 @@
-"""The depth pass, and what it records for the passes that work on the screen."""
+"""The depth prepass, and what it records for the passes that work on the screen."""
+
+import struct
 
 from engine.components.techniques import TracedShadows
-from engine.gpu.state import State
-from engine.render.frame import Batch, Frame, Mask
-from engine.render.model_draws import draw_depth, draw_surface
-from engine.render.systems import DrawingSystem
+from engine.gpu.objects import Image
+from engine.gpu.state import RenderState
+from engine.render.frame import Frame
+from engine.render.model_draws import bind_poses, draw_depth, draw_gbuffer
+from engine.render.records import Batch, DepthPrepass, DrawLists, GBuffer, PosedVertices, VisibleSet
+from engine.render.systems import RenderSystem
+from engine.shadows.masks import Mask, SoftMasks
+from engine.shadows.volumes.records import ExtrudedVolumes, LightVolumes
+from engine.world.extraction import PROXIED
 
-_SKY_DEPTH, _SKY_WORD = -1.0, 0xBF800000  # The same number.
-_RECORDING = State(depth="LESS", depth_write=True)
+_SKY_DEPTH = -1.0
+(_SKY_WORD,) = struct.unpack("I", struct.pack("f", _SKY_DEPTH))
+_RECORDING = RenderState(depth="LESS", depth_write=True)
 _HEAVY_TRIANGLES = 30_000
 
 
-def _is_heavy(batch: Batch) -> bool:
-    return len(batch.instances) * len(batch.look.mesh.triangles) > _HEAVY_TRIANGLES
-
-
-class DepthSystem(DrawingSystem):
-    """Reads `opaque` and `volumes`. Writes `deferred` and `has_depth`, and gives out the `soft_masks`.
+class PrepassSystem(RenderSystem):
+    """Draws depth and the G-buffer, if anything needs them, and gives out the soft masks.
 
     Hard volumes need the scene's own depths, sample by sample, and soft effects need one surface for each pixel.
     Without anti-aliasing those are one pass, which records plain materials too, so that they are not drawn again.
     """
 
+    reads, may_read = (VisibleSet, DrawLists), (ExtrudedVolumes, PosedVertices)
+    writes = (DepthPrepass, GBuffer, SoftMasks)
+
     def process(self, frame: Frame) -> None:
-        graphics = frame.graphics
-        soft: list[int | None] = [None] * (graphics.ambient_occlusion is not None or graphics.view == "ao")
-        soft += [volumes.light.number for volumes in frame.volumes if volumes.settings.softening != "none"]
-        soft += [i for i, *_ in frame.lights_in_view if isinstance(frame.lights.sources[i].shadows, TracedShadows)]
-        frame.soft_masks = {user: Mask(*divmod(place, 4), -1) for place, user in enumerate(soft)}
-        has_hard = any(volumes.settings.softening == "none" for volumes in frame.volumes)
-        reads_surfaces = bool(soft) or graphics.view in ("stencil", "overdraw")
+        extruded, forward, deferred = frame.get(ExtrudedVolumes), frame[DrawLists].opaque, list[Batch]()
+        volumes = extruded.lights if extruded else []
+        has_soft = _give_out_soft_masks(frame, volumes)
+        has_hard = any(light.settings.softening == "none" for light in volumes)
+        needs_gbuffer = has_soft or GBuffer in frame.wanted or frame.graphics.view in ("stencil", "overdraw")
+        is_multisampled, samples = frame.targets.samples > 1, None
+        has_depth = has_hard or (needs_gbuffer and not is_multisampled)
 
-        if frame.targets.samples == 1:
-            frame.deferred = [batch for batch in frame.opaque if batch.look.is_plain]
-            frame.opaque = [batch for batch in frame.opaque if not batch.look.is_plain]
-            frame.has_depth = has_hard or reads_surfaces
-        if frame.deferred or frame.has_depth or reads_surfaces:
-            self._record_pixels(frame, with_forward=frame.has_depth or reads_surfaces, with_sky=reads_surfaces)
-        if has_hard and frame.targets.samples > 1:
-            self._record_samples(frame)
-        if soft:
-            masks = frame.targets.single.masks("soft", -(-len(soft) // 4))
-            self.device.bind("soft_masks", masks[0].colors[0])
-            for layer in masks:
-                self.device.draw_to(layer)
-                self.device.clear((1, 1, 1, 1))
+        bind_poses(frame)
+        if not is_multisampled:
+            deferred = [batch for batch in forward if batch.key.fits_gbuffer]
+            forward = [batch for batch in forward if not batch.key.fits_gbuffer]
+        is_whole = needs_gbuffer or (has_hard and not is_multisampled)
+        if deferred or is_whole:
+            _draw_gbuffer(frame, deferred, forward if is_whole else [], marks_sky=needs_gbuffer)
+        if has_hard and is_multisampled:
+            samples = _draw_samples(frame, forward)
+        frame.put(DepthPrepass(deferred, forward, has_depth, samples))
 
-    def _record_pixels(self, frame: Frame, with_forward: bool, with_sky: bool) -> None:
-        target = frame.targets.single.surface
-        self.device.draw_to(target)
-        self.device.clear(depth=True)
-        if with_sky or frame.has_proxies:
-            self.device.clear_words((_SKY_WORD, 0, 0, 0))
-        for batch in frame.opaque if with_forward else ():
-            draw_surface(self.stage, batch, _RECORDING, deferred=False)
-        # Light batches hold the floors and walls, which hide most. Each heavy one is filled in while the next is sent.
-        follows_heavy = False
-        for batch in sorted(frame.deferred, key=_is_heavy):
-            if follows_heavy:
-                self.device.flush()
-            draw_surface(self.stage, batch, _RECORDING, deferred=True)
-            follows_heavy = _is_heavy(batch)
-        self.device.bind("surface_buffer", target.colors[0])
 
-    def _record_samples(self, frame: Frame) -> None:
-        target = frame.targets.scene.surface
-        self.device.draw_to(target)
-        self.device.clear((_SKY_DEPTH, 0, 0, 0), depth=True)
-        for batch in frame.opaque:
-            state = _RECORDING._replace(alpha_to_coverage=batch.look.alpha == "cutout")
-            draw_depth(self.stage, batch, state, record=True)
-        self.device.bind("sample_buffer", target.colors[0])
-        frame.has_depth = True
+def _give_out_soft_masks(frame: Frame, volumes: list[LightVolumes]) -> bool:
+    """Returns whether there are any."""
+    occlusion, techniques = frame.graphics.ambient_occlusion, [light.shadows for light in frame.lights.sources]
+    has_occlusion = occlusion is not None or frame.graphics.view == "ao"
+    lights = [one.light.number for one in volumes if one.settings.softening != "none"]
+    lights += [
+        light.number for light in frame[VisibleSet].lights if isinstance(techniques[light.number], TracedShadows)
+    ]
+    if not (count := has_occlusion + len(lights)):
+        return False
+    masks = [Mask(*divmod(place, 4), -1) for place in range(count)]
+    slices = frame.targets.single.masks("soft", -(-count // 4))
+    for target in slices:
+        frame.device.draw_to(target)
+        frame.device.clear((1, 1, 1, 1))
+    # Occlusion that is only being viewed is traced if any light is.
+    is_traced = occlusion.traced if occlusion else any(isinstance(how, TracedShadows) for how in techniques)
+    by_light = dict(zip(lights, masks[has_occlusion:], strict=True))
+    frame.put(SoftMasks(slices, by_light, masks[0] if has_occlusion else None, is_traced))
+    return True
+
+
+def _is_heavy(batch: Batch) -> bool:
+    return len(batch.instances) * len(batch.key.mesh.triangles) > _HEAVY_TRIANGLES
+
+
+def _draw_gbuffer(frame: Frame, deferred: list[Batch], forward: list[Batch], marks_sky: bool) -> None:
+    device, target = frame.device, frame.targets.single.gbuffer
+    device.draw_to(target)
+    device.clear(depth=True)
+    if marks_sky or frame.drawables.any_flags & PROXIED:
+        device.clear_words((_SKY_WORD, 0, 0, 0))
+    for batch in forward:
+        draw_gbuffer(frame, batch, _RECORDING, deferred=False)
+    # A software driver fills each heavy batch while the next is sent. Light ones go first: floors and walls hide most.
+    follows_heavy = False
+    for batch in sorted(deferred, key=_is_heavy) if device.is_software else deferred:
+        if follows_heavy:
+            device.flush()
+        draw_gbuffer(frame, batch, _RECORDING, deferred=True)
+        follows_heavy = device.is_software and _is_heavy(batch)
+    frame.put(GBuffer(target))
+
+
+def _draw_samples(frame: Frame, batches: list[Batch]) -> Image:
+    target = frame.targets.scene.gbuffer
+    frame.device.draw_to(target)
+    frame.device.clear((_SKY_DEPTH, 0, 0, 0), depth=True)
+    for batch in batches:
+        draw_depth(frame, batch, _RECORDING._replace(alpha_to_coverage=batch.key.alpha == "cutout"), record=True)
+    return target.color

@@ -6,42 +6,53 @@ from engine.geometry.arrays import Floats
 from engine.geometry.mesh import Mesh
 from engine.geometry.posing import Pose
 from engine.gpu.objects import RGBA32F, TABLE_WIDTH, Framebuffer, Image, Table
-from engine.gpu.state import State
-from engine.render.frame import Frame, Posed
-from engine.render.systems import DrawingSystem, Stage
+from engine.gpu.program import Shader
+from engine.gpu.state import RenderState
+from engine.render.frame import Frame
+from engine.render.records import PosedVertices
+from engine.render.systems import RenderSystem
 from engine.world.draw_keys import NONE
 
+_SKINNING = Shader("common/skinning.frag")
 
-class PoseSystem(DrawingSystem):
-    """Reads the world's poses. Writes `posed`: every bent vertex, once, with one draw for all of a mesh's entities."""
 
-    def __init__(self, stage: Stage) -> None:
-        super().__init__(stage)
-        self._poses = Table(self.device.names)
-        self._posed: Posed | None = None
-        self._revision = -1
+class SkinningSystem(RenderSystem):
+    """Skins and morphs every bent vertex once, for all cameras and passes, with one draw for a mesh's entities."""
+
+    writes = (PosedVertices,)
 
     def process(self, frame: Frame) -> None:
+        if posed := frame.shared_cache(_Skinner).update(frame):
+            frame.put(posed)
+
+
+class _Skinner:
+    def __init__(self, frame: Frame) -> None:
+        self._poses = Table(frame.device.objects)
+        self._posed: PosedVertices | None = None
+        self._revision = -1
+
+    def update(self, frame: Frame) -> PosedVertices | None:
         drawables = frame.drawables
         if not drawables.poses.by_row:
             self._posed = None
-            return
+            return None
         newest = max(drawables.structure, drawables.changed_at[list(drawables.poses.by_row)].max())
-        if self._posed is None or newest > self._revision or len(self._posed.seen_start) != len(drawables):
+        if self._posed is None or newest > self._revision or len(self._posed.drawn_start) != len(drawables):
             self._posed, self._revision = self._pose_all(frame), drawables.revision
-        frame.posed = self._posed
+        return self._posed
 
-    def _pose_all(self, frame: Frame) -> Posed:
-        drawables, device = frame.drawables, self.device
-        users: dict[Mesh, dict[int, list[int]]] = {}  # For each mesh and row: 0 if it is seen, 1 if it casts.
+    def _pose_all(self, frame: Frame) -> PosedVertices:
+        drawables, device = frame.drawables, frame.device
+        users: dict[Mesh, dict[int, list[int]]] = {}  # For each mesh and row: 0 if it is drawn, 1 if it casts.
         for row in drawables.poses.by_row:
-            for use, number in enumerate((drawables.look[row], drawables.cast[row])):
-                if number != NONE and (look := drawables.looks[number]).posed:
-                    users.setdefault(look.mesh, {}).setdefault(row, []).append(use)
+            for use, number in enumerate((drawables.draw_key[row], drawables.shadow_key[row])):
+                if number != NONE and (key := drawables.keys[number]).posed:
+                    users.setdefault(key.mesh, {}).setdefault(row, []).append(use)
         heights = [-(-len(mesh.positions) * len(rows) // TABLE_WIDTH) for mesh, rows in users.items()]
-        target = self._target(sum(heights))
+        target = self._target(frame, sum(heights))
         starts = np.zeros((2, len(drawables)), np.int64)
-        program, bottom = device.use("common/screen.vert", "common/skinning.frag"), 0
+        program, bottom = device.use(_SKINNING), 0
         for (mesh, rows), height in zip(users.items(), heights, strict=True):
             for place, (row, uses) in enumerate(rows.items()):
                 starts[uses, row] = bottom * TABLE_WIDTH + place * len(mesh.positions)
@@ -53,21 +64,19 @@ class PoseSystem(DrawingSystem):
             spare = np.zeros((-(-TABLE_WIDTH // len(mesh.positions)) * len(numbers[0]), 4))
             self._poses.write(np.concatenate([*numbers, spare]))
             device.bind("pose_table", self._poses.image)
-            device.bind("rest_table", self.stage.meshes.rest_pose(mesh))
+            device.bind("rest_table", frame.meshes.rest_pose(mesh))
             program.set(first_texel=bottom * TABLE_WIDTH, vertex_count=len(mesh.positions))
             program.set(joint_sets=joint_sets, joint_count=joints, morph_count=mesh.morph_count)
             device.draw_to(target, (0, bottom, TABLE_WIDTH, bottom + height))
-            device.fill(State())
+            device.fill(RenderState())
             bottom += height
-        device.bind("posed_positions", target.colors[0])
-        device.bind("posed_normals", target.colors[1])
-        return Posed(target, starts[0], starts[1])
+        return PosedVertices(target, starts[0], starts[1])
 
-    def _target(self, height: int) -> Framebuffer:
+    def _target(self, frame: Frame, height: int) -> Framebuffer:
         if self._posed and self._posed.target.size[1] >= height:
             return self._posed.target
-        names = self.device.names
-        return Framebuffer(names, *(Image(names, (TABLE_WIDTH, max(height, 1)), RGBA32F) for _ in range(2)))
+        objects = frame.device.objects
+        return Framebuffer(objects, *(Image(objects, (TABLE_WIDTH, max(height, 1)), RGBA32F) for _ in range(2)))
 
 
 def _pose_numbers(pose: Pose, joints: int, morphs: int) -> Floats:

@@ -1,20 +1,27 @@
-"""Ambient occlusion from the screen's depths."""
+"""Screen-space ambient occlusion."""
 
 from engine.components.graphics import AmbientOcclusion
-from engine.gpu.state import State
+from engine.gpu.program import Shader
+from engine.gpu.state import RenderState
 from engine.render.frame import Frame
-from engine.render.systems import DrawingSystem
-from engine.shadows.soft_masks import blur_into_mask
+from engine.render.records import GBuffer
+from engine.render.systems import RenderSystem
+from engine.shadows.masks import SoftMasks, blur_into_mask
+
+_SSAO = Shader("lighting/ssao.frag")
 
 
-class AmbientOcclusionSystem(DrawingSystem):
-    """Reads the single-sample surface. Fills the soft mask that belongs to no light."""
+class SSAOSystem(RenderSystem):
+    """Fills the mask of ambient occlusion from the G-buffer's depths."""
+
+    reads, may_read, writes = (SoftMasks,), (GBuffer,), (SoftMasks,)
 
     def process(self, frame: Frame) -> None:
-        if None not in frame.soft_masks or frame.traces_occlusion:
+        masks, device = frame[SoftMasks], frame.device
+        if not masks.occlusion or masks.traces_occlusion:
             return
-        settings = frame.graphics.ambient_occlusion or AmbientOcclusion()
-        self.device.use("common/screen.vert", "lighting/ssao.frag").set(radius=settings.radius)
-        self.device.draw_to(frame.targets.single.scratch)
-        self.device.fill(State())
-        blur_into_mask(self.device, frame, frame.soft_masks[None], pixels=2.0)
+        device.use(_SSAO).set(radius=(frame.graphics.ambient_occlusion or AmbientOcclusion()).radius)
+        device.bind("gbuffer", frame[GBuffer].target.color)
+        device.draw_to(frame.targets.single.scratch)
+        device.fill(RenderState())
+        blur_into_mask(frame, masks.occlusion, pixels=2.0)

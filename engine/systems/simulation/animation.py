@@ -31,14 +31,15 @@ Clips: TypeAlias = tuple[Clip | None, ...]
 
 
 class AnimationSystem(esper.Processor):
-    """`process(0)` poses the world at each animator's present time."""
+    """Plays every `Animator` of the current world. An `App` has one; without it, give one to `esper.add_processor`."""
 
-    def __init__(self, world: World) -> None:
-        self._world = world
+    def __init__(self, world: World | None = None) -> None:
+        self._world = world or World.current()
         self._rigs: dict[int, _Rig] = {}
-        self._batch = _Batch([])
+        self._batch = _Batch(self._world, [])
 
     def process(self, dt: float) -> None:
+        """With 0, it poses the world at each animator's present time."""
         animators = self._world.all(Animator)
         if not animators and not self._rigs:
             return
@@ -51,7 +52,7 @@ class AnimationSystem(esper.Processor):
             elif any(clips) or animator.rest:
                 rigs[entity] = _Rig(self._world, entity, animator, clips)
         if rigs != self._rigs:
-            self._rigs, self._batch = rigs, _Batch(rigs.values())
+            self._rigs, self._batch = rigs, _Batch(self._world, rigs.values())
         if rigs:
             self._batch.pose([layer for entity in rigs for layer in layers[entity]])
 
@@ -155,17 +156,18 @@ class _Group:
 
 
 class _Batch:
-    """All rigs' slots in one array, with a spare at its end that takes whatever goes `_NOWHERE`."""
+    """All rigs' slots in one array. One more at its end, index -1, takes the lanes whose slot is `_NOWHERE`."""
 
-    def __init__(self, rigs: Iterable[_Rig]) -> None:
+    def __init__(self, world: World, rigs: Iterable[_Rig]) -> None:
         self._rigs = list(rigs)
         self._rest = np.concatenate([*(rig.rest for rig in self._rigs), np.zeros((1, LANE))])
         self._is_turn = np.concatenate([*(rig.turns for rig in self._rigs), [False]])
         cells = np.concatenate([np.zeros(0, int), *(rig.cells.ravel() for rig in self._rigs)])
         self._sources = (cells != _NOWHERE).nonzero()[0]
         self._cells = cells[self._sources]
-        self._rows = np.unique(self._cells // WIDTH)
-        self._owners = b""
+        written = {entity: one.row for rig in self._rigs for entity, one in rig.transforms.items()}
+        self._rows = np.array([world.hierarchy.rows[entity] for entity in written], np.intp)
+        self._table_rows = np.array([*written.values()], np.intp).tobytes()
         self._morphs: list[tuple[Morph, int]] = []
         self._tops_down: list[range] = []
         members: dict[tuple[int, Clip], list[tuple[int, Ints]]] = {}
@@ -183,8 +185,8 @@ class _Batch:
 
     def is_intact(self, world: World) -> bool:
         """False if any entity may have lost or swapped a component that is written."""
-        owners, self._owners = self._owners, world.hierarchy.entity[self._rows].tobytes()
-        return owners == self._owners and all(rig.is_intact(world) for rig in self._rigs if rig.morphs)
+        are_held = world.hierarchy.table_rows.take(self._rows).tobytes() == self._table_rows
+        return are_held and all(rig.is_intact(world) for rig in self._rigs if rig.morphs)
 
     def pose(self, layers: list[Layer]) -> None:
         times = np.array([layer.time for layer in layers])

@@ -31,8 +31,11 @@ class CameraRigSystem(esper.Processor):
         self._orbits, self._fliers = world.all(OrbitCamera), world.all(FlyCamera)
         self._eyes, self._followers = world.all(FirstPersonCamera), world.all(FollowCamera)
         self._pivots: dict[int, Floats] = {}
-        world.on_attach[FirstPersonCamera] = lambda entity, rig: setattr(controls, "captured", True)
-        world.on_detach[FirstPersonCamera] = lambda entity, rig: setattr(controls, "captured", False)
+        world.listen(
+            FirstPersonCamera,
+            attached=lambda entity, rig: setattr(controls, "captured", True),
+            detached=lambda entity, rig: setattr(controls, "captured", False),
+        )
 
     @property
     def tracking(self) -> bool:

@@ -14,14 +14,18 @@ from engine.world.world import World
 # The columns of a particle. A look is a diameter and a colour with alpha.
 _POSITION, _VELOCITY, _GRAVITY = slice(0, 3), slice(3, 6), slice(6, 9)
 _FIRST_LOOK, _LAST_LOOK = slice(9, 14), slice(14, 19)
-_AGE, _LIFE, _DRAG, _ADDITIVE, _WIDTH = 19, 20, 21, 22, 23
+_AGE, _LIFE, _DRAG, _ADDITIVE, _LAYERS, _WIDTH = 19, 20, 21, 22, 23, 24
 
 
 class ParticleSystem(esper.Processor):
-    """Its random numbers are seeded, so a run repeats."""
+    """Runs the current world's `Particles`. An `App` has one; without it, give one to `esper.add_processor`.
 
-    def __init__(self, world: World) -> None:
-        self._world, self._emitters = world, world.all(Particles)
+    Its random numbers are seeded, so a run repeats.
+    """
+
+    def __init__(self) -> None:
+        world = self._world = World.current()
+        self._emitters, world.billboards = world.all(Particles), self._billboards
         self._random = np.random.default_rng(0)
         self._owed: dict[int, float] = {}
         self._particles: Floats = np.zeros((0, _WIDTH))
@@ -48,6 +52,7 @@ class ParticleSystem(esper.Processor):
                 emitter.burst = 0
                 place = self._world.get(entity, Transform).world_matrix
                 batches.append(self._emit(emitter, place, min(int(due), MOST_PARTICLES)))
+                batches[-1][:, _LAYERS] = self._world.layers.of_entity(entity)
             if emitter.once:
                 self._world.destroy(entity)
         self._owed, self._particles = owed, np.concatenate(batches)[-MOST_PARTICLES:]
@@ -72,12 +77,12 @@ class ParticleSystem(esper.Processor):
         born[:, _DRAG], born[:, _ADDITIVE] = emitter.drag, emitter.additive
         return born
 
-    def billboards(self) -> Floats | None:
-        """(n, 9): position, diameter, colour, alpha and whether it adds, as the renderer takes them."""
+    def _billboards(self) -> Floats | None:
+        """(n, 10): position, diameter, colour, alpha, whether it adds and its layers, as the renderer takes them."""
         live = self._particles
         if not len(live):
             return None
         spent = live[:, _AGE] / live[:, _LIFE]
         look = live[:, _FIRST_LOOK] + (live[:, _LAST_LOOK] - live[:, _FIRST_LOOK]) * spent[:, None]
         look[:, -1] *= np.minimum(2 * (1 - spent), 1)
-        return np.column_stack([live[:, _POSITION], look, live[:, _ADDITIVE]])
+        return np.column_stack([live[:, _POSITION], look, live[:, _ADDITIVE:]])

@@ -19,14 +19,15 @@ def fitted(view, direction):
 def lookups(dice, view, projection):
     """Each cascade, with points of the scene that the shader may look up in it."""
     points, depths = points_in_view(dice, view, 2000)
-    splits = np.log(depths * (1 + BLEND * dice.random(2000))) / np.log(RATIO) - projection.first_rung + 1
+    splits = np.log(depths * (1 + BLEND * dice.random(2000))) / np.log(RATIO) - projection.first_split + 1
     chosen = splits.clip(0, len(projection.views) - 1).astype(int)
     return [(index, points[(chosen == index) & within(SCENE, points)]) for index in set(chosen[within(SCENE, points)])]
 
 
 def test_all_that_is_seen_lies_inside_its_cascade_with_room_for_the_filter(dice):
     projection = fitted(view := random_view(dice), random_direction(dice))
-    assert (found := lookups(dice, view, projection))
+    found = lookups(dice, view, projection)
+    assert found
     for index, points in found:
         clip = np.column_stack([points, np.ones(len(points))]) @ projection.tile_from_world(index).T
         half = np.divide(projection.views[index].size, 2)

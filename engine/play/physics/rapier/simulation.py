@@ -62,6 +62,7 @@ class Simulation:
         self._slots: dict[int, int] = {}
         self._order: list[int] = []
         self._rows: Ints = np.zeros(0, np.intp)
+        self._table_rows: Ints = self._rows
         self._seen: Floats = np.zeros((0, 4, 4))
         """The world matrix that rapier has for each slot."""
         self._awake: set[int] = set()
@@ -73,8 +74,8 @@ class Simulation:
         for entity, walker in self._walkers.items():
             if entity in self._characters and measures(self._characters[entity]) != walker.measures:
                 self._touched.add(entity)
-        if (owners := self._world.hierarchy.entity[self._rows].tolist()) != self._order:  # A Transform was replaced.
-            self._touched.update(entity for entity, owner in zip(self._order, owners, strict=True) if entity != owner)
+        replaced = self._world.hierarchy.table_rows.take(self._rows) != self._table_rows
+        self._touched.update(self._order[slot] for slot in replaced.nonzero()[0].tolist())
         if self._touched:
             self._restyle()
         matrices = self._world.hierarchy.world_from_local.take(self._rows, axis=0)
@@ -90,11 +91,12 @@ class Simulation:
             for entity in sorted(self._touched):
                 self._touched.discard(entity)
                 if self._match(entity):
-                    seen[entity] = self._world.hierarchy.world_from_local[self._mirrors[entity].transform.row]
+                    seen[entity] = self._world.hierarchy.world_from_local[self._world.hierarchy.rows[entity]]
         finally:
             self._order = list(self._mirrors)
             self._slots = {entity: slot for slot, entity in enumerate(self._order)}
-            self._rows = np.array([mirror.transform.row for mirror in self._mirrors.values()], np.intp)
+            self._rows = np.array([self._world.hierarchy.rows.get(entity, 0) for entity in self._order], np.intp)
+            self._table_rows = np.array([mirror.transform.row for mirror in self._mirrors.values()], np.intp)
             self._seen = np.array([seen[entity] for entity in self._order]).reshape(-1, 4, 4)
 
     def _match(self, entity: int) -> bool:
@@ -207,9 +209,8 @@ class Simulation:
             mirror.transform.position = feet
 
     def _parent_matrix(self, mirror: _Mirror) -> Floats:
-        matrix: Floats = self._world.hierarchy.world_from_local[
-            self._world.get(mirror.transform.parent or 0, Transform).row
-        ]
+        hierarchy = self._world.hierarchy
+        matrix: Floats = hierarchy.world_from_local[hierarchy.rows[mirror.transform.parent or 0]]
         return matrix
 
     def _contacts(self) -> list[tuple[tuple[int, int], object]]:

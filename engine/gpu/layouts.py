@@ -1,0 +1,138 @@
+"""What Python and GLSL must agree on, written once in Python. A shader gets each by `#include <Name>`."""
+
+from array import array
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+FIRST_INSTANCE_LOCATION = 5
+"""Those before it are a mesh's own attributes."""
+
+GENERATED: dict[str, str] = {}
+"""The GLSL of every layout and set of constants, by its name."""
+
+_SHAPES = {
+    **dict.fromkeys(("float", "int", "bool"), ()),
+    **{f"vec{size}": (size,) for size in (2, 3, 4)},
+    **{"mat3x4": (3, 4), "mat4": (4, 4)},
+}
+
+
+def constants(name: str, **values: float) -> None:
+    """Give shaders these numbers as defines."""
+    GENERATED[name] = "".join(f"#define {key} ({value!r})\n" for key, value in values.items())
+
+
+class Layout:
+    """Float32 fields in vec4s, by the std140 rules: a numpy structured dtype, and a GLSL struct read from those vec4s.
+
+    Each field is given its GLSL type, or another layout. A matrix is stored by rows, which GLSL takes for columns, so
+    a shader writes `point * matrix`. The struct has `NAME_TEXELS` vec4s, and `fetch_Name` reads one from a table.
+    """
+
+    def __init__(self, name: str, **fields: "str | Layout") -> None:
+        self.name, self._fields = name, fields
+        self._spans: dict[str, Any] = {}
+        formats: list[np.dtype[Any]] = []
+        offsets, end = [], 0
+        for field, kind in fields.items():
+            formats.append(kind.dtype if isinstance(kind, Layout) else np.dtype((np.float32, _SHAPES[kind])))
+            width = formats[-1].itemsize // 4
+            start = end + -end % (width if width < 3 else 4)
+            self._spans[field], end = start if width == 1 else slice(start, start + width), start + width
+            offsets.append(4 * start)
+        self.texels = -(-end // 4)
+        self.dtype: np.dtype[Any] = np.dtype(
+            {"names": [*fields], "formats": formats, "offsets": offsets, "itemsize": 16 * self.texels}
+        )
+        GENERATED[name] = self._glsl()
+
+    def numbers(self, **values: float | Sequence[float]) -> list[float]:
+        """One record as plain floats, which is several times quicker than numpy for a few. Fields left out are zero."""
+        numbers: list[Any] = [0.0] * (4 * self.texels)
+        for field, value in values.items():
+            numbers[self._spans[field]] = value
+        return numbers
+
+    def pack(self, **values: float | Sequence[float]) -> bytes:
+        return array("f", self.numbers(**values)).tobytes()
+
+    def zeros(self, count: int) -> NDArray[Any]:
+        return np.zeros(count, self.dtype)
+
+    def up_to(self, field: str) -> np.dtype[Any]:
+        """The dtype of only those fields that lie before one, for draws that read no others."""
+        end = self._offset(field)
+        names = [name for name in self._fields if self._offset(name) < end]
+        offsets, formats = [self._offset(name) for name in names], [self.dtype[name] for name in names]
+        return np.dtype({"names": names, "formats": formats, "offsets": offsets, "itemsize": end + -end % 16})
+
+    def _offset(self, field: str) -> int:
+        assert self.dtype.fields
+        return self.dtype.fields[field][1]
+
+    def _declarations(self) -> Iterator[str]:
+        return (f"{getattr(kind, 'name', kind)} {field};" for field, kind in self._fields.items())
+
+    def _includes(self) -> str:
+        return "".join(f"#include <{kind.name}>\n" for kind in self._fields.values() if isinstance(kind, Layout))
+
+    def _constructor(self, texel: str, first: int = 0) -> str:
+        """GLSL that makes the struct from vec4s, each of which `texel` names when it is formatted with a number."""
+        parts = []
+        for field, kind in self._fields.items():
+            index, channel = divmod(self._offset(field) // 4 + 4 * first, 4)
+            shape = self.dtype[field].shape
+            if isinstance(kind, Layout):
+                parts.append(kind._constructor(texel, index))
+            elif len(shape) == 2:
+                parts.append(f"{kind}({', '.join(texel.format(index + row) for row in range(shape[0]))})")
+            else:
+                parts.append(f"{kind}({texel.format(index)}.{'xyzw'[channel : channel + (shape or (1,))[0]]})")
+        return f"{self.name}({', '.join(parts)})"
+
+    def _struct(self) -> str:
+        return f"{self._includes()}struct {self.name} {{ {' '.join(self._declarations())} }};\n"
+
+    def _glsl(self) -> str:
+        name, count = self.name, self.texels
+        fetches = ", ".join(f"fetch(table, first + {index})" for index in range(count))
+        return (
+            f'#include "common/table.glsl"\n{self._struct()}'
+            f"const int {name.upper()}_TEXELS = {count};\n"
+            f"{name} unpack_{name}(vec4 t[{count}]) {{ return {self._constructor('t[{}]')}; }}\n"
+            f"{name} fetch_{name}(sampler2DRect table, int first) {{ return unpack_{name}(vec4[]({fetches})); }}\n"
+        )
+
+
+class InstanceLayout(Layout):
+    """The same, from instanced attributes. A vertex shader reads it with `this_instance()`."""
+
+    def _glsl(self) -> str:
+        attributes = "".join(
+            f"layout(location = {FIRST_INSTANCE_LOCATION + index}) in vec4 instance_{index};\n"
+            for index in range(self.texels)
+        )
+        reader = f"{self.name} this_instance() {{ return {self._constructor('instance_{}')}; }}\n"
+        return attributes + self._struct() + reader
+
+
+class UniformBlock(Layout):
+    """The same, as a uniform block of floats, whose fields are globals. Its matrices are used as `matrix * point`."""
+
+    def _glsl(self) -> str:
+        return f"layout(std140, row_major) uniform {self.name} {{ {' '.join(self._declarations())} }};\n"
+
+
+class TexelBlock(Layout):
+    """The same, as a uniform block that is one array of vec4s, `name_texels`, for `unpack_Name` to read."""
+
+    @property
+    def block_name(self) -> str:
+        return f"{self.name}Block"
+
+    def _glsl(self) -> str:
+        block = f"layout(std140) uniform {self.block_name} {{ vec4 {self.name.lower()}_texels[{self.texels}]; }};\n"
+        return super()._glsl() + block

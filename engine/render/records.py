@@ -1,0 +1,116 @@
+"""The records of the systems that stand round the shadows. Each technique keeps its own in its folder."""
+
+from typing import NamedTuple
+
+from engine.geometry.arrays import Floats, Ints
+from engine.gpu.device import Rect
+from engine.gpu.objects import Framebuffer, Image
+from engine.world.draw_keys import DrawKey
+from engine.world.mobility import Mobility
+
+
+class LightInView(NamedTuple):
+    """A light that reaches something on the screen."""
+
+    number: int
+    """Its place in `Lights`."""
+    vector: Floats
+    """Its position and 1, or the way to it and 0."""
+    box: Floats
+    """Around all that it lights."""
+    rect: Rect
+
+
+class VisibleSet(NamedTuple):
+    """A record: what the camera sees."""
+
+    rows: Ints
+    """The models in view, as rows of the world's arrays."""
+    lights: list[LightInView]
+    """Those that reach any of it, suns first."""
+    receiver_box: Floats
+    """The (2, 3) corners around all that the camera can see, in view or not."""
+    caster_box: Floats
+    """The same, around all that casts."""
+    mobility: Mobility
+    """Which casters are static, and which dynamic."""
+    shown_light: int | None
+    """The light that `graphics.view` is about."""
+
+
+class PosedVertices(NamedTuple):
+    """A record: every skinned or morphed vertex, a texel each. There is none in a world with no such mesh."""
+
+    target: Framebuffer
+    """Positions, and normals."""
+    drawn_start: Ints
+    """By row: the texel of its model's first vertex."""
+    shadow_start: Ints
+    """The same for its caster, which may be a proxy."""
+
+
+class Batch(NamedTuple):
+    """Models that one call draws."""
+
+    key: DrawKey
+    mirrored: bool
+    instances: Floats
+    material: bytes | None
+    """Their material's factors, if those are the same for all."""
+
+
+class DrawLists(NamedTuple):
+    """A record: the models in view, in instanced batches."""
+
+    opaque: list[Batch]
+    """Nearest first."""
+    transparent: list[Batch]
+    """Furthest first."""
+
+
+class DepthPrepass(NamedTuple):
+    """A record: what was drawn of the opaque models before they are lit."""
+
+    deferred: list[Batch]
+    """Their surfaces are in the G-buffer, to be lit on the screen."""
+    forward: list[Batch]
+    """The rest."""
+    has_depth: bool
+    """Whether the scene's depth buffer holds the forward ones too."""
+    samples: Image | None
+    """Each sample's depth and owner, if hard volumes are anti-aliased."""
+
+
+class GBuffer(NamedTuple):
+    """A record: the nearest opaque surface at each pixel. `common/gbuffer.glsl` reads it, bound as "gbuffer"."""
+
+    target: Framebuffer
+
+
+class SceneColor(NamedTuple):
+    """A record: the picture while models are drawn in it, with its samples and its depth buffer."""
+
+    target: Framebuffer
+    is_linear: bool
+    """It is while any system reads `LinearLight`. Otherwise each shader tone-maps what it draws."""
+
+
+class LinearLight(NamedTuple):
+    """A record: the whole scene with its overlays, at one sample a pixel, before the tone map. Only "lit" has one."""
+
+    target: Framebuffer
+    """Exposed, so that 1 is white."""
+    depth: Image
+    """Units along the view, for a `sampler2D`. The sky is at 1e30."""
+
+
+class ResolvedColor(NamedTuple):
+    """A record: the same, already tone-mapped, when no system reads `LinearLight`."""
+
+    target: Framebuffer
+
+
+class FinalColor(NamedTuple):
+    """A record: the sRGB picture that is shown, at the size of its viewport."""
+
+    target: Framebuffer

@@ -1,0 +1,17 @@
+// A picture, over a rectangle of the target.
+uniform sampler2D picture;
+uniform vec4 rect;
+
+out vec4 stretched;
+
+void main() {
+    vec2 uv = (gl_FragCoord.xy - rect.xy) / (rect.zw - rect.xy);
+#ifdef FLIP
+    uv.y = 1.0 - uv.y;
+#endif
+    vec3 color = textureLod(picture, uv, 0.0).rgb;
+#ifdef ENCODE  // A window cannot be relied on to encode sRGB itself.
+    color = mix(12.92 * color, 1.055 * pow(color, vec3(1.0 / 2.4)) - 0.055, greaterThan(color, vec3(0.0031308)));
+#endif
+    stretched = vec4(color, 1.0);
+}

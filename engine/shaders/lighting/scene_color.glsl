@@ -1,0 +1,28 @@
+// From light to what the scene's colour image stores.
+#include "common/frame.glsl"
+#include "lighting/daylight.glsl"
+#include "post/tone_map.glsl"
+
+// Tone-mapping here, rather than in a pass of its own, saves that pass and lets samples resolve without bright fringes.
+vec4 scene_color(vec3 radiance) {
+#ifdef LINEAR_LIGHT
+    return vec4(min(radiance * DAYLIGHT.exposure, BRIGHTEST), 0.0);
+#else
+    return tone_mapped(radiance * DAYLIGHT.exposure);
+#endif
+}
+
+// To sRGB, within a tenth of a level, where that is not left to the driver.
+vec4 encoded(vec4 color) {
+#ifdef ENCODE_SRGB
+    vec3 root = sqrt(color.rgb);
+    vec3 curve = 0.833744 * root + 0.298115 * sqrt(root) - 0.055313 * color.rgb - 0.076905;
+    color.rgb = mix(12.92 * color.rgb, curve, greaterThan(color.rgb, vec3(0.0031308)));
+#endif
+    return color;
+}
+
+// The share of a thing that fog has replaced.
+float fog_at(vec3 position) {
+    return 1.0 - exp2(-length(position) * DAYLIGHT.fog_density);
+}

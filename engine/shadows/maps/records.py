@@ -1,0 +1,103 @@
+"""What `ShadowMapSystem` hands on, and how shaders are told of it."""
+
+from typing import NamedTuple, get_args
+
+from engine.components.techniques import Filter, ShadowMaps
+from engine.geometry.arrays import Floats
+from engine.gpu.device import Device, Rect
+from engine.gpu.layouts import Layout, constants
+from engine.gpu.objects import Image, Sampler
+from engine.shadows.maps.projections import Projection
+
+_FILTERS = get_args(Filter)
+constants("Filters", **{f"FILTER_{name.upper()}": number for number, name in enumerate(_FILTERS)})
+
+SHADOW_MAP = Layout(
+    "ShadowMap",
+    first_view="int",  # The first texel of its `MapView`s in the light table; 0 for no map.
+    filter_kind="int",
+    kernel="int",
+    near="float",
+    bias="vec3",  # Constant, slope and normal, in texels.
+    far="float",
+    x_axis="vec3",  # Zero for a cube.
+    min_deviation="float",
+    y_axis="vec3",
+    exponential="bool",
+    first_split="float",  # Its first cascade starts at a depth of CASCADE_RATIO to this power.
+    last_cascade="float",
+)
+MAP_VIEW = Layout(
+    "MapView",
+    scale="float",  # As in `projections.MapView`.
+    inverse_scale="float",
+    origin="vec2",  # In the atlas.
+    rect="vec4",  # Empty if nothing casts there.
+)
+
+
+class FittedMap(NamedTuple):
+    projection: Projection
+    settings: ShadowMaps
+    rects: list[Rect | None]
+    """Each view's tile in the atlas."""
+    tinted: bool
+
+    def _eye_in_map(self, eye: Floats) -> list[float]:
+        """A sun's views are fixed to the world, and shading's positions are from the eye."""
+        return [0, 0, 0] if self.projection.position else list(self.projection.axes().dot(eye).tolist())
+
+    def numbers(self, eye: Floats, first_view: int) -> list[float]:
+        """Its `SHADOW_MAP`."""
+        projection, settings, eye_z = self.projection, self.settings, self._eye_in_map(eye)[2]
+        x_axis, y_axis = projection.axes()[:2].tolist() if projection.direction else ((0, 0, 0),) * 2
+        return SHADOW_MAP.numbers(
+            first_view=first_view,
+            filter_kind=_FILTERS.index(settings.filter),
+            kernel=settings.kernel,
+            near=projection.near - eye_z,
+            far=projection.far - eye_z,
+            bias=(settings.constant_bias, settings.slope_bias, settings.normal_bias),
+            x_axis=x_axis,
+            y_axis=y_axis,
+            min_deviation=settings.min_variance,
+            exponential=settings.exponential,
+            first_split=projection.first_split - 1,
+            last_cascade=len(projection.views) - 0.5,
+        )
+
+    def view_numbers(self, eye: Floats) -> list[float]:
+        """A `MAP_VIEW` for each of its views."""
+        (eye_x, eye_y, _), numbers = self._eye_in_map(eye), []
+        for view, rect in zip(self.projection.views, self.rects, strict=True):
+            if view and rect:
+                x, y = (rect[0] + rect[2]) / 2 + view.center[0], (rect[1] + rect[3]) / 2 + view.center[1]
+                origin = x + eye_x * view.scale, y + eye_y * view.scale
+                numbers += MAP_VIEW.numbers(scale=view.scale, inverse_scale=1 / view.scale, origin=origin, rect=rect)
+            else:
+                numbers += MAP_VIEW.numbers()
+        return numbers
+
+
+class ShadowAtlas(NamedTuple):
+    """A record: every shadow map, in tiles of one image. There is none in a frame that needs no map."""
+
+    maps: dict[int, FittedMap]
+    """By light, what opaque surfaces read: all of a map light's casters, or those that a mask cannot show."""
+    whole_maps: dict[int, FittedMap]
+    """Maps of all casters, for transparent surfaces and for tints. A map light's is the one above."""
+    depths: Image
+    comparing: Sampler
+    owners: Image | None
+    """Whose proxy is nearest at each texel."""
+    tints: Image | None
+    moments: Image | None
+
+
+def bind_atlas(device: Device, atlas: ShadowAtlas | None) -> None:
+    """For `maps/maps.glsl`."""
+    device.bind("atlas_depths", atlas and atlas.depths)
+    device.bind("atlas_compared", atlas and atlas.depths, atlas and atlas.comparing)
+    device.bind("atlas_owners", atlas and atlas.owners)
+    device.bind("atlas_tints", atlas and atlas.tints)
+    device.bind("atlas_moments", atlas and atlas.moments)
