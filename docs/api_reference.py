@@ -14,6 +14,8 @@ _HEAD = """# API reference
 
 Everything that `engine` exports, from its docstrings. `python docs/redraw.py api` writes this page.
 """
+_ENGINE_S_OWN = r": (World|GLObjects|Driver|Iterable.RenderSystem)\b"
+"""Only the engine calls a constructor that takes one of these."""
 
 
 def _signature(function, name):
@@ -56,15 +58,30 @@ def _members(definition):
             yield _signature(function, owner + function.name), ast.get_docstring(function)
 
 
+def _without_internals(definition, source):
+    """A class marks where its public part ends, or pauses until its methods, with a comment."""
+    lines = source.splitlines()[definition.lineno : definition.end_lineno]
+    marks = [definition.lineno + at for at, line in enumerate(lines) if line.startswith("    # The rest is for")]
+    for is_method in (False, True):
+        alike = [one for one in definition.body if isinstance(one, ast.FunctionDef) == is_method]
+        if alike and (mark := next((line for line in marks if alike[0].lineno < line < alike[-1].lineno), None)):
+            definition.body = [one for one in definition.body if one not in alike or one.lineno < mark]
+    return definition
+
+
 def _class_section(definition):
     bases = [base.id for base in definition.bases if getattr(base, "id", None) in engine.__all__]
     makers = [one for one in definition.body if getattr(one, "name", None) == "__init__" and len(one.args.args) > 1]
+    makers = [one for one in makers if not re.search(_ENGINE_S_OWN, ast.unparse(one.args))]
     parts = [f"`{_signature(maker, definition.name)}`" for maker in makers]
     parts += [
         _prose(ast.get_docstring(definition)),
         *(f"It has all of [{base}](#{base.lower()}) too." for base in bases),
     ]
-    members = (f"- `{head}`" + (f": {_prose(text)}" if text else "") for head, text in _members(definition))
+    listed = [
+        (head, text) for head, text in _members(definition) if text or not head.startswith(("process", "priority"))
+    ]
+    members = (f"- `{head}`" + (f": {_prose(text)}" if text else "") for head, text in listed)
     return "\n\n".join(filter(None, [*parts, "\n".join(re.sub(r"\n(?=.)", "\n  ", one) for one in members)]))
 
 
@@ -74,9 +91,10 @@ def _section(name):
     module = next(
         one.module for one in imports if isinstance(one, ast.ImportFrom) and name in [n.name for n in one.names]
     )
-    body = ast.parse(inspect.getsource(sys.modules[module])).body
+    body = ast.parse(source := inspect.getsource(sys.modules[module])).body
     classes = {one.name: one for one in body if isinstance(one, ast.ClassDef)}
     if definition := classes.get(name):
+        _without_internals(definition, source)
         hidden = [classes[base.id] for base in definition.bases if getattr(base, "id", "").startswith("_")]
         definition.body[1:1] = [statement for base in hidden for statement in base.body[1:]]
         return _class_section(definition)
