@@ -44,7 +44,6 @@ from engine.render.records import (
     GBuffer,
     LinearLight,
     PosedVertices,
-    ResolvedColor,
     SceneColor,
     VisibleSet,
 )
@@ -147,7 +146,6 @@ __all__ = [
     "RenderTexture",
     "Renderer",
     "ResolveSystem",
-    "ResolvedColor",
     "SSAOSystem",
     "Savings",
     "SceneColor",

@@ -31,5 +31,5 @@ class Layers(Watched):
 
     field_checks: ClassVar[dict[str, checks.Check]] = {"names": layer_names}
 
-    def __init__(self, *names: str) -> None:
-        self.names = names
+    def __init__(self, *names: LayerNames) -> None:
+        self.names = [name for some in names for name in layer_names("Layers", some)]

@@ -14,6 +14,8 @@ Counting: TypeAlias = Literal["auto", "zpass", "zfail", "xor"]
 Softening: TypeAlias = Literal["none", "blur", "wedge"]
 
 WIDEST_FILTER = 9
+KERNELS: dict[Filter, int] = {"hard": 1, "pcf": 3, "vsm": 5, "pcss": 3}
+"""Each filter's usual width, in texels."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,7 +55,7 @@ class ShadowMaps:
             normal_bias=bias,
             faces=checks.one_of(*get_args(Faces)),
         )
-        if self.width is not None and self.filter not in ("pcf", "vsm"):
+        if self.width is not None and self.filter in ("hard", "pcss"):
             reason = "takes its width from the light's source_radius" if self.filter == "pcss" else "has no kernel"
             raise UsageError(f"ShadowMaps(filter={self.filter!r}) {reason}: leave width out, or use 'pcf' or 'vsm'")
         if self.width is not None and self.width % 2 == 0:
@@ -64,7 +66,7 @@ class ShadowMaps:
     @property
     def kernel(self) -> int:
         """Texels across the kernel in use."""
-        return self.width or {"hard": 1, "pcf": 3, "vsm": 5, "pcss": 3}[self.filter]
+        return self.width or KERNELS[self.filter]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,9 +1,11 @@
 """One context's state, bindings and draw calls. It skips calls that would change nothing."""
 
+from functools import cache
 from typing import TypeAlias
 
 import numpy as np
 
+from engine.core import checks
 from engine.core.errors import UsageError
 from engine.geometry.arrays import Floats, Ints
 from engine.gpu.api import get_integer, gl
@@ -32,6 +34,13 @@ _UNITS, _BLOCK_BINDINGS = range(8, EDITING_UNIT), range(28, 36)
 _COPY = Shader("common/stretch.frag")
 
 
+@cache
+def _target_of(sampler_kind: int) -> int:
+    kind = sampler_kinds()[sampler_kind].partition("SAMPLER_")[2]
+    target: int = gl.GL_TEXTURE_RECTANGLE if "RECT" in kind else getattr(gl, f"GL_TEXTURE_{kind}")
+    return target
+
+
 class Device:
     """The GPU, as a render system draws with it: `frame.device`."""
 
@@ -58,7 +67,7 @@ class Device:
         self._target: Framebuffer | None = None
         self._scissor: Rect | None = None
         self._on_unit: dict[int, tuple[int, int]] = {}
-        self._inputs_are_bound = False
+        self._inputs_are_bound = self._has_chosen_program = False
         gl.glDisable(gl.GL_SCISSOR_TEST)
         gl.glDisable(gl.GL_DITHER)  # Masks are exact bits.
 
@@ -69,6 +78,7 @@ class Device:
     def draw_to(self, target: Framebuffer, scissor: Rect | None = None) -> None:
         """Send draws there from now on, within a rectangle of left, bottom, right and top if one is given."""
         if target is not self._target:
+            checks.instance(Framebuffer)("what is drawn to, such as a record's `target`,", target)
             gl.glBindFramebuffer(gl.GL_DRAW_FRAMEBUFFER, target.name)
             if self._target is None or self._target.size != target.size:
                 gl.glViewport(0, 0, *target.size)
@@ -84,6 +94,8 @@ class Device:
         """Within the scissor. Depth goes to 1, and the stencil with it to 0."""
         self.set_state(clearing(self._state))
         if color:
+            if len(color) != 4:
+                raise UsageError(f"a colour to clear to must be four numbers, not {color!r}")
             gl.glClearColor(*color)
         depth_bits = gl.GL_DEPTH_BUFFER_BIT | gl.GL_STENCIL_BUFFER_BIT
         gl.glClear((gl.GL_COLOR_BUFFER_BIT if color else 0) | (depth_bits if depth else 0))
@@ -93,12 +105,14 @@ class Device:
         key = shader, tuple(defines.items()), user_code
         program = self._programs.get(key)
         if program is None:
+            checks.instance(Shader)("what device.use takes", shader)
             variant = Variant(shader, (*key[1], ("SOFTWARE_DRIVER", self.is_software)), user_code)
             self._program = None  # Linking changes the one in use, even if it then fails.
             program = self._programs[key] = Program(self.objects, variant, self._slot_of)
         if program is not self._program:
             gl.glUseProgram(program.name)
             self._program, self._inputs_are_bound = program, False
+        self._has_chosen_program = True
         return program
 
     def bind(self, name: str, image: Image | None, sampler: Sampler | None = None) -> None:
@@ -136,7 +150,7 @@ class Device:
     def end_system(self) -> None:
         """Take back its images, so that none reaches a later system but through a record."""
         self._offered.clear()
-        self._inputs_are_bound = False
+        self._inputs_are_bound = self._has_chosen_program = False
 
     def hand_over(self, target: Framebuffer) -> None:
         """Let pyglet draw there. It expects default state, and changes textures on whichever unit is active."""
@@ -222,7 +236,7 @@ class Device:
             array.instances.refill(instances)
 
     def _bind_inputs(self) -> None:
-        if self._program is None:
+        if self._program is None or not self._has_chosen_program:
             raise UsageError("there is no shader to draw with: call device.use first")
         for name, unit, kind in self._program.inputs:
             if name not in self._offered:
@@ -230,6 +244,9 @@ class Device:
             image, sampler = self._offered[name]
             if image is None:
                 image, sampler = self._blanks.get(kind) or self._blanks.setdefault(kind, self._blank(kind))
+            if image.target != _target_of(kind):
+                fault = f"a shader reads {name!r} as a {sampler_kinds()[kind]}, but its image is of another kind"
+                raise UsageError(f"{fault}: to read the picture, use LinearLight or a device.framebuffer")
             old_image, old_sampler = self._on_unit.get(unit, (-1, -1))
             self._on_unit[unit] = serials = image.serial, sampler.serial if sampler else 0
             if serials[0] != old_image:

@@ -64,6 +64,10 @@ class Variant(NamedTuple):
         return _INCLUDE.sub(lambda match: self._file(match[1], included), _text_of(quoted))
 
 
+def without_comments(code: str) -> str:
+    return re.sub(r"//.*|/\*(?s:.*?)\*/", "", code)
+
+
 def _is_file(stage: str) -> bool:
     return "{" not in stage
 
@@ -97,10 +101,14 @@ class Program(GLObject):
         self._link()
         gl.glUseProgram(self.name)
         self.inputs: list[Input] = []
-        self._setters: dict[str, tuple[Any, int]] = {}
+        self._setters: dict[str, tuple[Any, int, int]] = {}
+        """Each uniform's function, location and count of numbers, which is 0 for an array."""
         self._values: dict[str, object] = {}
-        setters = {getattr(gl, f"GL_{kind}"): getattr(gl, f"glUniform{code}") for kind, code in _SETTERS.items()}
-        setters[gl.GL_FLOAT_MAT4] = lambda at, *rows: gl.glUniformMatrix4fv(at, 1, True, (gl.GLfloat * 16)(*rows))
+        setters = {
+            getattr(gl, f"GL_{kind}"): (getattr(gl, f"glUniform{code}"), int(code[0]))
+            for kind, code in _SETTERS.items()
+        }
+        setters[gl.GL_FLOAT_MAT4] = _set_matrix, 16
         text, kind = ctypes.create_string_buffer(128), gl.GLenum()
         for index in range(self._integer(gl.GL_ACTIVE_UNIFORMS)):
             gl.glGetActiveUniform(self.name, index, len(text), None, gl.GLint(), kind, text)
@@ -108,9 +116,9 @@ class Program(GLObject):
             if location < 0:
                 continue
             if kind.value in setters and "[" not in name:
-                self._setters[name] = setters[kind.value], location
+                self._setters[name] = setters[kind.value][0], location, setters[kind.value][1]
             elif kind.value == gl.GL_FLOAT_VEC4:
-                self._setters[name.removesuffix("[0]")] = _set_vectors, location
+                self._setters[name.removesuffix("[0]")] = _set_vectors, location, 0
             elif kind.value in sampler_kinds() and "[" not in name:
                 self.inputs.append(Input(name, slot_of(name, False), kind.value))
                 gl.glUniform1i(location, self.inputs[-1].unit)
@@ -129,9 +137,12 @@ class Program(GLObject):
                 if isinstance(value, np.ndarray | list):
                     value = tuple(np.ravel(value).tolist())
                 if self._values.get(name) != value:
-                    setter, location = self._setters[name]
-                    try:
-                        setter(location, *(value if isinstance(value, tuple) else (value,)))
+                    (setter, location, count), numbers = (
+                        self._setters[name],
+                        value if isinstance(value, tuple) else (value,),
+                    )
+                    try:  # ctypes would take too many numbers in silence, but not too few.
+                        setter(location, *(numbers if count in (0, len(numbers)) else ()))
                     except (TypeError, IndexError, ctypes.ArgumentError):
                         raise UsageError(f"{value!r} does not fit the type of the uniform {name}") from None
                     self._values[name] = value
@@ -166,6 +177,10 @@ class Program(GLObject):
             return UsageError(f"{owner} does not compile (lines count from its first): {reason}")
         what = " + ".join(stages)
         return GraphicsError(f"the driver refused {what} ({reason}): update it, and report this if that does not help")
+
+
+def _set_matrix(location: int, first: float, *rest: float) -> None:
+    gl.glUniformMatrix4fv(location, 1, True, (gl.GLfloat * 16)(first, *rest))
 
 
 def _set_vectors(location: int, *numbers: Any) -> None:

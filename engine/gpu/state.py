@@ -3,6 +3,7 @@
 from functools import cache
 from typing import Any, NamedTuple
 
+from engine.core.errors import UsageError
 from engine.gpu.api import gl
 
 
@@ -68,7 +69,13 @@ CAPABILITIES = {
 
 
 def _call(function: str, *arguments: Any) -> Call:
-    return getattr(gl, f"gl{function}"), tuple(getattr(gl, f"GL_{a}") if isinstance(a, str) else a for a in arguments)
+    return getattr(gl, f"gl{function}"), tuple(_enum(one) if isinstance(one, str) else one for one in arguments)
+
+
+def _enum(name: str) -> int:
+    if not hasattr(gl, f"GL_{name}"):
+        raise UsageError(f"a RenderState takes OpenGL's names, such as 'ONE' or 'LEQUAL', and there is no GL_{name}")
+    return int(getattr(gl, f"GL_{name}"))
 
 
 def _calls_for(state: RenderState) -> list[Call]:

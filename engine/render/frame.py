@@ -141,6 +141,11 @@ class Frame:
         """The same, but one for all cameras."""
         return self._cached(self.world_caches, kind)
 
+    @property
+    def is_overlay(self) -> bool:
+        """Whether this camera draws over another's picture."""
+        return self.camera != self.base_camera
+
     # The rest is for the engine's own passes.
 
     def _cached(self, caches: Caches, kind: Callable[[Frame], R]) -> R:
@@ -161,10 +166,6 @@ class Frame:
 
     def result(self, kind: type[R]) -> R | None:
         return self._records.get(kind)
-
-    @property
-    def is_overlay(self) -> bool:
-        return self.camera != self.base_camera
 
     @property
     def shows_data(self) -> bool:

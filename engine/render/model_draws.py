@@ -7,7 +7,7 @@ import numpy as np
 
 from engine.geometry.arrays import Floats, Ints, grown
 from engine.gpu.layouts import InstanceLayout, constants
-from engine.gpu.program import Program, Shader
+from engine.gpu.program import Program, Shader, without_comments
 from engine.gpu.state import RenderState, facing
 from engine.render.frame import Frame
 from engine.render.records import Batch, PosedVertices
@@ -113,7 +113,7 @@ def surface_defines(key: DrawKey) -> dict[str, int]:
 
 @lru_cache(64)
 def _user_functions(code: str) -> dict[str, int]:
-    code = re.sub(r"//.*|/\*(?s:.*?)\*/", "", code)
+    code = without_comments(code)
     return {
         "OWN_PAINT": bool(re.search(r"\bvoid\s+paint\s*\(", code)),
         "OWN_SHADE": bool(re.search(r"\bvec3\s+shade\s*\(", code)),

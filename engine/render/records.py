@@ -92,11 +92,11 @@ class SceneColor(NamedTuple):
 
     target: Framebuffer
     is_linear: bool
-    """It is while any system reads `LinearLight`. Otherwise each shader tone-maps what it draws."""
+    """True while any system reads `LinearLight`. Otherwise each shader tone-maps what it draws."""
 
 
 class LinearLight(NamedTuple):
-    """A record: the whole scene with its overlays, at one sample a pixel, before the tone map. Only "lit" has one."""
+    """A record: the whole scene with its overlays, resolved, before the tone map. Debug views have none."""
 
     target: Framebuffer
     """Exposed, so that 1 is white."""

@@ -32,7 +32,7 @@ def clear_to_ground(frame: Frame, scene: SceneColor, depth: bool) -> int:
         return 0
     (across, up), (right_y, up_y, back_y) = view.lens.half_size.tolist(), view.axes[:, 1].tolist()
     highest = (-_FOG_HEIGHT if frame.graphics.fog else _HORIZON - _HORIZON_WIDTH / 2) * math.hypot(1, across, up)
-    # How far the middle row's higher end is below that, and how much the rows rise from there to the top.
+    # `margin`: how far below `highest` the screen's middle row looks. `rise`: how much higher its top row looks.
     margin, rise = highest + back_y - abs(right_y) * across, up_y * up
     share = 1 if margin >= abs(rise) else max(0.5 + 0.5 * margin / rise, 0) if rise > 0 else 0
     return int(share * frame.size[1])

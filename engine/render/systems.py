@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from functools import partial
 from typing import Any, TypeVar
 
 import esper
@@ -72,11 +73,11 @@ class RenderSystems:
         before: RenderSystem | type[RenderSystem] | None = None,
         after: RenderSystem | type[RenderSystem] | None = None,
     ) -> S:
-        """Add a system, and return it. With neither neighbour, it goes as late as its records allow."""
+        """Add a system, and return it. With neither neighbour, it goes just before its records' last use."""
         self._check_new(system)
         if before is not None and after is not None:
             raise UsageError("a system goes before one other or after one: give just one of the two")
-        places: Iterable[int] = range(len(self), -1, -1)
+        places: Iterable[int] = sorted(range(len(self) + 1), key=partial(_lateness, self._last_use(system)))
         if before is not None or after is not None:
             places = [self._place(before) if after is None else self._place(after) + 1]
         orders: list[list[RenderSystem]] = [
@@ -99,6 +100,13 @@ class RenderSystems:
         removed = order.pop(self._place(which))
         self._commit(order)
         return removed
+
+    def _last_use(self, system: RenderSystem) -> int:
+        """The place of the first system after which some record of this one's is of no more use."""
+        inputs = (*system.reads, *system.may_read)
+        users = (_users(self._systems, kind) for kind in (*inputs, *system.writes) if kind is not FinalColor)
+        only_produces = system.writes and not inputs and FinalColor not in system.writes
+        return min((self._place(found[-1]) for found in users if found), default=0 if only_produces else len(self))
 
     def _place(self, which: object) -> int:
         for place, system in enumerate(self._systems):
@@ -134,20 +142,29 @@ def _matches(system: RenderSystem, which: object) -> bool:
     return system is which or (isinstance(which, type) and isinstance(system, which))
 
 
+def _lateness(wanted: int, place: int) -> tuple[bool, int]:
+    return place > wanted, abs(place - wanted)
+
+
+def _users(order: Iterable[RenderSystem], kind: type) -> list[RenderSystem]:
+    """The systems that consume a record: they read it, and do not just add to it."""
+    return [other for other in order if kind in (*other.reads, *other.may_read) and kind not in other.writes]
+
+
 def _fault(order: list[RenderSystem]) -> str | None:
     """Why these systems cannot run in this order, if they cannot."""
     for place, system in enumerate(order):
         earlier, later = order[:place], order[place + 1 :]
         for kind in (*system.reads, *system.may_read):
             if not any(kind in other.writes for other in earlier):
-                if writer := next((other for other in later if kind in other.writes), None):
+                if writer := next((one for one in later if kind in one.writes and kind not in one.reads), None):
                     return f"{_name(system)} reads {kind.__name__}, so it must come after {_name(writer)}"
                 if kind in system.reads:
                     return f"{_name(system)} reads {kind.__name__}, which no system would write"
+        if system.may_read and not system.reads and not any({*system.may_read} & {*one.writes} for one in earlier):
+            return f"no system would write any of the records that {_name(system)} may read"
         for kind in system.writes:
-            readers = [other for other in order if kind in (*other.reads, *other.may_read) and other is not system]
-            # One that reads a record only to add to it is not what the record is for.
-            users = [other for other in readers if kind not in other.writes]
+            users = _users(order, kind)
             if users and kind is not FinalColor and not any(other in users for other in later):
                 return f"{_name(system)} writes {kind.__name__}, so it must come before {_name(users[-1])}"
     if not any(FinalColor in system.writes for system in order):

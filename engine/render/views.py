@@ -61,8 +61,11 @@ def camera_stacks(world: World, chosen: int | None, window: tuple[int, int]) -> 
     """In the order that they are drawn: those with a target first, so that the window shows this frame's of them."""
     cameras, main = world.all(Camera), main_camera(world, chosen)
     if main is None:
-        cure = "app.spawn(Transform((0, 5, 9)).looking_at((0, 0, 0)), Camera())"
-        raise UsageError(f"the world has no active Camera to draw the window from: add one with {cure}")
+        cure = "give an entity Transform((0, 5, 9)).looking_at((0, 0, 0)) and Camera()"
+        raise UsageError(f"the world has no active Camera to draw the window from: {cure}")
+    if main not in cameras:
+        cure = "set app.camera, or renderer.camera, to another or to None"
+        raise UsageError(f"the chosen camera, {world.describe(main)}, was destroyed or has no Camera: {cure}")
     if (camera := world.get(main, Camera)).target or camera.overlay:
         raise UsageError(f"{world.describe(main)} cannot be the main camera, as it has a target or is an overlay")
     others = [
@@ -74,12 +77,23 @@ def camera_stacks(world: World, chosen: int | None, window: tuple[int, int]) -> 
     stacks = [stack_of(world, entity, window) for entity in bases]
     for entity in others:
         if cameras[entity].overlay:
-            place = stack_of(world, entity, window)[1:]
-            if not (under := [stack for stack in stacks if stack[1:] == place]):
-                cure = "give it the viewport and target of an active camera"
-                raise UsageError(f"{world.describe(entity)} is an overlay with no camera to draw over: {cure}")
-            under[-1].cameras.append(entity)
+            for stack in _under(world, entity, stacks, window)[-1:]:
+                stack.cameras.append(entity)
     return sorted((stack for stack in stacks if min(stack.size) > 0), key=lambda stack: stack.target is None)
+
+
+def _under(world: World, overlay: int, stacks: list[CameraStack], window: tuple[int, int]) -> list[CameraStack]:
+    """The stack of the camera that carries an overlay, or else those that share its place."""
+    cameras, carrier = world.all(Camera), world.get(overlay, Transform).parent
+    while carrier is not None and (carrier not in cameras or cameras[carrier].overlay):
+        carrier = world.get(carrier, Transform).parent
+    if carrier is not None:
+        return [stack for stack in stacks if stack.cameras[0] == carrier]
+    place = stack_of(world, overlay, window)[1:]
+    if not (under := [stack for stack in stacks if stack[1:] == place]):
+        cure = "make a camera its parent, or give it the viewport and target of an active one"
+        raise UsageError(f"{world.describe(overlay)} is an overlay with no camera to draw over: {cure}")
+    return under
 
 
 def stack_of(world: World, entity: int, window: tuple[int, int]) -> CameraStack:

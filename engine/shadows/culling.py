@@ -53,10 +53,10 @@ def box_planes(box: Floats) -> Floats:
 
 
 def swept(planes: Floats, scene: Floats, sun: Sequence[float], margin: float) -> Floats:
-    """(..., 4) planes, turned to take in all whose shadows get in front of them within `margin` of the scene's box."""
+    """Sweep (..., 4) planes towards the sun: a caster is inside the result if its shadow can be inside the planes."""
     x, y, z, height = end_plane(scene, sun)
     descent = x * sun[0] + y * sun[1] + z * sun[2]
-    # A shadow nears a plane at a fixed rate, for as far as it goes: its caster's height over the end, by its descent.
+    # A shadow's length is its caster's height over the end plane, divided by `descent`.
     approach = np.minimum(planes.dot(np.array(sun)), 0)[..., None]
     turned: Floats = planes - approach * np.array([x / descent, y / descent, z / descent, (height + margin) / descent])
     return turned
@@ -112,7 +112,7 @@ def pixel_at_shadow(bounds: Bounds, view: Viewpoint, light: Floats, end: Floats,
 
 
 def deepest_overlap(bounds: Bounds, complexity: Floats, light: Floats) -> float:
-    """At least the most surfaces that one ray of light crosses."""
+    """An upper bound on the surfaces that one ray of light crosses."""
     if not len(complexity):
         return 0
     if light[3]:

@@ -9,7 +9,7 @@ from engine.gpu.state import RenderState
 from engine.render.frame import Frame
 
 MASKS_A_SLICE = 32
-"""Hard masks in one slice of an array of RGBA bytes. It holds four soft ones."""
+"""An RGBA8 slice holds this many one-bit hard masks, or four one-byte soft masks."""
 
 _BLUR = Shader("common/surface_blur.frag")
 

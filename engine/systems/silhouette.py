@@ -26,7 +26,7 @@ class _Kept:
 
 
 class SilhouetteSystem(RenderSystem):
-    """Selects each volume light's casters, chooses z-pass or z-fail for each, and finds the edges that the CPU is to.
+    """Selects each volume light's casters, chooses z-pass or z-fail for each, and finds static silhouettes.
 
     By default, static casters' silhouettes are found here and cached, and dynamic ones are left to the GPU.
     """

@@ -32,7 +32,7 @@ class Hierarchy:
         """Each row's entity, or 0 if the row is free."""
         self.table_rows: Ints = np.zeros(0, np.intp)
         """Where each row's numbers are in the table of all transforms."""
-        self.links = 0
+        self.link_revision = 0
         """Counts the updates in which any entity got a transform or a parent."""
         # These have one more row at the end, so that indexing them with NO_ROW, which is -1, means no parent.
         self._is_parent: Bools = np.zeros(1, bool)
@@ -139,7 +139,7 @@ class Hierarchy:
             parents = (self._transforms[entity]._parent or 0 for entity in relinked)
             self._parent_row[own] = above = np.array([self.rows.get(parent, NO_ROW) for parent in parents])
             self._is_parent[above] = stale[own] = True
-            self.links += 1
+            self.link_revision += 1
         rows = stale.nonzero()[0]
         if not len(rows):
             return rows

@@ -47,10 +47,10 @@ class LayerMasks:
             self.by_row = grown(self.by_row, len(hierarchy), DEFAULT)
         if not (holders := self._holders | components.keys()):
             return
-        if hierarchy.links != self._links or not touched.isdisjoint(holders):
+        if hierarchy.link_revision != self._links or not touched.isdisjoint(holders):
             own = np.full(len(hierarchy), -1, np.int32)
             for entity in components.keys() & hierarchy.rows.keys():
                 own[hierarchy.rows[entity]] = self.mask(components[entity].names)
             masks = hierarchy.inherited(own, DEFAULT)
             touched.update(filter(None, hierarchy.entity[masks != self.by_row].tolist()))
-            self.by_row, self._holders, self._links = masks, set(components), hierarchy.links
+            self.by_row, self._holders, self._links = masks, set(components), hierarchy.link_revision

@@ -8,7 +8,7 @@ from engine.geometry.arrays import Bools, Floats, Ints, grown
 from engine.world.extraction import Drawables
 
 SETTLING_FRAMES = 12
-"""How long a row must rest before it counts as static. Those that have are let in together, this often."""
+"""Frames that a row must rest to count as static. Rows become static only at this interval, to batch redraws."""
 
 _NOTHING = np.array([[np.inf] * 3, [-np.inf] * 3])
 

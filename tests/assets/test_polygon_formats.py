@@ -102,6 +102,12 @@ def test_obj_normals_uvs_and_colours(world, spawn):
     assert normals.uvs is None and normals.normals is not None and uvs.normals is None and uvs.uvs is not None
 
 
+def test_an_obj_with_colours_on_some_vertices_keeps_them(world, spawn):
+    spawn("part.obj", "v 0 0 0 1 0 0\nv 1 0 0\nv 0 1 0 0 0 1\nf 1 2 3\n")
+    mesh = only_model(world).mesh
+    assert mesh.colors[mesh.triangles[0], :3].tolist() == [[1, 0, 0], [1, 1, 1], [0, 0, 1]]
+
+
 def test_obj_materials_saved_on_windows(world, spawn, tmp_path):
     (tmp_path / "maps").mkdir()
     (tmp_path / "maps" / "old wood.png").write_bytes(image_bytes([[(9, 8, 7)]]))

@@ -10,6 +10,7 @@ from scenery import BASIC, at, caster, eye, floor, light, linear, over, visibili
 
 from engine import (
     PRESETS,
+    Blend,
     Camera,
     FinalColor,
     Fog,
@@ -23,6 +24,7 @@ from engine import (
     PostProcessSystem,
     RenderState,
     RenderSystem,
+    ResolveSystem,
     SceneColor,
     Shader,
     ShadowAtlas,
@@ -227,3 +229,71 @@ def test_an_effect_leaves_the_views_of_data_alone(app):
     light(app, PRESETS["map"])
     app.renderer.systems.add(PostEffect("vec3 effect(vec2 uv) { return vec3(0.0); }"))
     assert (app.screenshot().max(), visibility(app).min()) == (0, 1)
+
+
+def test_an_effect_sees_a_texture_and_the_picture_the_same_way_up(app):
+    eye(app)
+    top_is_white = Texture(np.array([[[255] * 3], [[0] * 3]], np.uint8), smooth=False)
+    code = "uniform sampler2D t; vec3 effect(vec2 uv) { return vec3(texture(t, uv).r, step(uv.y, 0.5), 0.0) / 2.0; }"
+    app.renderer.systems.add(PostEffect(code, t=top_is_white))
+    assert linear(app.screenshot())[[9, -9], 9, :2] == pytest.approx(np.array([(0.5, 0.5), (0, 0)]), abs=0.01)
+
+
+def test_effects_with_the_same_code_keep_their_own_values(app):
+    eye(app)
+    code = "uniform vec2 a = vec2(0.4, max(0.0, 1.0)), b = vec2(0); vec3 effect(vec2 uv) { return vec3(a.x + b.x); }"
+    twin = app.renderer.systems.add(PostEffect(code, a=(0.1, 0)))
+    app.draw()
+    app.renderer.systems.replace(twin, PostEffect(code))
+    assert linear(app.screenshot())[0, 0, 0] == pytest.approx(0.4, abs=0.01)
+
+
+@pytest.mark.parametrize(("values", "cause"), [({}, "by has no value"), ({"by": (1, 2, 3)}, "does not fit")])
+def test_an_effect_s_uniform_needs_a_value_that_fits(app, values, cause):
+    eye(app)
+    app.renderer.systems.add(PostEffect("uniform float by; vec3 effect(vec2 uv) { return vec3(by); }", **values))
+    with pytest.raises(UsageError, match=cause):
+        app.draw()
+
+
+@pytest.mark.parametrize("reads", [(), (GBuffer,)])
+def test_systems_that_share_a_record_of_their_own_find_their_places(app, reads):
+    eye(app)
+    app.renderer.systems.add(system(lambda frame: frame.put(0.5), reads=reads, writes=(float,)))
+
+    def fill(frame):
+        frame.device.draw_to(frame[SceneColor].target)
+        frame.device.clear((frame[float] * 2, 0, 0, 0))
+
+    app.renderer.systems.add(system(fill, reads=(float, SceneColor)))
+    assert (app.screenshot() == (255, 0, 0)).all()
+
+
+@pytest.mark.parametrize(("kind", "cause"), [(OpaqueSystem, "no system would write"), (ResolveSystem, "may read")])
+def test_a_system_that_others_need_cannot_be_removed(app, kind, cause):
+    with pytest.raises(UsageError, match=cause):
+        app.renderer.systems.remove(kind)
+
+
+def read_scene(frame):
+    frame.device.use(Shader("uniform sampler2D scene; out vec4 c; void main() { c = texture(scene, vec2(0.5)); }"))
+    frame.device.bind("scene", frame[SceneColor].target.color)
+    frame.device.fill(RenderState())
+
+
+@pytest.mark.parametrize(
+    ("process", "cause"),
+    [
+        (lambda frame: frame.device.use("void main() {}"), "must be a Shader"),
+        (lambda frame: frame.device.draw_to(frame[SceneColor]), "must be a Framebuffer"),
+        (lambda frame: frame.device.clear("red"), "four numbers"),
+        (lambda frame: frame.device.set_state(RenderState(blend=Blend("one", "one"))), "no GL_one"),
+        (lambda frame: frame.device.fill(RenderState()), "call device.use"),
+        (read_scene, "of another kind"),
+    ],
+)
+def test_mistakes_in_drawing_are_named(app, process, cause):
+    eye(app)
+    app.renderer.systems.add(system(process, reads=(SceneColor,)))
+    with pytest.raises(UsageError, match=cause):
+        app.draw()

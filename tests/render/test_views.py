@@ -201,6 +201,18 @@ def test_an_effect_runs_once_over_a_camera_and_its_overlay_and_only_over_its_own
     assert linear(app.screenshot())[80, [5, 60, 180], 0] == pytest.approx((0.1, 0.3, 0), abs=0.005)
 
 
+def test_an_overlay_goes_with_the_camera_that_carries_it(app):
+    head = eye(app, (0, 0, 0), (0, 0, -1), Camera(layers="default"))
+    other = eye(app, (0, 0, 0), (0, 0, -1), Camera(layers="default"))
+    app.spawn(Transform(parent=head), Camera(layers="held", overlay=True))
+    app.spawn(Transform((0, 0, -3)), Model(Mesh.box(), Material("black", unlit=True)), Layers("held"))
+    assert app.screenshot()[80, 120].max() == 0
+    app.camera = other
+    assert app.screenshot().max(axis=2).min() > 0
+    app.get(head, Camera).viewport = HALVES[0]
+    assert app.screenshot()[80, [60, 120]].any(axis=1).tolist() == [False, True]
+
+
 def furnish(app):
     head = eye(app, camera=Camera(layers=("default", "monitors")))
     app.spawn(Transform(parent=head), Camera(layers="held", overlay=True))

@@ -1,4 +1,4 @@
-// The G-buffer as floats, for the CPU: each pixel's normal, one longer than its owner's number, and its depth.
+// The G-buffer as floats, for the CPU: each pixel's normal, scaled to a length of its owner plus one, and its depth.
 #include "common/gbuffer.glsl"
 
 out vec4 unpacked;

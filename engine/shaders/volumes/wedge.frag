@@ -1,5 +1,5 @@
 // Corrects the count of hard shadows by the share of the light that one edge hides or bares (Assarsson and
-// Akenine-Möller). GBufferSample from a surface, that is the part of the light's disc beyond the edge, within the angle that
+// Akenine-Möller). Seen from a surface, that is the part of the light's disc beyond the edge, within the angle that
 // the edge spans about the disc's middle.
 #include "common/gbuffer.glsl"
 #include "volumes/volume.glsl"

@@ -131,7 +131,7 @@ class AtlasCache:
         return changed
 
     def _static_draws(self, frame: Frame, mobility: Mobility, places: Ints) -> list[MapDraw]:
-        """If casters have only left since the last time, the same draws will do without them."""
+        """If no caster has become static since last time, the old draws are reused, less those that have moved."""
         tiles, (old_key, draws) = self.tiles, self._last_static_draws
         key = tiles, places.tobytes(), mobility.arrivals, frame.graphics.savings.detail_levels
         if key == old_key:
@@ -149,7 +149,7 @@ class AtlasCache:
         self._device.draw_to(target)
 
     def _note_footprints(self, frame: Frame, draws: list[MapDraw]) -> None:
-        """Keep where each dynamic caster was drawn; or, where they crowd their tiles, keep those instead."""
+        """Note what the next frame must restore: each dynamic caster's footprint, or whole tiles if that is less."""
         rects = self.tiles.rects(self._has_dynamic)
         count, texels = sum(len(draw.rows) for draw in draws), sum((x1 - x0) * (y1 - y0) for x0, y0, x1, y1 in rects)
         is_crowded = count * _TEXELS_A_FOOTPRINT > texels

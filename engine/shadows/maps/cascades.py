@@ -8,7 +8,8 @@ that static casters need not be drawn again for many frames.
 import math
 from collections.abc import Sequence
 from functools import lru_cache
-from operator import gt, sub
+from operator import sub
+from typing import NamedTuple
 
 import numpy as np
 
@@ -39,6 +40,35 @@ def _span(box: Sequence[float], axis: Sequence[float]) -> Span:
     middle = x * (left + right) + y * (bottom + top) + z * (back + front)
     size = abs(x) * (right - left) + abs(y) * (top - bottom) + abs(z) * (front - back)
     return (middle - size) / 2, (middle + size) / 2
+
+
+def _overlap(a: Span, b: Span) -> Span:
+    return max(a[0], b[0]), min(a[1], b[1])
+
+
+class _FrustumAxis(NamedTuple):
+    """The view's frustum, projected onto one axis."""
+
+    eye: float
+    advance: float
+    """How far its middle moves for each unit of depth."""
+    half_width: float
+    widening: float
+    """How much `half_width` grows for each unit of depth."""
+
+    def span(self, start: float, end: float) -> Span:
+        """Of its slice between two depths."""
+        eye, advance, half_width, widening = self
+        falls, rises = advance - widening, advance + widening
+        return eye - half_width + min(start * falls, end * falls), eye + half_width + max(start * rises, end * rises)
+
+
+def _frustum_along(view: Viewpoint, axes: Floats) -> list[_FrustumAxis]:
+    (across, up), opens, found = view.lens.half_size.tolist(), view.lens.perspective, []
+    for eye, (right, high, back) in zip(axes.dot(view.eye).tolist(), axes.dot(view.axes.T).tolist(), strict=True):
+        size = abs(right) * across + abs(high) * up
+        found.append(_FrustumAxis(eye, -back, size * (not opens), size * opens))
+    return found
 
 
 def _slices(view: Viewpoint, receivers: Sequence[float]) -> list[tuple[float, float, float]]:
@@ -89,32 +119,28 @@ def fit_cascades(
     near, far = math.floor(near / step - 0.01) * step, math.ceil(far / step + 0.01) * step
     penumbra = spread * (far - near)
 
-    # Along the world's three axes and the map's two: the eye, and how fast the view goes ahead and opens with depth.
-    axes, (across, up) = _with_world_axes(direction), lens.half_size.tolist()
-    frustum = [
-        (eye, -back, abs(right) * across + abs(high) * up)
-        for eye, (right, high, back) in zip(axes.dot(view.eye).tolist(), axes.dot(view.axes.T).tolist(), strict=True)
-    ]
-    (left, right), (bottom, top) = _span(casters, x_axis), _span(casters, y_axis)
-    least = *receivers[:3], left - penumbra, bottom - penumbra
-    most = *receivers[3:], right + penumbra, top + penumbra
     # Small pictures get the texels of a middling one, and large ones no more than memory allows.
-    unit_texel = 2 * up / min(max(lens.size[1], 720), 1080) / detail
+    unit_texel = 2 * lens.half_size.item(1) / min(max(lens.size[1], 720), 1080) / detail
+    (left, right), (bottom, top) = _span(casters, x_axis), _span(casters, y_axis)
+    # Along the world's x, y and z a shadow is among the receivers; along the map's x and y it is behind the casters.
+    limits = [*zip(receivers[:3], receivers[3:], strict=True), (left - penumbra, right + penumbra)]
+    limits.append((bottom - penumbra, top + penumbra))
+    frustum = _frustum_along(view, _with_world_axes(direction))
 
     views, slices = [], _slices(view, receivers)
     for start, end, matched in slices:
-        if lens.perspective:
-            a, b, texel = start, end, unit_texel * matched * _PIXELS_PER_TEXEL
-        else:  # The texel goes in steps, for a camera that zooms.
-            a, b, texel = 1, 1, 2 ** (round(2 * math.log2(unit_texel)) / 2)
-        lows, highs = [], []
-        for (eye, ahead, opens), low, high in zip(frustum, least, most, strict=True):
-            lows.append(max(eye + min(start * ahead - a * opens, end * ahead - b * opens), low))
-            highs.append(min(eye + max(start * ahead + a * opens, end * ahead + b * opens), high))
-        box = lows[:3] + highs[:3]
-        (left, right), (bottom, top) = _span(box, x_axis), _span(box, y_axis)
-        x, y = (max(left, lows[3]), min(right, highs[3])), (max(bottom, lows[4]), min(top, highs[4]))
-        is_empty = any(map(gt, lows, highs)) or x[0] > x[1] or y[0] > y[1]
+        # An orthographic view's texel goes in steps, for a camera that zooms.
+        texel = (
+            unit_texel * matched * _PIXELS_PER_TEXEL
+            if lens.perspective
+            else 2 ** (round(2 * math.log2(unit_texel)) / 2)
+        )
+        *box, along_x, along_y = spans = [
+            _overlap(axis.span(start, end), limit) for axis, limit in zip(frustum, limits, strict=True)
+        ]
+        corners = [low for low, _ in box] + [high for _, high in box]
+        x, y = _overlap(_span(corners, x_axis), along_x), _overlap(_span(corners, y_axis), along_y)
+        is_empty = any(low > high for low, high in (*spans, x, y))
         views.append(None if is_empty else _window(x, y, texel, penumbra, largest_side))
     first_split = round(math.log(max(slices[0][2], 1e-30), RATIO)) if slices else 0
     return Projection(None, direction, near, far, tuple(views), first_split)

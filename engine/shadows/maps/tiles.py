@@ -42,7 +42,7 @@ class _Slices(NamedTuple):
     planes: Floats
     """(tiles, 6, 4), in the view's own space, and as far out as the filter reads."""
     margin: float
-    """The furthest that is."""
+    """The furthest that the filter reads, in the world."""
 
 
 class Tiles:
@@ -74,8 +74,8 @@ class Tiles:
             for view, rect in enumerate(rects)
             if rect
         ]
-        # The other filters read far, or heed casters behind the surface too.
-        is_local = settings.filter in ("hard", "pcf") and not tinted
+        # PCSS and tints read far from the surface's own texel, and variance maps heed casters behind it too.
+        is_local = settings.filter not in ("pcss", "vsm") and not tinted
         if is_local and projection.direction and not projection.position and any(rects):
             texels = BORDER + settings.normal_bias
             margins = {i: texels / view.scale for i, view in enumerate(projection.views) if view}
@@ -101,7 +101,7 @@ class Tiles:
         return sizes
 
     def pairs(self, frame: Frame, tiles: Ints, rows: Ints, seen: bool = False) -> tuple[Ints, Ints]:
-        """Each of these tiles with each of these casters that it holds and may see.
+        """The (tile, caster) pairs in which the tile selects the caster, and its frustum touches the caster's box.
 
         Cascades overlap widely. What is drawn for this frame alone need only be in those where its shadow is `seen`.
         """

@@ -1,9 +1,9 @@
 """Keeps Embree trees of the very casters that the picture uses.
 
 Embree's Python binding has no instances, and building its tree costs about a microsecond a triangle. So casters at
-rest are merged into two trees, one solid and one sheer, and the others stay loose: rays are taken into their own space
-and traced against a tree of their mesh. A merged caster that moves becomes a ghost, which rays pass through, until
-enough has changed to be worth a new merge.
+rest are merged into two trees, one solid and one sheer (cutouts and glass), and the others stay loose: rays are taken
+into their own space and traced against a tree of their mesh. A merged caster that moves becomes a ghost, which rays
+pass through, until enough has changed to be worth a new merge.
 """
 
 from collections.abc import Iterator
@@ -24,7 +24,7 @@ from engine.world.world import World
 _AT_REST = 5000
 """Queries for which a caster must stay still to count as at rest: long, so that a guard's halt causes no merge."""
 _MANY_LOOSE, _SOON = 256, 50
-"""With more loose casters than this, so many queries are enough."""
+"""With more than `_MANY_LOOSE` loose casters, one counts as at rest after only `_SOON` queries."""
 _HEAVY = 20_000
 """Meshes of more triangles are never merged, so that they are built once however many entities share them."""
 _SPARE_TESTS = 1 << 21

@@ -20,7 +20,7 @@ from engine.world.world import World
 _PAIRS = 1 << 21
 """Rays times loose casters that are tested at once."""
 _FEW, _PASSES_UNREAD = 200, 8
-"""While hits on sheer casters are this few, their textures are read once in so many passes."""
+"""With fewer hits on cutouts and glass than `_FEW`, their textures are read only every `_PASSES_UNREAD` passes."""
 _RAYS_A_TREE = 300
 """Testing so many rays against every triangle of a mesh costs as much as building its tree."""
 _DARK = 0.5 / 255

@@ -86,7 +86,7 @@ def _select_together(
     if frame.graphics.savings.culling:
         spreads = [frame.lights.size[light.number] * (how.softening == "wedge") for light, how in wanted]
         planes = view.planes
-        if frame.is_overlay:  # It shows little, such as a held weapon, and few shadows come near that.
+        if frame.is_overlay:  # An overlay's few models fill a small box, which culls far more than the view.
             planes = np.vstack([planes, culling.box_planes(visible.receiver_box)])
         matters = in_range & culling.shadows_in_view(bounds, planes, vectors, ends, spreads)
 

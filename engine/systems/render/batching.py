@@ -50,7 +50,7 @@ def _kinds(frame: Frame, rows: Ints) -> Ints:
 
 
 def _batches(frame: Frame, rows: Ints, kinds: Ints) -> list[tuple[int, Batch]]:
-    """A batch for each run of rows of one kind, with the place of its last."""
+    """A batch for each run of equal `kinds`, with the index at which that run ends."""
     matrices, keys, posed, batches = (
         frame.cache(_matrices).records.take(rows),
         frame.drawables.keys,
