@@ -10,6 +10,7 @@ from typing import Any, ClassVar, Literal, TypeAlias, get_args
 import numpy as np
 
 from engine.assets import limits
+from engine.assets.alpha import is_sharp
 from engine.assets.files import PathLike, read_bytes, reporting
 from engine.assets.images import decode_image
 from engine.core import checks
@@ -82,6 +83,11 @@ class Texture:
         return bool(self.pixels[..., 3].min() < 255)
 
     @cached_property
+    def has_sharp_alpha(self) -> bool:
+        """Whether nearly every texel is solid or clear, as in a leaf card."""
+        return not self.has_alpha or is_sharp(self.pixels[..., 3])
+
+    @cached_property
     def uv_matrix(self) -> Floats:
         """The 2 x 3 matrix that takes (u, v, 1) on the mesh to (u, v) in the image."""
         cos, sin = np.cos(np.radians(self.rotation)), np.sin(np.radians(self.rotation))
@@ -127,10 +133,12 @@ class Material(Watched):
     emission_strength: float = 1.0
     alpha_mode: AlphaMode = "auto"
     """"cutout" cuts holes below `alpha_cutoff`. "auto" is "blend" if `color` has alpha, or else "cutout" if `texture`
-    has, or else "opaque"."""
+    has, or else "opaque". Leaf cards that say "blend" are cut out too, unless `alpha_cutoff` is 0."""
     alpha_cutoff: float = 0.5
     transmission: float = 0.0
     """The share of light that passes through, tinted by `color`: 1 for stained glass."""
+    diffuse_transmission: float = 0.0
+    """The share of its colour that comes from light on its far side: about 0.4 for leaves, paper and cloth."""
     double_sided: bool = False
     """Whether its back faces are seen. They always cast."""
     unlit: bool = False
@@ -153,7 +161,9 @@ class Material(Watched):
         "alpha_cutoff": checks.number(0),
         "normal_scale": checks.number(),
         "shader": checks.optional(checks.instance(str)),
-        **dict.fromkeys(("metallic", "roughness", "transmission", "occlusion_strength"), _share),
+        **dict.fromkeys(
+            ("metallic", "roughness", "transmission", "diffuse_transmission", "occlusion_strength"), _share
+        ),
         **dict.fromkeys(("double_sided", "unlit"), checks.flag),
         **dict.fromkeys(TEXTURE_SLOTS, checks.optional(checks.instance(Texture))),
     }

@@ -3,16 +3,17 @@
 from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
+from engine.assets.material import Texture
 from engine.core import checks
-from engine.core.watched import Checked
+from engine.core.watched import Watched
 
 MOST_PARTICLES = 100_000
 """In a world at once. Beyond this the oldest go."""
 
 
 @dataclass(kw_only=True)
-class Particles(Checked):
-    """Emits soft round particles from its entity. They move in the world, outlive their source, and cast nothing."""
+class Particles(Watched):
+    """Emits particles from its entity. They outlive it, take light and shadows unless they glow, and cast nothing."""
 
     rate: float = 20.0
     """Particles a second."""
@@ -38,17 +39,22 @@ class Particles(Checked):
     color: checks.Color = (1.0, 1.0, 1.0, 1.0)
     end_color: checks.Color | None = None
     glow: float = 1.0
-    """Multiplies their colour. Above 1 they bloom."""
+    """Multiplies their colour. Above 1 they shine by themselves, and bloom."""
     additive: bool = False
-    """Add light, as fire does, instead of covering, as smoke does."""
+    """Add light, as fire does, instead of covering, as smoke does. These shine by themselves too."""
+    texture: Texture | None = None
+    """Their picture, times their colour; None for a soft disc."""
+    local: bool = False
+    """Move and turn with the entity, as a jet's flame does, instead of being left behind as a trail."""
     variety: float = 0.3
     """The share by which life, speed and size differ from one to the next."""
 
     field_checks: ClassVar[dict[str, checks.Check]] = {
         **dict.fromkeys(("rate", "speed", "drag", "size", "glow"), checks.number(0)),
         **dict.fromkeys(("direction", "area", "gravity"), checks.vector_field),
-        **dict.fromkeys(("once", "additive"), checks.flag),
+        **dict.fromkeys(("once", "additive", "local"), checks.flag),
         "burst": checks.whole(0, MOST_PARTICLES),
+        "texture": checks.optional(checks.instance(Texture)),
         "life": checks.number(above=0),
         "spread": checks.number(0, 180),
         "end_size": checks.optional(checks.number(0)),

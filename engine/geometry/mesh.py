@@ -136,6 +136,11 @@ class Mesh:
         return all(np.abs(self.normals[column] - facets).max() < 2e-4 for column in self.triangles.T)
 
     @cached_property
+    def has_alpha(self) -> bool:
+        """Whether any vertex's colour is less than opaque."""
+        return self.colors is not None and bool(self.colors[:, 3].min() < 1)
+
+    @cached_property
     def topology(self) -> Topology:
         """How its triangles join, once vertices that always coincide are welded."""
         identity = [self.positions]

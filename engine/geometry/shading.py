@@ -7,20 +7,26 @@ from engine.geometry.mesh import Mesh
 
 
 def facet_lean(mesh: Mesh) -> Floats:
-    """For each vertex, the sine of the angle by which the facets around it lean away from its normal.
+    """(n, 4) for each vertex: how far the facets around it lean from its normal along x, y and z, and in all, as sines.
 
     A sliver, such as a bevel beside a wide flat face, counts for little. The sides of a hollow count for nothing: one
     that turns from the light truly shades the rest.
     """
     assert mesh.normals is not None
-    a, b, c = corners = mesh.positions[mesh.triangles.T].astype(float)
+    a, b, c = corners = mesh.positions[mesh.triangles].astype(float).swapaxes(0, 1)
     areas = np.cross(b - a, c - a)
-    normals = normalized(mesh.normals.astype(float))[mesh.triangles.T]
+    normals, facets = normalized(mesh.normals.astype(float))[mesh.triangles.T], normalized(areas)
     falls_away = dot(normals, corners.mean(axis=0) - corners) < 0
-    sines = (np.sqrt(np.maximum(1 - dot(normals, normalized(areas)) ** 2, 0)) * falls_away).T.ravel()
-    vertex, weight, count = mesh.triangles.ravel(), length(areas).repeat(3), len(mesh.positions)
-    greatest = np.zeros(count)
-    np.maximum.at(greatest, vertex, sines)
-    mean = np.bincount(vertex, sines * weight, count) / np.maximum(np.bincount(vertex, weight, count), 1e-300)
-    lean: Floats = np.minimum(greatest, 2 * mean)
-    return lean
+    leans = (facets - normals * dot(normals, facets)[..., None]) * falls_away[..., None]
+    vertex, weight, count = mesh.triangles.T.ravel(), np.tile(length(areas), 3), len(mesh.positions)
+    total, columns = np.maximum(np.bincount(vertex, weight, count), 1e-300), []
+    for sines in (*np.abs(leans).reshape(-1, 3).T, length(leans).ravel()):
+        np.maximum.at(greatest := np.zeros(count), vertex, sines)
+        columns.append(np.minimum(greatest, 2 * np.bincount(vertex, sines * weight, count) / total))
+    return np.column_stack(columns)
+
+
+def packed_lean(mesh: Mesh) -> Floats:
+    """The same in six bits each, as one float32 holds them exactly. Square roots spend the bits on small leans."""
+    packed: Floats = np.ceil(np.sqrt(facet_lean(mesh).clip(0, 1)) * 63 - 0.2).clip(0) @ 64.0 ** np.arange(4)
+    return packed

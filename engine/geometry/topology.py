@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from engine.geometry.arrays import Floats, Ints, dot
+from engine.geometry.arrays import Floats, Ints, dot, length
 
 NO_VERTEX = -1
 
@@ -73,6 +73,14 @@ class Topology:
         a, b, c = self._positions[self.triangles.T].astype(float) - self._positions[part]
         volumes = dot(a, np.cross(b, c))
         return bool((np.bincount(part, volumes) >= -1e-9 * np.bincount(part, np.abs(volumes))).all())
+
+    @cached_property
+    def thickness(self) -> float:
+        """Twice its volume over its area, which for a slab is its thickness. It is 0 unless it is `solid`."""
+        if not self.solid:
+            return 0.0
+        a, b, c = self._positions[self.triangles.T].astype(float) - self._positions[self.triangles[0, 0]]
+        return float(2 / 3 * dot(a, np.cross(b, c)).sum() / (length(np.cross(b - a, c - a)).sum() + 1e-300))
 
     @cached_property
     def depth_complexity(self) -> int:

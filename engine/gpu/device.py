@@ -9,13 +9,12 @@ from engine.core import checks
 from engine.core.errors import UsageError
 from engine.geometry.arrays import Floats, Ints
 from engine.gpu.api import get_integer, gl
-from engine.gpu.driver import Driver
+from engine.gpu.driver import Driver, has_anisotropy
 from engine.gpu.objects import (
     DEPTH,
     EDITING_UNIT,
     RGBA8,
     RGBA16F,
-    RGBA32UI,
     Buffer,
     Framebuffer,
     GLObjects,
@@ -49,7 +48,9 @@ class Device:
         self.objects = GLObjects()
         limits = gl.GL_MAX_SAMPLES, gl.GL_MAX_COLOR_TEXTURE_SAMPLES, gl.GL_MAX_DEPTH_TEXTURE_SAMPLES
         self._most_samples = max(1, min(map(get_integer, limits)))
+        self.most_anisotropy = get_integer(gl.GL_MAX_TEXTURE_MAX_ANISOTROPY) if has_anisotropy() else 1
         self._samples = {1: 1}
+        self._sample_offsets: dict[int, str] = {}
         self.draws = 0
         self._no_attributes = VertexArray(self.objects, 0)
         self._programs: dict[object, Program] = {}
@@ -100,7 +101,7 @@ class Device:
         depth_bits = gl.GL_DEPTH_BUFFER_BIT | gl.GL_STENCIL_BUFFER_BIT
         gl.glClear((gl.GL_COLOR_BUFFER_BIT if color else 0) | (depth_bits if depth else 0))
 
-    def use(self, shader: Shader, user_code: str | None = None, /, **defines: int) -> Program:
+    def use(self, shader: Shader, user_code: str | None = None, /, **defines: int | str) -> Program:
         """Draw with this shader from now on, compiling it if it is new. Defines that are 0 are left undefined."""
         key = shader, tuple(defines.items()), user_code
         program = self._programs.get(key)
@@ -143,6 +144,17 @@ class Device:
             self._samples[wanted] = max(got.value, wanted)
         return self._samples[wanted]
 
+    def sample_offsets(self, target: Framebuffer) -> str:
+        """GLSL that lists a vec2 for each of its samples: how far that lies from its pixel's middle."""
+        if (samples := target.color.samples) not in self._sample_offsets:
+            self.draw_to(target)
+            offsets, place = [], (gl.GLfloat * 2)()
+            for number in range(samples):
+                gl.glGetMultisamplefv(gl.GL_SAMPLE_POSITION, number, place)
+                offsets.append(f"vec2({place[0] - 0.5}, {place[1] - 0.5})")
+            self._sample_offsets[samples] = ", ".join(offsets)
+        return self._sample_offsets[samples]
+
     def begin_frame(self) -> None:
         self.draws, self._target = 0, None  # pyglet sets the viewport whenever any window is resized.
         self.objects.delete_dropped()
@@ -172,11 +184,6 @@ class Device:
         gl.glBindBufferBase(gl.GL_UNIFORM_BUFFER, self._slot_of(name, True), self._blocks[name].name)
         gl.glBufferData(gl.GL_UNIFORM_BUFFER, len(values), values, gl.GL_STREAM_DRAW)
 
-    def clear_words(self, words: tuple[int, ...]) -> None:
-        """`clear`, for an integer colour image."""
-        self.set_state(clearing(self._state))
-        gl.glClearBufferuiv(gl.GL_COLOR, 0, (gl.GLuint * 4)(*words))
-
     def copy(self, source: Framebuffer, target: Framebuffer, rects: list[Rect], srgb: bool = False) -> None:
         """Copy or resolve the colour, and any depth that has no stencil beside it."""
         self.draw_to(target)
@@ -202,11 +209,11 @@ class Device:
         """Have the driver start on the draws so far, rather than gather more."""
         gl.glFlush()
 
-    def only_sample(self, sample: int | None) -> None:
-        """Let draws touch one sample of each pixel, or all again."""
-        (gl.glDisable if sample is None else gl.glEnable)(gl.GL_SAMPLE_MASK)
-        if sample is not None:
-            gl.glSampleMaski(0, 1 << sample)
+    def only_samples(self, mask: int | None) -> None:
+        """Let draws touch only the samples whose bits are set, or all again."""
+        (gl.glDisable if mask is None else gl.glEnable)(gl.GL_SAMPLE_MASK)
+        if mask is not None:
+            gl.glSampleMaski(0, mask)
 
     def draw_indexed(self, array: VertexArray, index_count: int, instances: Floats) -> None:
         """Triangles, once for each of `instances`."""
@@ -259,7 +266,7 @@ class Device:
     def _blank(self, number: int) -> tuple[Image, Sampler | None]:
         """Some drivers warn, or slow down badly, if a sampler has nothing bound, even if it is never read."""
         kind = sampler_kinds()[number]
-        format = DEPTH if "SHADOW" in kind else RGBA32UI if "INT" in kind else RGBA8
+        format = DEPTH if "SHADOW" in kind else RGBA8
         samples = self.samples_for(2) if "MULTISAMPLE" in kind else 1
         image = Image(self.objects, (1, 1), format, samples, int("ARRAY" in kind), normalized="RECT" not in kind)
         return image, Sampler.comparing(self.objects) if "SHADOW" in kind else None

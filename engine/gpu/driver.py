@@ -35,6 +35,13 @@ def make_current(window: Any) -> None:
         window.switch_to()
 
 
+def has_anisotropy() -> bool:
+    """Whether the current context has anisotropic filtering, which is core only from OpenGL 4.6."""
+    from pyglet.gl import gl_info
+
+    return any(gl_info.have_extension(f"GL_{maker}_texture_filter_anisotropic") for maker in ("EXT", "ARB"))
+
+
 def driver_of(window: Any) -> Driver:
     """Raises if it is too old."""
     make_current(window)

@@ -20,9 +20,10 @@ _SHAPES = {
 }
 
 
-def constants(name: str, **values: float) -> None:
-    """Give shaders these numbers as defines."""
-    GENERATED[name] = "".join(f"#define {key} ({value!r})\n" for key, value in values.items())
+def constants(name: str, **values: float | tuple[float, ...]) -> None:
+    """Give shaders these numbers or vectors as defines."""
+    kinds = {key: f"vec{len(value)}" if isinstance(value, tuple) else "" for key, value in values.items()}
+    GENERATED[name] = "".join(f"#define {key} ({kinds[key]}{value!r})\n" for key, value in values.items())
 
 
 class Layout:

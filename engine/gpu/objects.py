@@ -100,17 +100,17 @@ class Format(NamedTuple):
 
 RGBA8 = Format("RGBA8", "RGBA", "UNSIGNED_BYTE")
 SRGBA8 = Format("SRGB8_ALPHA8", "RGBA", "UNSIGNED_BYTE")
+R8 = Format("R8", "RED", "UNSIGNED_BYTE")
 R16 = Format("R16", "RED", "UNSIGNED_SHORT")
 RGBA16F = Format("RGBA16F", "RGBA", "FLOAT")
 R32F = Format("R32F", "RED", "FLOAT")
 RG32F = Format("RG32F", "RG", "FLOAT")
 RGBA32F = Format("RGBA32F", "RGBA", "FLOAT")
-RGBA32UI = Format("RGBA32UI", "RGBA_INTEGER", "UNSIGNED_INT")
 DEPTH = Format("DEPTH_COMPONENT32F", "DEPTH_COMPONENT", "FLOAT")
 DEPTH_STENCIL = Format("DEPTH24_STENCIL8", "DEPTH_STENCIL", "UNSIGNED_INT_24_8")
 
 
-_NUMPY_TYPES = {"UNSIGNED_BYTE": np.uint8, "UNSIGNED_INT": np.uint32, "FLOAT": np.float32}
+_NUMPY_TYPES = {"UNSIGNED_BYTE": np.uint8, "FLOAT": np.float32}
 
 
 class Image(GLObject):
@@ -133,7 +133,7 @@ class Image(GLObject):
         super().__init__(objects, "Textures")
         if max(size) > objects.largest_texture:
             raise GraphicsError(f"{size[0]}x{size[1]} is beyond the driver's largest image, {objects.largest_texture}")
-        self.size, self.format, self.layers = size, format, layers
+        self.size, self.format, self.samples, self.layers = size, format, samples, layers
         internal, self._layout, self._kind = format.enums()
         kind = "_MULTISAMPLE" * (samples > 1) + "_ARRAY" * bool(layers)
         self.target: int = getattr(gl, f"GL_TEXTURE_2D{kind}") if kind or normalized else gl.GL_TEXTURE_RECTANGLE
@@ -154,11 +154,15 @@ class Image(GLObject):
         gl.glActiveTexture(gl.GL_TEXTURE0 + EDITING_UNIT)
         gl.glBindTexture(self.target, self.name)
 
-    def write(self, texels: Floats, first_row: int = 0) -> None:
+    def write(self, texels: Floats, first_row: int = 0, layer: int = 0) -> None:
         """Fill it from that row on, with a contiguous (rows, width, channels) array."""
         self._edit()
         rows, width = texels.shape[:2]
-        gl.glTexSubImage2D(self.target, 0, 0, first_row, width, rows, self._layout, self._kind, pointer_to(texels))
+        source = self._layout, self._kind, pointer_to(texels)
+        if self.layers:
+            gl.glTexSubImage3D(self.target, 0, 0, first_row, layer, width, rows, 1, *source)
+        else:
+            gl.glTexSubImage2D(self.target, 0, 0, first_row, width, rows, *source)
 
     def make_mipmaps(self) -> None:
         self._edit()
@@ -194,6 +198,9 @@ class Sampler(GLObject):
         super().__init__(objects, "Samplers")
         for setting, value in settings.items():
             gl.glSamplerParameteri(self.name, getattr(gl, f"GL_TEXTURE_{setting}"), getattr(gl, f"GL_{value}"))
+
+    def set_anisotropy(self, taps: float) -> None:
+        gl.glSamplerParameterf(self.name, gl.GL_TEXTURE_MAX_ANISOTROPY, taps)
 
     @staticmethod
     def comparing(objects: GLObjects) -> Sampler:

@@ -18,6 +18,7 @@ from engine.gpu.objects import GLObject, GLObjects
 _USER_INCLUDE = '"user"'
 """`#include "user"` stands for a variant's own GLSL."""
 _INCLUDE = re.compile(r'^[ \t]*#include ("[^"\n]+"|<\w+>).*\n', re.MULTILINE)
+_HEAD = "#version 330 core\n#ifdef GL_ARB_sample_shading\n#extension GL_ARB_sample_shading : enable\n#endif\n"
 _STAGES = {"vert": "GL_VERTEX_SHADER", "geom": "GL_GEOMETRY_SHADER", "frag": "GL_FRAGMENT_SHADER"}
 _SETTERS = {
     **{"FLOAT": "1f", "INT": "1i", "BOOL": "1i", "UNSIGNED_INT": "1ui"},
@@ -36,13 +37,13 @@ class Shader(NamedTuple):
 
 class Variant(NamedTuple):
     shader: Shader
-    defines: tuple[tuple[str, int], ...] = ()
+    defines: tuple[tuple[str, int | str], ...] = ()
     """Those that are zero are left undefined."""
     user_code: str | None = None
 
     def sources(self) -> Iterator[tuple[str, str]]:
         """Each stage's kind, as its files end, and its whole text."""
-        head = "#version 330 core\n" + "".join(f"#define {name} {value:d}\n" for name, value in self.defines if value)
+        head = _HEAD + "".join(f"#define {name} {value * 1}\n" for name, value in self.defines if value)
         for kind, stage in zip(("frag", "vert", "geom"), self.shader, strict=True):
             if stage:
                 yield kind, head + (self._file(f'"{stage}"', set()) if _is_file(stage) else self._own(stage, set()))
@@ -196,5 +197,4 @@ _OWNERS = {"post/effect.frag": "a PostEffect"}
 def sampler_kinds() -> dict[int, str]:
     """The samplers that shaders may use, by OpenGL's number for each."""
     names = "2D", "2D_RECT", "2D_RECT_SHADOW", "2D_ARRAY", "2D_MULTISAMPLE", "2D_MULTISAMPLE_ARRAY"
-    kinds = [*(f"SAMPLER_{name}" for name in names), "UNSIGNED_INT_SAMPLER_2D_RECT"]
-    return {getattr(gl, f"GL_{kind}"): kind for kind in kinds}
+    return {getattr(gl, f"GL_SAMPLER_{name}"): f"SAMPLER_{name}" for name in names}

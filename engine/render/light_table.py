@@ -11,8 +11,9 @@ from engine.geometry.arrays import Floats
 from engine.gpu.layouts import Layout, TexelBlock, constants
 from engine.render.frame import Frame
 from engine.render.records import LightInView
-from engine.shadows.maps.records import SHADOW_MAP, FittedMap
+from engine.shadows.maps.records import SHADOW_MAP, FittedMap, ShadowAtlas
 from engine.shadows.masks import Mask
+from engine.world.extraction import BACKLIT
 
 LIGHT = Layout(
     "Light",
@@ -27,8 +28,11 @@ LIGHT = Layout(
     mask="vec3",  # A `Mask`, or zeros.
     cone_offset="float",
     map=SHADOW_MAP,
-    tint_map="int",  # The first texel of the `ShadowMap` that holds its tints, or 0.
-    tint_blur="float",  # Their radius in the world; negative if the light's size sets it.
+    whole_map="int",  # The first texel of the `ShadowMap` of all its casters, or 0.
+    proxy_map="int",  # The same, for the one that models with proxies read.
+    is_tinted="bool",
+    tint_blur="float",  # The tints' radius in the world; negative if the light's size sets it.
+    has_volumes="bool",
     is_sun="bool",
     layers="int",
 )
@@ -55,10 +59,10 @@ def light_table(
     frame: Frame,
     in_view: list[LightInView],
     masks: Mapping[int, Mask],
-    maps: Mapping[int, FittedMap],
-    whole_maps: Mapping[int, FittedMap],
+    atlas: ShadowAtlas | None,
+    transparent: bool,
 ) -> Floats:
-    """(n, 4): a `Light` for each in view, and then their maps' views and their maps of tints."""
+    """(n, 4): a `Light` for each in view, and then their maps' views and their other maps."""
     lights, eye, first_free = frame.lights, frame.view.eye, LIGHT.texels * len(in_view)
     positions, directions, ranges = (lights.position - eye).tolist(), lights.direction.tolist(), lights.range.tolist()
     radiances, shadowed, cones = lights.radiance.tolist(), lights.shadowed.tolist(), lights.cone.tolist()
@@ -70,14 +74,19 @@ def light_table(
         extras.extend(fitted.view_numbers(eye))
         return fitted.numbers(eye, first_view)
 
+    def appended(fitted: FittedMap) -> int:
+        extras.extend(with_views(fitted))
+        return first_free + len(extras) // 4 - SHADOW_MAP.texels
+
+    needs_whole = frame.drawables.any_flags & BACKLIT
     for i, vector, _, _ in in_view:
         is_sun, shadows, shadow_fields = i < lights.sun_count, lights.sources[i].shadows, dict[str, Any]()
-        if fitted := maps.get(i):
+        if atlas and (fitted := (atlas.whole_maps if transparent else atlas.maps).get(i)):
             shadow_fields["map"] = with_views(fitted)
-        if (whole := whole_maps.get(i)) and whole.tinted:
-            record = with_views(whole)
-            shadow_fields |= {"tint_map": first_free + len(extras) // 4, "tint_blur": _tint_blur(shadows)}
-            extras += record
+        if atlas and (whole := atlas.whole_maps.get(i)) and (whole.tinted or needs_whole):
+            shadow_fields |= {"whole_map": appended(whole), "is_tinted": whole.tinted, "tint_blur": _tint_blur(shadows)}
+        if atlas and (fitted := atlas.proxy_maps.get(i)) and not (transparent and isinstance(shadows, ShadowVolumes)):
+            shadow_fields["proxy_map"] = appended(fitted)
         numbers += LIGHT.numbers(
             vector=vector[:3].tolist() if is_sun else positions[i],
             inverse_range2=ranges[i] ** -2,
@@ -89,6 +98,7 @@ def light_table(
             cone_scale=cones[i][0],
             cone_offset=cones[i][1],
             mask=masks.get(i, _NO_MASK),
+            has_volumes=isinstance(shadows, ShadowVolumes),
             is_sun=is_sun,
             layers=lights.layers[i],
             **shadow_fields,
@@ -114,7 +124,7 @@ def daylight_block(frame: Frame, table: Floats | None = None) -> bytes:
 
 
 def tile_lists(frame: Frame, in_view: list[LightInView]) -> Floats:
-    """(tiles, n, 1): the first texel of each light that may reach each tile, but for the first sun; and then -1s."""
+    """(tiles, n, 4): the first texel of each light that may reach each tile, but for the first sun; and then -1s."""
     first, (across, up) = min(frame.lights.sun_count, 1), TILES
     rects = [light.rect if frame.graphics.savings.light_tiles else frame.whole_screen for light in in_view[first:]]
     left, bottom, right, top = (np.array(rects).reshape(-1, 4) / (frame.size * 2) * (TILES * 2)).T
@@ -124,7 +134,7 @@ def tile_lists(frame: Frame, in_view: list[LightInView]) -> Floats:
     )
     tile, light = touches.nonzero()
     entry = touches.cumsum(axis=1)[tile, light] - 1
-    lists = np.full((across * up, int(entry.max(initial=-1)) + 2, 1), -1, np.float32)
+    lists = np.full((across * up, int(entry.max(initial=-1)) + 2, 4), -1, np.float32)
     lists[tile, entry, 0] = (light + first) * LIGHT.texels
     return lists
 

@@ -2,9 +2,11 @@
 
 from typing import Any
 
+import numpy as np
+
 from engine.components.techniques import ShadowMaps, ShadowVolumes
-from engine.gpu.objects import R32F, Image, Table
-from engine.gpu.program import Shader
+from engine.gpu.objects import Table
+from engine.gpu.program import Program, Shader
 from engine.gpu.state import RenderState
 from engine.render.frame import Frame
 from engine.render.light_table import DAYLIGHT, daylight_block, light_table, tile_lists
@@ -12,7 +14,7 @@ from engine.render.model_draws import MODEL_VERTEX, draw_batch, surface_defines
 from engine.render.records import Batch, DepthPrepass, GBuffer, SceneColor, VisibleSet
 from engine.shadows.maps.records import ShadowAtlas, bind_atlas
 from engine.shadows.masks import MASKS_A_SLICE, Mask, SoftMasks, StencilMasks
-from engine.world.extraction import CUTOUT, TRANSLUCENT
+from engine.world.extraction import BACKLIT, CUTOUT, PROXIED, SHADED, TRANSLUCENT
 from engine.world.layers import DEFAULT, EVERY_LAYER
 
 _DEFERRED = Shader("lighting/deferred.frag", "common/screen_rays.vert")
@@ -33,8 +35,7 @@ class LightingPass:
 
     def __init__(self, frame: Frame) -> None:
         self._table = Table(frame.device.objects)
-        self._lists: Image | None = None
-        self._defines: dict[str, int] = {}
+        self._defines: dict[str, Any] = {}
         self._uniforms: dict[str, Any] = {}
         self._srgb = False
 
@@ -43,45 +44,60 @@ class LightingPass:
         device, visible, atlas = frame.device, frame[VisibleSet], frame.get(ShadowAtlas)
         masks, has_occlusion = ({}, False) if transparent else _bind_masks(frame)
         bind_atlas(device, atlas)
-        maps = (atlas.whole_maps if transparent else atlas.maps) if atlas else {}
-        table = light_table(frame, visible.lights, masks, maps, atlas.whole_maps if atlas else {})
-        self._table.write(table)
-        device.bind("light_table", self._table.image)
+        table = light_table(frame, visible.lights, masks, atlas, transparent)
         device.set_block(DAYLIGHT.block_name, daylight_block(frame, table))
-        self._defines = _light_defines(frame, visible, transparent, has_occlusion)
-        self._defines |= color_defines(frame, scene, transparent)
+        self._defines = {
+            **_light_defines(frame, visible, transparent, has_occlusion),
+            **color_defines(frame, scene, transparent),
+        }
         self._srgb = not (self._defines["ENCODE_SRGB"] or frame.shows_data)
-        if self._defines["LISTS"]:
-            self._bind_lists(frame, visible)
         occlusion, numbers = frame.graphics.ambient_occlusion, [light.number for light in visible.lights]
         self._uniforms = {
             "occlusion_strength": occlusion.strength if occlusion else 0.0,
             "shown_light": 0 if visible.shown_light is None else numbers.index(visible.shown_light),
         }
+        if self._defines["LISTS"]:
+            lists = tile_lists(frame, visible.lights)
+            self._uniforms["light_lists"] = len(table), lists.shape[1]
+            table = np.concatenate([table, lists.reshape(-1, 4)])
+        self._table.write(table)
+        device.bind("light_table", self._table.image)
+        self._defines["SEALS"] = bool(atlas and atlas.has_thin_casters and not transparent)
+        if self._defines["SAMPLES"]:
+            self._defines["SAMPLE_OFFSETS"] = frame[DepthPrepass].sample_offsets
         if self._defines.get("USES_PCSS") or self._defines["TINTS"]:
             low, high = map(tuple, (visible.caster_box - frame.view.eye).tolist())
             self._uniforms |= {"casters_low": low, "casters_high": high}
 
-    def _bind_lists(self, frame: Frame, visible: VisibleSet) -> None:
-        lists = tile_lists(frame, visible.lights)
-        if self._lists is None or self._lists.size[0] < lists.shape[1]:
-            self._lists = Image(frame.device.objects, (lists.shape[1] + 8, len(lists)), R32F)
-        self._lists.write(lists)
-        frame.device.bind("light_lists", self._lists)
+    def use(self, frame: Frame, shader: Shader, user_code: str | None = None, /, **defines: int | str) -> Program:
+        """Choose a shader that includes `lighting/lighting.glsl`."""
+        program = frame.device.use(shader, user_code, **self._defines | defines)
+        program.set(**self._uniforms)
+        return program
 
-    def draw_deferred(self, frame: Frame) -> None:
-        """Light what is in the G-buffer."""
-        frame.device.use(_DEFERRED, RECEIVES=1, **self._defines).set(own_layers=DEFAULT, **self._uniforms)
-        frame.device.fill(RenderState(depth="GREATER", srgb=self._srgb))
+    def draw_deferred(self, frame: Frame, resolves: bool) -> None:
+        """Light what is in the G-buffer: into a picture with the same samples, or one that it `resolves` them to."""
+        device, samples = frame.device, frame.targets.samples
+        by_runs = samples > 1 and not resolves
+        program = self.use(frame, _DEFERRED, RECEIVES=1, ONE_RUN=by_runs)
+        program.set(own_layers=DEFAULT)
+        state = RenderState(depth=None if resolves else "GREATER", srgb=self._srgb)
+        if not by_runs:
+            return device.fill(state)
+        for first in range(samples):
+            device.only_samples((1 << samples) - (1 << first))
+            program.set(first_sample=first)
+            device.fill(state)
+        device.only_samples(None)
 
-    def draw_forward(self, frame: Frame, batch: Batch, state: RenderState, soft_cut: bool = False) -> None:
+    def draw_forward(self, frame: Frame, batch: Batch, state: RenderState) -> None:
         key = batch.key
-        defines = self._defines | surface_defines(key)
-        defines |= {"OWN_MATERIAL": not batch.material, "BY_SIDES": key.by_sides, "SOFT_CUT": soft_cut}
+        defines = surface_defines(key)
+        defines |= {"OWN_MATERIAL": not batch.material, "BY_SIDES": key.by_sides}
         if not key.receives:
             defines |= _NOT_RECEIVING
-        program = frame.device.use(_FORWARD, key.shader, **defines)
-        program.set(own_layers=key.layers, **self._uniforms)
+        program = self.use(frame, _FORWARD, key.shader, **defines)
+        program.set(own_layers=key.layers)
         draw_batch(frame, batch, program, state._replace(srgb=True) if self._srgb else state)
 
 
@@ -91,7 +107,7 @@ def _bind_masks(frame: Frame) -> tuple[dict[int, Mask], bool]:
     device.bind("hard_masks" if frame.targets.samples == 1 else "hard_sample_masks", hard and hard.image)
     device.bind("soft_masks", soft and soft.slices[0].color)
     device.bind("gbuffer", gbuffer and gbuffer.target.color)
-    device.bind("sample_buffer", frame[DepthPrepass].samples)
+    device.bind("sample_gbuffer", frame[DepthPrepass].samples)
     return (hard.lights if hard else {}) | (soft.lights if soft else {}), bool(soft and soft.occlusion)
 
 
@@ -101,7 +117,7 @@ def _light_defines(frame: Frame, visible: VisibleSet, transparent: bool, has_occ
     techniques = [light.shadows for light in lights.sources if light.shadows]
     maps = {how for how in techniques if isinstance(how, ShadowMaps)}
     masked = [how for how in techniques if not isinstance(how, ShadowMaps)]
-    if masked and (transparent or flags & CUTOUT):
+    if masked and (transparent or flags & (CUTOUT | SHADED | PROXIED | BACKLIT)):
         maps.add(ShadowMaps())
     masked = [] if transparent else masked
     hard = sum(isinstance(how, ShadowVolumes) and how.softening == "none" for how in masked)
@@ -119,7 +135,7 @@ def _light_defines(frame: Frame, visible: VisibleSet, transparent: bool, has_occ
         "HARD_MASKS": min(-(-hard // MASKS_A_SLICE), 2),
         "SOFT_MASKS": len(masked) > hard or has_occlusion,
         "OCCLUSION": has_occlusion,
-        "SAMPLES": frame.targets.samples if (masked or has_occlusion) and frame.targets.samples > 1 else 0,
+        "SAMPLES": frame.targets.samples if frame.targets.samples > 1 and not transparent else 0,
         "FOG": graphics.fog is not None,
         "SHOW_VISIBILITY": graphics.view == "visibility" and shows_light,
         "SHOW_OCCLUSION": graphics.view == "ao" or (graphics.view == "visibility" and not shows_light),

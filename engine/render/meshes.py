@@ -10,7 +10,7 @@ from engine.core.errors import UsageError
 from engine.geometry.arrays import Floats
 from engine.geometry.mesh import Mesh
 from engine.geometry.posing import unit_weights
-from engine.geometry.shading import facet_lean
+from engine.geometry.shading import packed_lean
 from engine.gpu.device import Device
 from engine.gpu.objects import Buffer, Image, Table, VertexArray
 
@@ -63,7 +63,9 @@ class _Arrays(dict[int, VertexArray]):
     """Vertex arrays on one mesh's buffers, by the number of vec4s in an instance."""
 
     def __init__(self, device: Device, mesh: Mesh) -> None:
-        normals = None if mesh.normals is None else np.column_stack([mesh.normals, facet_lean(mesh)]).astype(np.float32)
+        normals = (
+            None if mesh.normals is None else np.column_stack([mesh.normals, packed_lean(mesh)]).astype(np.float32)
+        )
         columns = mesh.positions, normals, mesh.uvs, mesh.uvs2, mesh.colors
         self._device, self._indices = device, Buffer(device.objects, mesh.triangles)
         self._attributes = [

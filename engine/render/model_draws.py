@@ -1,17 +1,16 @@
 """Draws batches of models with `common/model.vert`, for whichever pass gives the fragment shader."""
 
-import re
-from functools import lru_cache
-
 import numpy as np
 
 from engine.geometry.arrays import Floats, Ints, grown
 from engine.gpu.layouts import InstanceLayout, constants
-from engine.gpu.program import Program, Shader, without_comments
-from engine.gpu.state import RenderState, facing
+from engine.gpu.program import Program, Shader
+from engine.gpu.state import DEPTH_ONLY, RenderState, facing
 from engine.render.frame import Frame
 from engine.render.records import Batch, PosedVertices
 from engine.world.draw_keys import MATERIAL, DrawKey
+from engine.world.extraction import PROXIED
+from engine.world.material_code import traits_of
 
 MODEL_VERTEX = "common/model.vert"
 MODEL_INSTANCE = InstanceLayout(
@@ -21,12 +20,17 @@ MODEL_INSTANCE = InstanceLayout(
     owner="float",
     first_posed="int",
     only_side="float",  # -1 to draw its back faces, and 1 its front ones.
+    proxy_margin="float",  # How far its proxy may stray from it.
 )
 MATRIX_ONLY = MODEL_INSTANCE.up_to("material")
 """All that most batches need."""
 
 MOST_OWNERS = 65535
 constants("Owners", MOST_OWNERS=float(MOST_OWNERS))
+
+PHASE_A_UNIT = (3.137, 5.719, 4.373)
+"""How fast a cutout's dither changes with its entity's position."""
+constants("Dither", PHASE_A_UNIT=PHASE_A_UNIT)
 
 _DEPTH = Shader("common/depth.frag", MODEL_VERTEX)
 _GBUFFER = Shader("common/gbuffer.frag", MODEL_VERTEX)
@@ -65,6 +69,8 @@ def full_instances(frame: Frame, rows: Ints, matrices: Floats, pose_starts: Ints
     instances = MODEL_INSTANCE.zeros(len(rows))
     instances["world_from_mesh"], instances["material"] = matrices, frame.drawables.material.take(rows)
     instances["owner"], instances["first_posed"] = owners(rows), 0 if pose_starts is None else pose_starts.take(rows)
+    if frame.drawables.any_flags & PROXIED:
+        instances["proxy_margin"] = frame.drawables.proxy_margin.take(rows) * frame.drawables.stretch.take(rows)
     return instances
 
 
@@ -85,13 +91,17 @@ def bind_poses(frame: Frame) -> PosedVertices | None:
 
 def texture_defines(key: DrawKey) -> dict[str, int]:
     """What a shader needs to find a key's base colour and alpha."""
-    mesh, textured = key.mesh, any(key.textures) or key.shader is not None
+    mesh, color, textured = key.mesh, key.textures.color, any(key.textures) or key.shader is not None
     return {
         "COLOR_MAP": key.textures.color is not None,
         "TEXTURED": textured,
         "UVS": textured and mesh.uvs is not None,
         "UVS2": textured and mesh.uvs2 is not None,
         "COLORS": mesh.colors is not None,
+        "PREMULTIPLIED": key.is_premultiplied,
+        "CLEAR_WEIGHT": key.clear_weight,
+        "COVERAGE_MAP": key.cutoff is not None,
+        "SHARP_ALPHA": key.alpha == "cutout" and key.cutoff is None and bool(color and color.has_sharp_alpha),
         "CUTOUT": key.alpha == "cutout",
         "BLEND": key.alpha == "blend",
     }
@@ -102,21 +112,16 @@ def surface_defines(key: DrawKey) -> dict[str, int]:
     return texture_defines(key) | {
         "POSED": key.posed,
         "NORMALS": key.mesh.normals is not None,
+        "LEANS": key.self_shadowed and key.mesh.normals is not None and not key.mesh.has_flat_normals,
         "OWNER": key.proxied,
         "RECEIVES": key.receives,
         "UNLIT": key.unlit,
+        "BACKLIT": key.backlit,
         "TRANSPARENT": key.transparent,
         **{f"{slot.upper()}_MAP": texture is not None for slot, texture in key.textures._asdict().items()},
-        **_user_functions(key.shader or ""),
-    }
-
-
-@lru_cache(64)
-def _user_functions(code: str) -> dict[str, int]:
-    code = without_comments(code)
-    return {
-        "OWN_PAINT": bool(re.search(r"\bvoid\s+paint\s*\(", code)),
-        "OWN_SHADE": bool(re.search(r"\bvec3\s+shade\s*\(", code)),
+        "OWN_PAINT": traits_of(key.shader).paints,
+        "OWN_SHADE": traits_of(key.shader).shades,
+        "PAINTS_HOLES": key.paints_holes,
     }
 
 
@@ -126,27 +131,27 @@ def draw_batch(frame: Frame, batch: Batch, program: Program, state: RenderState)
     if batch.material:
         program.set(material_texels=batch.material)
     if any(key.textures):
-        frame.textures.bind(key.textures, program)
+        frame.textures.bind(key, program)
         program.set(map_strengths=key.strengths)
-    program.set(self_shadowed=key.self_shadowed)
     frame.device.set_state(facing(state, None if key.double_sided else "BACK", batch.mirrored))
     frame.meshes.draw(key.mesh, batch.instances)
 
 
 def _hole_defines(key: DrawKey) -> dict[str, int]:
     """What a shader needs to find where a material has holes. The game's own `paint` may cut them by anything."""
-    return surface_defines(key) if key.shader else texture_defines(key) | {"POSED": key.posed}
+    if key.paints_holes:
+        return surface_defines(key)
+    return {"POSED": key.posed} | (texture_defines(key) if key.alpha != "opaque" else {})
 
 
-def draw_depth(frame: Frame, batch: Batch, state: RenderState, record: bool = False, holes: bool = True) -> None:
-    """Draw a batch's depth, less any `holes`, and if `record` each sample's depth and owner."""
+def draw_depth(frame: Frame, batch: Batch, samples: int = 1, holes: bool = True) -> None:
+    """Draw a batch's depth, less any `holes`, in a target with that many samples."""
     key = batch.key
-    holes = holes and (key.alpha != "opaque" or key.shader is not None)
-    defines: dict[str, int] = {"POSED": key.posed, "DEPTH_ONLY": not (record or holes)}
-    if holes:
-        defines |= _hole_defines(key) | {"OWN_MATERIAL": not batch.material, "SOFT_CUT": state.alpha_to_coverage}
-    defines |= {"HOLES": holes, "OWNER": record and key.proxied}
-    draw_batch(frame, batch, frame.device.use(_DEPTH, key.shader if holes else None, **defines), state)
+    paints = holes and key.paints_holes
+    defines = _hole_defines(key) if holes else {"POSED": key.posed}
+    defines |= {"DEPTH_ONLY": not paints, "OWN_MATERIAL": not batch.material, "SAMPLES": samples * (samples > 1)}
+    program = frame.device.use(_DEPTH, key.shader if paints else None, **defines)
+    draw_batch(frame, batch, program, DEPTH_ONLY._replace(alpha_to_coverage=samples > 1))
 
 
 def draw_gbuffer(frame: Frame, batch: Batch, state: RenderState, deferred: bool) -> None:
@@ -156,7 +161,8 @@ def draw_gbuffer(frame: Frame, batch: Batch, state: RenderState, deferred: bool)
         program = device.use(_FLAT_GBUFFER, OWN_MATERIAL=not batch.material)
     else:
         defines = surface_defines(key) if deferred else _hole_defines(key) | {"OWNER": key.proxied}
-        program = device.use(_GBUFFER, key.shader, DEFERRED=deferred, OWN_MATERIAL=not batch.material, **defines)
+        code = key.shader if key.paints_holes else None
+        program = device.use(_GBUFFER, code, DEFERRED=deferred, OWN_MATERIAL=not batch.material, **defines)
     draw_batch(frame, batch, program, state)
 
 

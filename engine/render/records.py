@@ -5,6 +5,7 @@ from typing import NamedTuple
 from engine.geometry.arrays import Floats, Ints
 from engine.gpu.device import Rect
 from engine.gpu.objects import Framebuffer, Image
+from engine.world.billboards import Billboards
 from engine.world.draw_keys import DrawKey
 from engine.world.mobility import Mobility
 
@@ -34,6 +35,10 @@ class VisibleSet(NamedTuple):
     """The same, around all that casts."""
     mobility: Mobility
     """Which casters are static, and which dynamic."""
+    particles: Billboards | None
+    """Those in the camera's layers, if there are any."""
+    lit_particle_box: Floats | None
+    """Around them, unless they all glow."""
     shown_light: int | None
     """The light that `graphics.view` is about."""
 
@@ -75,10 +80,10 @@ class DepthPrepass(NamedTuple):
     """Their surfaces are in the G-buffer, to be lit on the screen."""
     forward: list[Batch]
     """The rest."""
-    has_depth: bool
-    """Whether the scene's depth buffer holds the forward ones too."""
-    samples: Image | None
-    """Each sample's depth and owner, if hard volumes are anti-aliased."""
+    samples: Image
+    """The G-buffer, with the scene's samples. The scene's depth buffer holds the same surfaces."""
+    sample_offsets: str
+    """Where they lie in a pixel, as `Device.sample_offsets` gives them."""
 
 
 class GBuffer(NamedTuple):

@@ -100,6 +100,7 @@ class Renderer:
         self._kept: dict[tuple[World, object], _Kept] = {}
         self._targets: WeakValueDictionary[object, Targets] = WeakValueDictionary()
         self._cached_for: tuple[RenderSystem, ...] = ()
+        self._prepared_for: object = None
         self._canvas: Framebuffer | None = None
         self._output: Framebuffer | None = None
         with borrowed():
@@ -180,6 +181,9 @@ class Renderer:
         world.sync()
         self._make_current()
         self._begin_frame()
+        if (structure := (world, world.drawables.structure)) != self._prepared_for:
+            self._textures.prepare(world.drawables.keys.by_number.values())
+            self._prepared_for = structure
         stacks = camera_stacks(world, self._settings.camera, size)
         stats.systems["Extraction"] = 1000 * (perf_counter() - started)
         in_window = [stack for stack in stacks if not stack.target]

@@ -20,14 +20,14 @@ constants("ToneMap", KNEE=_KNEE)
 _SKY = Shader("lighting/sky.frag", "common/screen_rays.vert")
 
 
-def clear_to_ground(frame: Frame, scene: SceneColor, depth: bool) -> int:
+def clear_to_ground(frame: Frame, scene: SceneColor) -> int:
     """Clear the picture, and return how many of its rows, from the bottom, then need no `draw_sky`.
 
     Well below the horizon the sky is all one colour, which a software driver clears to faster than it can shade.
     """
     color, view = [float(channel) * frame.graphics.exposure for channel in frame.graphics.sky.ground], frame.view
     # OpenGL 3.3 does not promise that a clear is encoded as sRGB.
-    frame.device.clear((*(color if scene.is_linear else map(srgb.encoded, color)), 0), depth)
+    frame.device.clear((*(color if scene.is_linear else map(srgb.encoded, color)), 0))
     if not frame.device.is_software or max(color) > _KNEE or not view.lens.perspective:
         return 0
     (across, up), (right_y, up_y, back_y) = view.lens.half_size.tolist(), view.axes[:, 1].tolist()
@@ -43,6 +43,6 @@ def draw_sky(frame: Frame, scene: SceneColor, first_row: int) -> None:
     if first_row < frame.size[1]:
         device, defines = frame.device, color_defines(frame, scene)
         device.draw_to(scene.target, (0, first_row, *frame.size))
-        device.use(_SKY, SKY=1, FOG=frame.graphics.fog is not None, **defines)
+        device.use(_SKY, FOG=frame.graphics.fog is not None, **defines)
         device.fill(RenderState(depth="LEQUAL", srgb=not defines["ENCODE_SRGB"]))
         device.draw_to(scene.target)

@@ -103,7 +103,7 @@ class RenderSystems:
 
     def _last_use(self, system: RenderSystem) -> int:
         """The place of the first system after which some record of this one's is of no more use."""
-        inputs = (*system.reads, *system.may_read)
+        inputs = _inputs(system)
         users = (_users(self._systems, kind) for kind in (*inputs, *system.writes) if kind is not FinalColor)
         only_produces = system.writes and not inputs and FinalColor not in system.writes
         return min((self._place(found[-1]) for found in users if found), default=0 if only_produces else len(self))
@@ -142,24 +142,28 @@ def _matches(system: RenderSystem, which: object) -> bool:
     return system is which or (isinstance(which, type) and isinstance(system, which))
 
 
+def _inputs(system: RenderSystem) -> tuple[type, ...]:
+    return *system.reads, *system.may_read
+
+
 def _lateness(wanted: int, place: int) -> tuple[bool, int]:
     return place > wanted, abs(place - wanted)
 
 
 def _users(order: Iterable[RenderSystem], kind: type) -> list[RenderSystem]:
     """The systems that consume a record: they read it, and do not just add to it."""
-    return [other for other in order if kind in (*other.reads, *other.may_read) and kind not in other.writes]
+    return [other for other in order if kind in _inputs(other) and kind not in other.writes]
 
 
 def _fault(order: list[RenderSystem]) -> str | None:
     """Why these systems cannot run in this order, if they cannot."""
     for place, system in enumerate(order):
         earlier, later = order[:place], order[place + 1 :]
-        for kind in (*system.reads, *system.may_read):
+        for kind in _inputs(system):
             if not any(kind in other.writes for other in earlier):
-                if writer := next((one for one in later if kind in one.writes and kind not in one.reads), None):
+                if writer := next((one for one in later if kind in one.writes and kind not in _inputs(one)), None):
                     return f"{_name(system)} reads {kind.__name__}, so it must come after {_name(writer)}"
-                if kind in system.reads:
+                if kind in system.reads or kind in system.writes:
                     return f"{_name(system)} reads {kind.__name__}, which no system would write"
         if system.may_read and not system.reads and not any({*system.may_read} & {*one.writes} for one in earlier):
             return f"no system would write any of the records that {_name(system)} may read"

@@ -9,7 +9,7 @@ from engine.gpu.objects import (
     RG32F,
     RGBA8,
     RGBA16F,
-    RGBA32UI,
+    RGBA32F,
     SRGBA8,
     Format,
     Framebuffer,
@@ -53,8 +53,13 @@ class Attachments:
 
     @cached_property
     def gbuffer(self) -> Framebuffer:
-        """What `common/gbuffer.glsl` describes; or, if it is multisampled, only depth and owner as floats."""
-        return self._with_depth(RGBA32UI if self.samples == 1 else RG32F)
+        """What `common/gbuffer.glsl` describes."""
+        return self._with_depth(RGBA32F)
+
+    @cached_property
+    def facets(self) -> Framebuffer:
+        """Only its first two words."""
+        return self._with_depth(RG32F)
 
     @cached_property
     def count(self) -> Framebuffer:
@@ -63,7 +68,16 @@ class Attachments:
 
     @cached_property
     def scratch(self) -> Framebuffer:
-        return Framebuffer(self._objects, Image(self._objects, self.size, R32F))
+        return Framebuffer(self._objects, Image(self._objects, self.size, RG32F))
+
+    @cached_property
+    def half_blurred(self) -> Framebuffer:
+        return Framebuffer(self._objects, Image(self._objects, self.size, RG32F))
+
+    @cached_property
+    def wedge_sums(self) -> Framebuffer:
+        """What `volumes/wedge.frag` adds up."""
+        return self._with_depth(RGBA32F)
 
     @cached_property
     def glass_depth(self) -> Framebuffer:

@@ -1,5 +1,6 @@
 """Materials' textures on the GPU. An image is uploaded once, however many textures show it, and goes with the last."""
 
+from collections.abc import Iterable
 from functools import cache, partial
 from typing import NamedTuple
 from weakref import WeakKeyDictionary, WeakValueDictionary
@@ -7,15 +8,26 @@ from weakref import WeakKeyDictionary, WeakValueDictionary
 import numpy as np
 
 from engine.assets.material import RenderTexture, Texture
+from engine.core import srgb
 from engine.geometry.arrays import Pixels
 from engine.gpu.device import Device, Rect
-from engine.gpu.objects import RGBA8, SRGBA8, Framebuffer, GLObjects, Image, Sampler
-from engine.gpu.program import Program
+from engine.gpu.objects import R8, RGBA8, SRGBA8, Framebuffer, Image, Sampler
+from engine.gpu.program import Program, Shader
+from engine.gpu.state import RenderState
 from engine.world import draw_keys
+from engine.world.draw_keys import DrawKey
 
 _SAMPLER_NAMES = tuple(f"{slot}_map" for slot in draw_keys.Textures._fields)
 _COLORS = ("color_map", "emission_map")
+_COVERAGE = Shader("common/coverage.frag")
+_ANISOTROPY = 8
 _WRAPS = {"repeat": "REPEAT", "clamp": "CLAMP_TO_EDGE", "mirror": "MIRRORED_REPEAT"}
+
+
+class _Encoding(NamedTuple):
+    is_color: bool
+    clear_weight: int | None = None
+    """As a `DrawKey`'s, if it is premultiplied."""
 
 
 class _Use(NamedTuple):
@@ -28,25 +40,50 @@ class _Use(NamedTuple):
 class Textures:
     def __init__(self, device: Device) -> None:
         self._device = device
-        self._images: WeakValueDictionary[tuple[int, bool], Image] = WeakValueDictionary()
-        self._uses: WeakKeyDictionary[Texture, dict[str, _Use]] = WeakKeyDictionary()
+        self._images: WeakValueDictionary[tuple[int, _Encoding], Image] = WeakValueDictionary()
+        self._uses: WeakKeyDictionary[Texture, dict[tuple[str, _Encoding], _Use]] = WeakKeyDictionary()
+        self._coverage: WeakKeyDictionary[Texture, dict[float, Image]] = WeakKeyDictionary()
         self._targets: WeakKeyDictionary[Texture, Framebuffer] = WeakKeyDictionary()
-        self._sampler = cache(partial(_sampler, device.objects))
+        self._sampler = cache(partial(_sampler, device))
 
     def bind_as(self, name: str, texture: Texture, is_color: bool = True) -> None:
         """For a `sampler2D` of that name. Colours are decoded from sRGB."""
-        self._device.bind(name, *self._use(name, texture, is_color)[:2])
+        self._device.bind(name, *self._use(name, texture, _Encoding(is_color))[:2])
 
-    def bind(self, textures: draw_keys.Textures, program: Program) -> None:
-        for name, texture in zip(_SAMPLER_NAMES, textures, strict=True):
+    def bind(self, key: DrawKey, program: Program) -> None:
+        """All of a material's."""
+        for name, texture in zip(_SAMPLER_NAMES, key.textures, strict=True):
             if texture:
-                image, sampler, placement = self._use(name, texture, name in _COLORS)
+                is_weighted = name == "color_map" and key.is_premultiplied
+                kind = _Encoding(name in _COLORS, key.clear_weight if is_weighted else None)
+                image, sampler, placement = self._use(name, texture, kind)
                 self._device.bind(name, image, sampler)
                 program.set(**placement)
+        if key.cutoff is not None and (texture := key.textures.color):
+            self._device.bind("coverage_map", self._coverage[texture][key.cutoff], self._sampler_for(texture))
+
+    def prepare(self, keys: Iterable[DrawKey]) -> None:
+        """Draw the coverage maps that these keys lack, and drop all others."""
+        old, self._coverage = self._coverage, WeakKeyDictionary()
+        for key in keys:
+            if key.cutoff is not None and (texture := key.textures.color):
+                maps = self._coverage.setdefault(texture, {})
+                if key.cutoff not in maps:
+                    maps[key.cutoff] = old.get(texture, {}).get(key.cutoff) or self._draw_coverage(texture, key.cutoff)
+
+    def _draw_coverage(self, texture: Texture, cutoff: float) -> Image:
+        device, (source, sampler, _) = self._device, self._use("color_map", texture, _Encoding(True, 0))
+        target = Framebuffer(device.objects, Image(device.objects, source.size, R8, smooth=True, normalized=True))
+        device.draw_to(target)
+        device.use(_COVERAGE).set(cutoff=cutoff - 1e-4, is_smooth=texture.smooth)
+        device.bind("color_map", source, sampler)
+        device.fill(RenderState())
+        target.color.make_mipmaps()
+        return target.color
 
     def target_of(self, texture: RenderTexture) -> Framebuffer:
         if texture not in self._targets:
-            self._targets[texture] = Framebuffer(self._device.objects, self._image(texture.pixels, is_color=True))
+            self._targets[texture] = Framebuffer(self._device.objects, self._image(texture.pixels, _Encoding(True)))
         return self._targets[texture]
 
     def draw_into(self, texture: RenderTexture, picture: Image, rect: Rect) -> None:
@@ -55,27 +92,37 @@ class Textures:
         self._device.stretch(picture, target, (left, height - top, right, height - bottom), flip=True)
         target.color.make_mipmaps()
 
-    def _use(self, name: str, texture: Texture, is_color: bool) -> _Use:
-        uses = self._uses.get(texture) or self._uses.setdefault(texture, {})
-        if name not in uses:
-            image = self._image(texture.pixels, is_color or isinstance(texture, RenderTexture))
-            uses[name] = _Use(
-                image, self._sampler(texture.wrap_u, texture.wrap_v, texture.smooth), _placement(name, texture)
-            )
-        return uses[name]
+    def _sampler_for(self, texture: Texture) -> Sampler:
+        return self._sampler(texture.wrap_u, texture.wrap_v, texture.smooth)
 
-    def _image(self, pixels: Pixels, is_color: bool) -> Image:
-        if image := self._images.get((id(pixels), is_color)):
+    def _use(self, name: str, texture: Texture, kind: _Encoding) -> _Use:
+        uses = self._uses.get(texture) or self._uses.setdefault(texture, {})
+        if (name, kind) not in uses:
+            image = self._image(texture.pixels, _Encoding(True) if isinstance(texture, RenderTexture) else kind)
+            uses[name, kind] = _Use(image, self._sampler_for(texture), _placement(name, texture))
+        return uses[name, kind]
+
+    def _image(self, pixels: Pixels, kind: _Encoding) -> Image:
+        if image := self._images.get((id(pixels), kind)):
             return image
-        fitting = np.ascontiguousarray(_halved_to(pixels, self._device.objects.largest_texture))
-        size, format = (fitting.shape[1], fitting.shape[0]), SRGBA8 if is_color else RGBA8
-        image = self._images[id(pixels), is_color] = _Upload(
-            self._device.objects, size, format, smooth=True, normalized=True
-        )
+        objects = self._device.objects
+        fitting = np.ascontiguousarray(_halved_to(pixels, objects.largest_texture))
+        size, format = (fitting.shape[1], fitting.shape[0]), SRGBA8 if kind.is_color else RGBA8
+        image = self._images[id(pixels), kind] = _Upload(objects, size, format, smooth=True, normalized=True)
         image.source = pixels
-        image.write(fitting)
+        image.write(fitting if kind.clear_weight is None else premultiplied(fitting, kind.clear_weight / 255))
         image.make_mipmaps()
         return image
+
+
+def premultiplied(pixels: Pixels, least: float = 0) -> Pixels:
+    """sRGB colours times their alpha, in linear light. `least` is the weight of a clear texel."""
+    levels = np.arange(256) / 255
+    weights = least + (1 - least) * levels[:, None]
+    table = np.rint(255 * srgb.encoded(weights * srgb.decoded(levels))).astype(np.uint8)
+    weighted: Pixels = table.take(pixels[..., 3:].astype(np.uint16) << 8 | pixels)
+    weighted[..., 3] = pixels[..., 3]
+    return weighted
 
 
 class _Upload(Image):
@@ -88,11 +135,14 @@ def _halved_to(pixels: Pixels, largest: int) -> Pixels:
     return pixels[::step, ::step]
 
 
-def _sampler(objects: GLObjects, wrap_u: str, wrap_v: str, smooth: bool) -> Sampler:
+def _sampler(device: Device, wrap_u: str, wrap_v: str, smooth: bool) -> Sampler:
     magnify = "LINEAR" if smooth else "NEAREST"
-    return Sampler(
-        objects, WRAP_S=_WRAPS[wrap_u], WRAP_T=_WRAPS[wrap_v], MAG_FILTER=magnify, MIN_FILTER="LINEAR_MIPMAP_LINEAR"
-    )
+    wraps = {"WRAP_S": _WRAPS[wrap_u], "WRAP_T": _WRAPS[wrap_v]}
+    sampler = Sampler(device.objects, **wraps, MAG_FILTER=magnify, MIN_FILTER="LINEAR_MIPMAP_LINEAR")
+    # On llvmpipe anisotropy takes many seconds a frame. Some GPUs smooth magnified texels with it on.
+    if device.most_anisotropy > 1 and smooth and not device.is_software:
+        sampler.set_anisotropy(min(device.most_anisotropy, _ANISOTROPY))
+    return sampler
 
 
 def _placement(name: str, texture: Texture) -> dict[str, tuple[float, ...]]:

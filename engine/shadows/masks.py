@@ -48,14 +48,20 @@ def fill_mask(frame: Frame, mask: Mask, scissor: Rect | None = None) -> None:
     frame.device.fill(RenderState(channels=tuple(channel == mask.channel for channel in range(4))))
 
 
-def blur_into_mask(frame: Frame, mask: Mask, world_radius: float = 0, pixels: float = 0) -> None:
-    """Blur the single-sample scratch image along the G-buffer's surfaces, by a radius in the world or one in pixels."""
+def blur_scratch(frame: Frame, mask: Mask | None, world_radius: float = 0, pixels: float = 0) -> None:
+    """Blur the scratch image along the G-buffer's surfaces, by a radius in the world or one in pixels.
+
+    The result goes into the mask, or else back into the scratch image.
+    """
     device, single = frame.device, frame.targets.single
     program = device.use(_BLUR, TAPS=int(pixels) or 6)
     program.set(world_radius=world_radius, least_pixels=pixels, along=(1.0, 0.0))
     device.bind("source", single.scratch.color)
-    device.draw_to(single.count)
+    device.draw_to(single.half_blurred)
     device.fill(RenderState())
     program.set(along=(0.0, 1.0))
-    device.bind("source", single.count.color)
-    fill_mask(frame, mask)
+    device.bind("source", single.half_blurred.color)
+    if mask:
+        return fill_mask(frame, mask)
+    device.draw_to(single.scratch)
+    device.fill(RenderState())

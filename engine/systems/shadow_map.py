@@ -1,7 +1,5 @@
 """Draws every shadow map into one atlas."""
 
-import numpy as np
-
 from engine.gpu.device import Rect
 from engine.gpu.objects import Sampler
 from engine.gpu.program import Shader
@@ -9,11 +7,12 @@ from engine.gpu.state import RenderState
 from engine.render.frame import Frame
 from engine.render.records import PosedVertices, VisibleSet
 from engine.render.systems import RenderSystem
-from engine.shadows.maps import planning
 from engine.shadows.maps.cache import AtlasCache
-from engine.shadows.maps.draws import map_draws, submit
+from engine.shadows.maps.planning import Planner
 from engine.shadows.maps.records import FittedMap, ShadowAtlas
-from engine.world.extraction import PROXIED, TRANSLUCENT
+from engine.shadows.maps.requests import Readers, requests
+from engine.shadows.maps.walls import has_thin_casters
+from engine.world.extraction import PROXIED
 
 _HEIGHT_STEP = 1024  # So that the atlas is seldom made again.
 _MOMENTS, _BLUR = Shader("maps/moments.frag"), Shader("maps/blur.frag")
@@ -22,7 +21,16 @@ _MOMENTS, _BLUR = Shader("maps/moments.frag"), Shader("maps/blur.frag")
 class _Kept:
     def __init__(self, frame: Frame) -> None:
         self.comparing = Sampler.comparing(frame.device.objects)
+        self.planner = Planner()
+        self._thin: tuple[object, bool] = None, False
         self.atlas: AtlasCache | None = None
+
+    def has_thin_casters(self, frame: Frame, visible: VisibleSet) -> bool:
+        """Once there has been one it stays true, so that shaders are not compiled back and forth."""
+        key = frame.drawables.structure, visible.mobility.version
+        if key != self._thin[0] and not self._thin[1]:
+            self._thin = key, has_thin_casters(frame.drawables)
+        return self._thin[1]
 
     def atlas_of(self, frame: Frame, width: int, height: int) -> AtlasCache:
         size = width, min(-(-height // _HEIGHT_STEP) * _HEIGHT_STEP, frame.device.objects.largest_texture)
@@ -39,43 +47,39 @@ class ShadowMapSystem(RenderSystem):
 
     def process(self, frame: Frame) -> None:
         visible, kept = frame[VisibleSet], frame.cache(_Kept)
-        requests = planning.requests(frame, visible)
-        maps, (width, height) = planning.fit(frame, requests, visible.receiver_box) if requests else ([], (0, 0))
+        wanted = requests(frame, visible)
+        maps, (width, height) = kept.planner.fit(frame, wanted, visible.receiver_box) if wanted else ([], (0, 0))
         if not height:
             if not any(light.shadows for light in frame.lights.sources):
                 kept.atlas = None
             return
 
         atlas = kept.atlas_of(frame, width, height)
-        changed = atlas.update(frame, maps, [request.selection for request in requests], visible.mobility)
+        changed = atlas.update(frame, maps, [request.selection for request in wanted], visible.mobility)
         has_tints, has_moments = any(one.tinted for one in maps), any(one.settings.filter == "vsm" for one in maps)
         assert atlas.live.depth is not None
         frame.device.bind("atlas_depths", atlas.live.depth)
         if changed is not None and has_tints:
-            _draw_tints(frame, atlas, maps)
+            atlas.tints.draw(frame, atlas.tiles, maps)
         if changed is not None and has_moments:
             _blur_moments(frame, atlas, maps, set(atlas.tiles.rects(changed)))
 
-        fitted = [(request, one) for request, one in zip(requests, maps, strict=True) if one.rects]
+        def read_by(readers: Readers) -> dict[int, FittedMap]:
+            pairs = zip(wanted, maps, strict=True)
+            return {request.light.number: one for request, one in pairs if readers in request.readers and one.rects}
+
         record = ShadowAtlas(
-            maps={request.light.number: one for request, one in fitted if request.for_opaque},
-            whole_maps={request.light.number: one for request, one in fitted if not request.selection.only},
+            maps=read_by(Readers.OPAQUE),
+            whole_maps=read_by(Readers.UNMASKED),
+            proxy_maps=read_by(Readers.PROXIED),
             depths=atlas.live.depth,
             comparing=kept.comparing,
             owners=atlas.live.color if atlas.has_owners else None,
-            tints=atlas.tints.color if has_tints else None,
+            tints=atlas.tints.image if has_tints else None,
             moments=atlas.moments.color if has_moments else None,
+            has_thin_casters=kept.has_thin_casters(frame, visible),
         )
         frame.put(record)
-
-
-def _draw_tints(frame: Frame, atlas: AtlasCache, maps: list[FittedMap]) -> None:
-    tiles, tinted = atlas.tiles, {rect for one in maps if one.tinted for rect in one.rects}
-    places = np.array([place for place, tile in enumerate(tiles.all) if tile.rect in tinted], np.intp)
-    frame.device.draw_to(atlas.tints)
-    frame.device.clear((1, 1, 1, 1))
-    glass = (frame.drawables.flags & TRANSLUCENT).nonzero()[0]
-    submit(frame, map_draws(frame, tiles, tiles.pairs(frame, places, glass), tints=True))
 
 
 def _blur_moments(frame: Frame, atlas: AtlasCache, maps: list[FittedMap], only: set[Rect]) -> None:

@@ -11,6 +11,7 @@ from engine.geometry.arrays import Ints
 from engine.geometry.mesh import Mesh
 from engine.gpu.layouts import Layout
 from engine.world.layers import DEFAULT
+from engine.world.material_code import traits_of
 
 NONE = -1
 """In place of a draw key's number."""
@@ -23,6 +24,7 @@ MATERIAL = Layout(
     metallic="float",
     roughness="float",
     alpha_cutoff="float",
+    diffuse_transmission="float",
 )
 
 
@@ -36,6 +38,7 @@ def material_factors(material: Material) -> bytes:
         metallic=m.metallic,
         roughness=m.roughness,
         alpha_cutoff=m.alpha_cutoff,
+        diffuse_transmission=m.diffuse_transmission,
     )
 
 
@@ -53,6 +56,8 @@ class DrawKey(NamedTuple):
     mesh: Mesh
     textures: Textures = Textures()
     alpha: AlphaMode = "opaque"
+    cutoff: float | None = None
+    """The texture's alpha at which a cutout is solid, if nothing else has a say in that."""
     transmits: bool = False
     posed: bool = False
     proxied: bool = False
@@ -60,11 +65,12 @@ class DrawKey(NamedTuple):
     receives: bool = True
     unlit: bool = False
     glows: bool = False
+    backlit: bool = False
     shader: str | None = None
     strengths: tuple[float, float] = (1.0, 1.0)
     """Of the normal and the occlusion texture."""
     self_shadowed: bool = False
-    """Whether its own triangles cast, rather than none or a proxy's."""
+    """Whether it casts, and so may shadow its own facets."""
     layers: int = DEFAULT
 
     @staticmethod
@@ -75,11 +81,12 @@ class DrawKey(NamedTuple):
             Textures(
                 m.texture, m.metallic_roughness_texture, m.normal_texture, m.occlusion_texture, m.emission_texture
             ),
-            m.alpha_rule,
+            *_alpha_of(mesh, material),
             transmits=m.transmission > 0,
             double_sided=m.double_sided,
             unlit=m.unlit,
             glows=m.emission_strength > 0 and any(m.emission),
+            backlit=m.diffuse_transmission > 0,
             shader=m.shader,
             strengths=(m.normal_scale, m.occlusion_strength),
             **more,
@@ -97,12 +104,28 @@ class DrawKey(NamedTuple):
     @property
     def fits_gbuffer(self) -> bool:
         """Whether a colour, a normal, a roughness and a metalness say all that lighting needs of it."""
-        is_special = self.glows or self.unlit or self.proxied or self.shader or self.textures.occlusion
+        is_special = self.glows or self.unlit or self.backlit or self.proxied or self.shader or self.textures.occlusion
         return self.receives and self.layers == DEFAULT and not is_special
 
     @property
+    def is_premultiplied(self) -> bool:
+        """Whether its colours are weighted by their alpha to be filtered, so that clear texels leave no fringe."""
+        return self.alpha != "opaque" and bool(self.textures.color and self.textures.color.has_alpha)
+
+    @property
+    def clear_weight(self) -> int:
+        """The weight of a clear texel, of 255: none, unless `paint` may fill it in."""
+        return int(self.paints_holes)
+
+    @property
+    def paints_holes(self) -> bool:
+        """Whether its own GLSL may cut holes, or change how much of it is there."""
+        traits = traits_of(self.shader)
+        return traits.paints and (traits.discards or (traits.sets_alpha and self.alpha != "opaque"))
+
+    @property
     def has_holes(self) -> bool:
-        """Whether some texels stop all light and others none: cutouts, and leaf cards marked as blended."""
+        """Whether some texels may stop all light and others none."""
         texture = self.textures.color
         return not self.transmits and (
             self.alpha == "cutout" or bool(self.alpha == "blend" and texture and texture.has_alpha)
@@ -112,7 +135,22 @@ class DrawKey(NamedTuple):
         """Without all that shadows do not depend on, so that more casters are drawn together."""
         if self.alpha == "opaque" and not self.transmits:
             return DrawKey(self.mesh, posed=self.posed)
-        return DrawKey(self.mesh, Textures(self.textures.color), self.alpha, self.transmits, self.posed)
+        return DrawKey(self.mesh, Textures(self.textures.color), self.alpha, self.cutoff, self.transmits, self.posed)
+
+
+def _alpha_of(mesh: Mesh, material: Material) -> tuple[AlphaMode, float | None]:
+    """The quickest mode that looks as the material's does, and its `DrawKey.cutoff`."""
+    mode, texture, alpha = material.alpha_rule, material.texture, float(material.color[3])
+    if mode == "opaque" or mesh.has_alpha or traits_of(material.shader).sets_alpha:
+        return mode, None
+    has_holes = bool(texture and texture.has_alpha)
+    if mode == "cutout":
+        if material.alpha_cutoff <= alpha * (not has_holes):
+            return "opaque", None
+        return mode, round(material.alpha_cutoff / max(alpha, 1e-3), 3) if has_holes else None
+    if alpha < 0.98 or material.transmission or not material.alpha_cutoff or (texture and not texture.has_sharp_alpha):
+        return mode, None
+    return ("cutout", 0.5) if has_holes else ("opaque", None)
 
 
 class DrawKeys:

@@ -20,6 +20,7 @@ from engine.components.transform import Transform
 from engine.core.watched import unwatch, watch
 from engine.geometry.arrays import Bools, Floats, Ints, grown, normalized
 from engine.geometry.bounds import Bounds
+from engine.geometry.distance import furthest_from
 from engine.geometry.mesh import Mesh
 from engine.geometry.simplify import simplified
 from engine.world.draw_keys import MATERIAL, NONE, DrawKey, DrawKeys, material_factors
@@ -38,7 +39,10 @@ PROXIED = 8  # A proxy casts for it.
 POSED = 16  # A skin or morphs bend it.
 DOUBLE_SIDED = 32
 TRANSPARENT = 64  # It is drawn blended.
+BACKLIT = 128  # Light from behind shows through it.
+SHADED = 256  # Its own GLSL shapes its shadow.
 
+_COLUMNS = "flags material proxy_margin world_from_mesh mirrored stretch local_bounds _used changed_at"
 _caster_fields = attrgetter(*ShadowCaster.field_checks)
 _material_fields = attrgetter(*Material.field_checks)
 _NO_MATERIAL = MATERIAL.pack()
@@ -51,6 +55,7 @@ class _Extracted(NamedTuple):
     shadow_key: DrawKey | None
     flags: int
     material: bytes
+    proxy_margin: float
 
     @property
     def meshes(self) -> tuple[Mesh, ...]:
@@ -71,8 +76,10 @@ class Drawables:
         """The number in `keys` of how each row is drawn, or NONE."""
         self.shadow_key: Ints = np.zeros(0, np.int32)
         """The same for how it casts, which is by its proxy if it has one."""
-        self.flags: Ints = np.zeros(0, np.uint8)
+        self.flags: Ints = np.zeros(0, np.uint16)
         self.material: Floats = MATERIAL.zeros(0)
+        self.proxy_margin: Floats = np.zeros(0)
+        """How far each row's proxy may stray from its model, in the mesh's units."""
         self.world_from_mesh: Floats = np.zeros((0, 4, 4))
         self.mirrored: Bools = np.zeros(0, bool)
         self.stretch: Floats = np.zeros(0)
@@ -126,7 +133,7 @@ class Drawables:
     def _grow(self, rows: int) -> None:
         if rows > len(self):
             self.draw_key, self.shadow_key = grown(self.draw_key, rows, NONE), grown(self.shadow_key, rows, NONE)
-            for name in "flags material world_from_mesh mirrored stretch local_bounds _used changed_at".split():  # noqa: SIM905
+            for name in _COLUMNS.split():
                 setattr(self, name, grown(getattr(self, name), rows))
             self.bounds.grow(rows)
 
@@ -162,6 +169,7 @@ class Drawables:
             numbers = [(number(kind.draw_key, kind.material), number(kind.shadow_key), kind.flags) for kind in kinds]
             self.draw_key[at], self.shadow_key[at], self.flags[at] = np.array(numbers)[own].T
             self.material[at] = np.frombuffer(b"".join(kind.material for kind in kinds), MATERIAL.dtype)[own]
+            self.proxy_margin[at] = np.array([kind.proxy_margin for kind in kinds])[own]
             self.local_bounds[at], self._used[at] = np.array([Bounds.around(kind.meshes) for kind in kinds])[own], True
         if old_rows:
             self.keys.keep_only(self.draw_key, self.shadow_key)
@@ -190,7 +198,7 @@ class Drawables:
             shadowing = {
                 "receives": model.receives_shadows,
                 "proxied": bool(proxy),
-                "self_shadowed": casts and not proxy,
+                "self_shadowed": casts,
             }
             drawn = DrawKey.of(model.mesh, model.material, posed=bends(model.mesh), layers=layers, **shadowing)
         if proxy:
@@ -202,10 +210,12 @@ class Drawables:
         flags = 0
         if drawn:
             flags |= POSED * drawn.posed | DOUBLE_SIDED * drawn.double_sided | TRANSPARENT * drawn.transparent
+            flags |= BACKLIT * drawn.backlit
         if shadow and caster:
             flags |= POSED * shadow.posed | PROXIED * shadow.proxied | TRANSLUCENT * shadow.transparent
             flags |= (CUTOUT | SKIP_CUTOUT * (caster.cutouts == "skip")) * shadow.has_holes
-        return _Extracted(drawn, shadow, flags, material_factors(model.material) if model else _NO_MATERIAL)
+        margin = _margin(drawn, shadow) if drawn and shadow and proxy else 0
+        return _Extracted(drawn, shadow, flags, material_factors(model.material) if model else _NO_MATERIAL, margin)
 
     def _place(self, rows: Ints) -> None:
         matrices = self._hierarchy.world_from_local.take(rows, axis=0)
@@ -224,6 +234,13 @@ def _kind_of(components: dict[type, Any], layers: int) -> object:
     model, caster = components[Model], components.get(ShadowCaster)
     surface = _material_fields(model.material)
     return model.mesh, model.visible, model.receives_shadows, surface, caster and _caster_fields(caster), layers
+
+
+def _margin(model: DrawKey, proxy: DrawKey) -> float:
+    """With a little to spare, since the distance is sampled, and is measured at rest."""
+    if model.posed and not proxy.posed:  # The model may be anywhere within it.
+        return proxy.mesh.radius
+    return furthest_from(model.mesh, proxy.mesh) * (1.5 if model.posed else 1.1)
 
 
 def _proxy_of(model: Model | None, proxy: ProxyMesh | None) -> Mesh | None:

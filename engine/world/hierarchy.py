@@ -12,6 +12,7 @@ from engine.geometry.arrays import Bools, Floats, Ints, grown, products
 from engine.geometry.rotations import compose
 
 NO_ROW = -1
+_NO_ROWS = np.zeros(0, np.intp)
 _IS_ROTATION = np.array([0.0, 0, 0, 1, 1, 1, 1, 0, 0, 0])
 
 
@@ -24,6 +25,7 @@ class Hierarchy:
         self._children: dict[int, dict[int, None]] = {}
         self._relinked: set[int] = set()
         self._free: list[int] = []
+        self._moved: Ints = _NO_ROWS
         self._seen: Floats = np.zeros((0, WIDTH))
         self._parent_row: Ints = np.zeros(0, np.intp)
         self.rows: dict[int, int] = {}
@@ -128,8 +130,17 @@ class Hierarchy:
             if not self._children[parent]:
                 del self._children[parent]
 
-    def update(self) -> Ints:
-        """Recompute the world matrices that are out of date, and return their rows."""
+    def take_moved(self) -> Ints:
+        """The rows whose world matrices have been recomputed since the last call."""
+        moved, self._moved = self._moved, _NO_ROWS
+        return moved
+
+    def update(self) -> None:
+        """Recompute the world matrices that are out of date."""
+        if len(rows := self._recompute()):
+            self._moved = np.union1d(self._moved, rows) if len(self._moved) else rows
+
+    def _recompute(self) -> Ints:
         current = TABLE.take(self.table_rows, axis=0)
         # Comparing bits catches every way of writing, `position[0] += 1` included.
         stale: Bools = np.zeros(len(self), bool)

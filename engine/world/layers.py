@@ -34,12 +34,6 @@ class LayerMasks:
             self._bits.setdefault(name, 1 << len(self._bits))
         return sum(self._bits[name] for name in names)
 
-    def of_entity(self, entity: int | None) -> int:
-        """As things stand now, with no update."""
-        while entity is not None and entity not in self._components:
-            entity = self._hierarchy.transform_of(entity).parent if entity in self._hierarchy else None
-        return DEFAULT if entity is None else self.mask(self._components[entity].names)
-
     def update(self, touched: set[Any]) -> None:
         """Add the entities whose layers have changed to `touched`."""
         hierarchy, components = self._hierarchy, self._components

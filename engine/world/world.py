@@ -16,8 +16,8 @@ from engine.components.name import Name
 from engine.components.transform import Transform
 from engine.core.errors import UsageError, shown
 from engine.core.watched import Watched, unwatch, watch
-from engine.geometry.arrays import Floats
 from engine.world import esper_hooks
+from engine.world.billboards import Billboards
 from engine.world.extraction import Drawables, Lights
 from engine.world.hierarchy import Hierarchy
 from engine.world.layers import LayerMasks
@@ -44,7 +44,7 @@ class World:
         self.layers = LayerMasks(self.hierarchy, self.all(Layers))
         self.drawables = Drawables(self.hierarchy, self.layers, self._touched, self.describe)
         self.lights = Lights(self.hierarchy, self.layers)
-        self.billboards: Callable[[], Floats | None] = lambda: None
+        self.billboards: Callable[[], Billboards | None] = lambda: None
         """Gives the particles to draw, once something simulates them."""
         self._listeners: dict[type, tuple[Callable[[int, Any], None], Callable[[int, Any], None]]] = {}
         self._adopt(esper_hooks.entity_table())
@@ -159,11 +159,16 @@ class World:
                 if parent is not None and parent not in self.entities:  # `clear_database` gives numbers out again.
                     self.destroy(orphan)
 
+    def place(self) -> None:
+        """Bring just the hierarchy's matrices and the layers up to date."""
+        self.bury_dead()
+        self.hierarchy.update()
+        self.layers.update(self._touched)
+
     def sync(self) -> None:
         """Bring every array up to date with the components. It costs little when little has changed."""
-        self.bury_dead()
-        moved = self.hierarchy.update()
-        self.layers.update(self._touched)
+        self.place()
+        moved = self.hierarchy.take_moved()
         touched: dict[int, dict[type, Any]] = {
             entity: self.entities.get(entity) or {} for entity in sorted(self._touched)
         }

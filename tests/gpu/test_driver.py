@@ -2,9 +2,10 @@
 
 import numpy as np
 import pytest
-from scenery import EVERY, caster, light, over, ring_texture, yard
+from scenery import EVERY, at, caster, eye, light, over, ring_texture, yard
 
-from engine import AmbientOcclusion, Fog, Material, Mesh
+from engine import AmbientOcclusion, Fog, Material, Mesh, Model, Texture
+from engine.gpu import device
 from engine.gpu.driver import Driver
 
 
@@ -12,6 +13,7 @@ from engine.gpu.driver import Driver
 @pytest.mark.parametrize("samples", [1, 4])
 def test_a_gpu_s_paths_draw_what_a_software_driver_s_do(new_app, monkeypatch, shadows, samples):
     pictures = []
+    monkeypatch.setattr(device, "has_anisotropy", lambda: False)
     for is_software in (True, False):
         monkeypatch.setattr(Driver, "is_software", is_software)
         yard(app := new_app((120, 80), samples), shadows, intensity=2)
@@ -21,3 +23,14 @@ def test_a_gpu_s_paths_draw_what_a_software_driver_s_do(new_app, monkeypatch, sh
         app.graphics.fog, app.graphics.ambient_occlusion = Fog(), AmbientOcclusion()
         pictures.append(app.screenshot().astype(int))
     assert np.abs(pictures[0] - pictures[1]).max() <= 2
+
+
+def test_a_gpu_keeps_stripes_sharp_on_a_floor_seen_edge_on(new_app, monkeypatch):
+    monkeypatch.setattr(Driver, "is_software", False)
+    eye(app := new_app((64, 48), 1), (0, 1, 5))
+    stripes = np.tile(np.repeat([0, 255], 8).astype(np.uint8)[None, :, None], (16, 1, 3))
+    app.spawn(Model(Mesh.plane(12), Material("white", texture=Texture(stripes, scale=(12, 12)), unlit=True)))
+    picture = app.screenshot()[..., 0]
+    if not device.has_anisotropy():
+        pytest.skip("this driver has no anisotropic filtering")
+    assert at(app, picture, (0.25, 0, 0)) < 110 < 200 < at(app, picture, (-0.25, 0, 0))

@@ -18,7 +18,7 @@ def test_a_proxy_casts_in_its_model_s_place_but_not_on_it(new_app, shadows, samp
     app.add(ball, ProxyMesh(Mesh.box(2.4)))
     light(app, shadows, at=(0, 1, 0))
     seen, truth = visibility(app), trace(app)
-    assert seen[(truth.entity == ball) & ~near_edges(1, truth.entity)].min() > 0.95
+    assert seen[(truth.entity == ball) & truth.judged & ~near_edges(1, truth.entity)].min() > 0.95
     assert at(app, seen, (1, 0, 1)) < 0.05
     assert at(app, seen, (1.6, 0, 1)) > 0.95
 
@@ -148,3 +148,45 @@ def test_poses_keep_changing_after_a_frame_that_ends_with_glass(app):
     app.screenshot()
     app.get(knee, Transform).rotate_z(-100)
     assert_true_shadows(app, least_cosine=0.3)
+
+
+def shed(app):
+    sizes = {(0, 0.05, 0): (4, 0.1, 3), (0, 2.5, 0): (4, 0.1, 3), (-2, 1.25, 0): (0.1, 2.5, 3)}
+    parts = [Mesh.box(size).transformed(Transform(place).matrix) for place, size in sizes.items()]
+    entity = caster(app, Mesh.merged(parts), (0, 0, 0))
+    app.add(entity, ProxyMesh(Mesh.merged(parts).transformed(Transform((0.02, 0.03, 0)).matrix)))
+
+
+@over(EVERY)
+@pytest.mark.parametrize("kind", ["sun", "point"])
+def test_a_shed_with_a_proxy_keeps_its_shade_and_has_no_acne(app, shadows, kind):
+    eye(app, (3, 4, 6), (0, 1, 0))
+    shed(app)
+    light(app, shadows, kind, (1.5, 9, 4))
+    seen, inside, doorstep, roof = visibility(app), (-0.5, 0.1, -0.3), (1, 0.1, 1.2), (0, 2.55, 0)
+    assert [at(app, seen, point) for point in (inside, doorstep, roof)] == pytest.approx([0, 1, 1], abs=0.03)
+    lifted = np.add([inside, doorstep, roof], (0, 0.005, 0))
+    assert app.lighting.at_points(lifted, falloff=False).tolist() == pytest.approx([0, 1, 1])
+
+
+@over(EVERY)
+def test_what_is_inside_a_proxy_casts_on_its_model(app, shadows):
+    eye(app)
+    app.add(caster(app, Mesh.box((4, 0.2, 4)), (0, 0, 0)), ProxyMesh(Mesh.box((4.2, 3, 4.2))))
+    caster(app, Mesh.box((1, 0.1, 1)), (0, 1, 0))
+    light(app, shadows, at=(0, 1, 0))
+    seen = visibility(app)
+    assert (at(app, seen, (0, 0.1, 0.2)), at(app, seen, (1.5, 0.1, 0))) == pytest.approx((0, 1), abs=0.03)
+
+
+@over(BASIC)
+@pytest.mark.parametrize("triangles", [60, 400])
+def test_a_simplified_ring_shades_itself_as_the_full_one_does(app, shadows, triangles):
+    eye(app, (0, 2.2, 2))
+    ring = caster(app, Mesh.torus(segments=96), (0, 0, 0))
+    light(app, shadows, at=(5, 1, 0))
+    truth = trace(app)
+    app.add(ring, ProxyMesh.simplified(triangles))
+    seen, judged = visibility(app), truth.judged & ~near_edges(1, truth.entity)
+    assert seen[judged & truth.lit & ~near_edges(4, truth.lit)].min() > 0.9
+    assert triangles < 400 or seen[judged & ~truth.lit].mean() < 0.4

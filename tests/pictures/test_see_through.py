@@ -156,7 +156,7 @@ def test_a_pond_dims_the_particles_under_it_and_not_those_over_it(new_app, sampl
     app.spawn(Model(Mesh.plane(30), Material((0, 0, 0, 0.75), unlit=True)))
     near_and_under, far_and_over = (-1, -0.5, 2), (1, 0.8, -3)
     for place in (near_and_under, far_and_over):
-        app.spawn(Transform(place), Particles(rate=0, burst=1, speed=0, size=0.8, color=(0.4, 0, 0), life=9))
+        app.spawn(Transform(place), Particles(rate=0, burst=1, speed=0, size=0.8, color=(0.2, 0, 0), glow=2, life=9))
     app.step(0.5)
     picture = linear(app.screenshot())[..., 0]
     assert (at(app, picture, near_and_under), at(app, picture, far_and_over)) == pytest.approx((0.1, 0.4), abs=0.015)

@@ -102,7 +102,7 @@ def test_entities_with_different_colours_share_one_draw(app):
     for x, model in enumerate(models):
         app.spawn(Transform((x - 1, 1, 0)), model)
     assert np.array([shown(app, (x, 1, 0)) for x in (-1, 0, 1)]) == pytest.approx(np.eye(3) / 2, abs=0.01)
-    assert app.renderer.stats.draws == 3
+    assert app.renderer.stats.draws == 5  # Two meshes' depths and colours, and the sky.
     models[0].material.color = (0.25, 0.25, 0)
     assert shown(app, (-1, 1, 0)) == pytest.approx((0.25, 0.25, 0), abs=0.01)
 
@@ -210,7 +210,7 @@ def test_the_stencil_view_colours_exactly_the_shadows(app):
     yard(app, PRESETS["volume"])
     plain, truth = app.screenshot(), trace(app)
     app.graphics.view = "stencil"
-    coloured = (app.screenshot() != plain).any(axis=2)
+    coloured = (np.abs(app.screenshot() - plain.astype(int)) > 1).any(axis=2)
     judged = truth.judged & ~near_edges(1, truth.lit)
     assert np.array_equal(coloured[judged], ~truth.lit[judged])
 

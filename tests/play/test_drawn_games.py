@@ -107,7 +107,7 @@ def test_stats_are_shown_and_hidden(dark):
 
 
 def test_particles_are_drawn(dark):
-    dark.spawn(Transform((4, 0, 0)), Particles.puff(1, size=2, speed=0, variety=0))
+    dark.spawn(Transform((4, 0, 0)), Particles.puff(1, size=2, speed=0, variety=0, additive=True))
     dark.step()
     assert extent(dark) == pytest.approx((220, 70, 260, 110), abs=5)
 

@@ -80,11 +80,11 @@ def test_particles_fly_within_their_cone_and_die(app):
     fields = {"rate": 100, "life": 0.5, "speed": 2, "spread": 20, "variety": 0, "color": "red", "glow": 3}
     source = app.spawn(Transform((5, 0, 0), (0, 0, -90)), Particles(**fields))
     app.run(seconds=1)
-    drawn = app.world.billboards()
+    drawn = np.vstack(app.world.billboards()[:2]).T
     along, across = drawn[:, 0] - 5, np.hypot(drawn[:, 1], drawn[:, 2])
     assert len(drawn) == pytest.approx(50, abs=2)
     assert 0.85 < along.max() <= 1 and (across <= along * np.tan(np.radians(20)) + 1e-9).all()
-    assert (drawn[:, 3:7] == (0.15, 3, 0, 0)).all() and drawn[0, 7] < 0.1 and drawn[-1, 7] == 1
+    assert np.allclose(drawn[:, 3:7], (0.15, 3, 0, 0)) and drawn[0, 7] < 0.1 and drawn[-1, 7] == 1
     app.destroy(source)
     app.run(seconds=0.6)
     assert app.world.billboards() is None

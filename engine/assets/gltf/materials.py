@@ -37,6 +37,7 @@ def material(document: Document, entry: Json) -> Material:
     glow = checks.vector("its emissiveFactor", entry.get("emissiveFactor", (0, 0, 0)))
     excess = max(1.0, *glow)
     strength = (extension(entry, "KHR_materials_emissive_strength") or {}).get("emissiveStrength", 1)
+    scattering = extension(entry, "KHR_materials_diffuse_transmission") or {}
     alpha_mode: Any = ALPHA_MODES[checks.one_of(*ALPHA_MODES)("its alphaMode", entry.get("alphaMode", "OPAQUE"))]
     return Material(
         [share(channel) for channel in color],
@@ -47,6 +48,7 @@ def material(document: Document, entry: Json) -> Material:
         alpha_mode="auto" if extras(entry).get("gnomon") == {"alpha_mode": "auto"} else alpha_mode,
         alpha_cutoff=modest("its alphaCutoff", entry.get("alphaCutoff", 0.5)),
         transmission=share((extension(entry, "KHR_materials_transmission") or {}).get("transmissionFactor", 0)),
+        diffuse_transmission=share(scattering.get("diffuseTransmissionFactor", 0)),
         double_sided=bool(entry.get("doubleSided")),
         unlit=extension(entry, "KHR_materials_unlit") is not None,
         texture=image,

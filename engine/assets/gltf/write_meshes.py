@@ -80,6 +80,10 @@ class MeshWriter:
             self._packer.extend(entry, "KHR_materials_emissive_strength", emissiveStrength=material.emission_strength)
         if material.transmission:
             self._packer.extend(entry, "KHR_materials_transmission", transmissionFactor=material.transmission)
+        if share := material.diffuse_transmission:
+            tint = {"diffuseTransmissionColorFactor": material.color[:3]}
+            tint |= slot("diffuseTransmissionColorTexture", material.texture)
+            self._packer.extend(entry, "KHR_materials_diffuse_transmission", diffuseTransmissionFactor=share, **tint)
         if material.unlit:
             self._packer.extend(entry, "KHR_materials_unlit")
         return entry

@@ -4,25 +4,26 @@
 #define PLACED_TEXTURE(name) uniform sampler2D name; uniform vec4 name##_u; uniform vec4 name##_v; uniform vec2 name##_offset
 #define PLACE(name, uvs) (vec2(dot(name##_u, uvs), dot(name##_v, uvs)) + name##_offset)
 
+#ifndef CLEAR_WEIGHT
+#define CLEAR_WEIGHT 0
+#endif
+
 #ifdef COLOR_MAP
 PLACED_TEXTURE(color_map);
-vec4 base_color(vec4 color, vec4 uvs) { return color * texture(color_map, PLACE(color_map, uvs)); }
-#else
-vec4 base_color(vec4 color, vec4 uvs) { return color; }
 #endif
+
+vec4 base_color(vec4 color, vec4 uvs) {
+#ifdef COLOR_MAP
+    vec4 texel = texture(color_map, PLACE(color_map, uvs));
+#ifdef PREMULTIPLIED
+    texel.rgb = min(texel.rgb / max(mix(float(CLEAR_WEIGHT) / 255.0, 1.0, texel.a), 1e-4), 1.0);
+#endif
+    color *= texel;
+#endif
+    return color;
+}
 
 // The one rule for glass and leaves: what is there tints, and what is there and does not transmit blocks.
 vec3 transmittance(vec4 color, float transmission) {
     return mix(vec3(1.0), color.rgb, min(1.0, 2.0 * color.a)) * (1.0 - color.a * (1.0 - transmission));
-}
-
-// Alpha as the material's mode means it.
-float coverage(float alpha, float cutoff) {
-#if defined(BLEND)
-    return alpha;
-#elif defined(CUTOUT)
-    return step(cutoff, alpha);
-#else
-    return 1.0;
-#endif
 }

@@ -1,33 +1,48 @@
-// Depth, less any holes. It may also record each sample's depth and owner, for `lighting/masks.glsl` and for proxies.
+// Depth, less any holes.
 #include "common/frame.glsl"
+#include "common/base_color.glsl"
 
 #define VARYING in
 #include "common/model_varyings.glsl"
 
-#ifdef HOLES
+#ifdef PAINTS_HOLES
 #include "common/material.glsl"
 #include "user"
 #endif
+#include "common/holes.glsl"
 
-out vec4 recorded;
+out vec4 covered;
+
+// Fill that share of the pixel's samples.
+void cover(float share) {
+#if !defined(SAMPLES)
+    if (is_hole(share, phase)) discard;
+#else
+    int count = int(share * float(SAMPLES) + dither(phase));
+    if (count == 0) discard;
+#ifdef GL_ARB_sample_shading
+    // Alpha to coverage would fill the same samples for every leaf, so that many would hide no more than one.
+    int mask = (1 << count) - 1 << int(phase * float(SAMPLES));
+    gl_SampleMask[0] = mask | mask >> SAMPLES;
+#else
+    covered.a = float(count) / float(SAMPLES);
+#endif
+#endif
+}
 
 void main() {
-#ifdef DEPTH_ONLY
-    recorded = vec4(1.0);
-#else
-    recorded = vec4(view_depth, owner, 0.0, 1.0);
-#endif
-#ifdef HOLES
+    covered = vec4(1.0);
+#ifdef PAINTS_HOLES
     float side = gl_FrontFacing ? 1.0 : -1.0;
-    Surface surface = surface_here(normalize(unbumped_direction(facet_direction(position), side).xyz), side);
-#ifdef OWN_PAINT
+    Surface surface = surface_here(normalize(unbumped_direction(facet_direction(position), side)), side);
     paint(surface);
+    float alpha = surface.alpha;
+#else
+    float alpha = base_color(MATERIAL.color * tint, uvs).a;
 #endif
 #if defined(BLEND)
-    if (surface.alpha < 0.98) discard;
+    if (alpha < 0.98) discard;
 #elif defined(CUTOUT)
-    recorded.a = edge_coverage(surface.alpha - MATERIAL.alpha_cutoff);
-    if (recorded.a <= 0.0) discard;
-#endif
+    cover(solid_share(alpha));
 #endif
 }

@@ -11,6 +11,12 @@ vec3 position_at(vec2 pixel, float depth) {
     return forward * depth + (half_right * screen.x + half_up * screen.y) * mix(1.0, depth, perspective);
 }
 
+// The other way.
+vec2 pixel_at(vec3 position) {
+    vec2 screen = vec2(dot(position, half_right) / dot(half_right, half_right), dot(position, half_up) / dot(half_up, half_up));
+    return (screen / max(mix(1.0, dot(position, forward), perspective), 1e-30) + 1.0) * 0.5 * screen_size;
+}
+
 float pixel_size_at(float depth) {
     return unit_pixel * mix(1.0, depth, perspective);
 }

@@ -3,25 +3,25 @@
 #include "common/model_varyings.glsl"
 
 #include "common/material.glsl"
-#include "common/gbuffer.glsl"
+#include "common/packing.glsl"
 #include "user"
+#include "common/holes.glsl"
 
-out uvec4 recorded;
+out vec4 recorded;
 
 void main() {
     float side = gl_FrontFacing ? 1.0 : -1.0;
     vec3 facet = facet_direction(position);
-    vec4 unbumped = unbumped_direction(facet, side);
-    Surface surface = surface_here(unbumped.xyz, side);
-#ifdef OWN_PAINT
+    Surface surface = surface_here(unbumped_direction(facet, side), side);
+#ifdef PAINTS_HOLES
     surface.normal = normalize(surface.normal);
     paint(surface);
 #endif
-#ifdef CUTOUT
-    if (surface.alpha < MATERIAL.alpha_cutoff) discard;
+#ifdef CUTOUT  // Equal depth alone would let a hole paint over another cutout in the same plane.
+    if (solid_share(surface.alpha) <= 0.0) discard;
 #endif
-    recorded = uvec4(floatBitsToUint(view_depth), packed_normal(facet, unbumped.w), 0u, uint(owner));
-#ifdef DEFERRED
-    recorded.zw = uvec2(packed_normal(surface.normal, max(surface.roughness, 0.01)), packed_color(surface.color, surface.metallic));
+    recorded = vec4(view_depth, words_of(PackedSurface(facet, facet_lean, surface.normal, surface.color, surface.metallic, surface.roughness)));
+#ifndef DEFERRED
+    recorded.zw = vec2(0.0, owner);
 #endif
 }

@@ -1,11 +1,19 @@
-// What the depth pass records of each pixel's nearest surface, in four words:
-//   its depth, as a float;  its facet's normal and `lean`;  its own normal and roughness;  its colour and metalness.
-// A surface that will be shaded forward has only the first two, and its owner as the last.
+// What the prepass records of the nearest surface, in four floats: its depth, and the words of a `PackedSurface`.
+// A surface that will be shaded forward has only the word with its facet's normal, then a zero, and its owner.
 #include "common/frame.glsl"
 #include "common/packing.glsl"
 #include "common/table.glsl"
 
-uniform usampler2DRect gbuffer;
+uniform sampler2DRect gbuffer;  // At each pixel's middle.
+
+#ifdef SAMPLES
+uniform sampler2DMS sample_gbuffer;
+vec4 sample_words(ivec2 pixel, int number) { return texelFetch(sample_gbuffer, pixel, number); }
+#define SAMPLE_COUNT SAMPLES
+#else
+vec4 sample_words(ivec2 pixel, int number) { return TEXEL(gbuffer, pixel); }
+#define SAMPLE_COUNT 1
+#endif
 
 struct GBufferSample {
     float depth;  // Negative for the sky.
@@ -14,9 +22,19 @@ struct GBufferSample {
     vec3 normal;
 };
 
+ivec2 on_screen(ivec2 pixel) {
+    return clamp(pixel, ivec2(0), ivec2(screen_size) - 1);
+}
+
+GBufferSample unpacked_sample(vec4 words, ivec2 pixel) {
+    float owner = words.z == 0.0 ? words.w : 0.0;
+    return GBufferSample(words.x, owner, position_at(vec2(pixel) + 0.5, words.x), surface_in(words.yzw).facet);
+}
+
 GBufferSample gbuffer_at(ivec2 pixel) {
-    pixel = clamp(pixel, ivec2(0), ivec2(screen_size) - 1);
-    uvec4 words = TEXEL(gbuffer, pixel);
-    float depth = uintBitsToFloat(words.x), owner = words.z == 0u ? float(int(words.w)) : 0.0;
-    return GBufferSample(depth, owner, position_at(vec2(pixel) + 0.5, depth), unpacked_normal(words.y).xyz);
+    return unpacked_sample(TEXEL(gbuffer, on_screen(pixel)), on_screen(pixel));
+}
+
+GBufferSample sample_at(ivec2 pixel, int number) {
+    return unpacked_sample(sample_words(on_screen(pixel), number), on_screen(pixel));
 }

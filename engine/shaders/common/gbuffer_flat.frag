@@ -1,8 +1,8 @@
 in float depth;
-flat in uvec3 words;
+flat in vec3 words;
 
-out uvec4 recorded;
+out vec4 recorded;
 
 void main() {
-    recorded = uvec4(floatBitsToUint(depth), words);
+    recorded = vec4(depth, words);
 }

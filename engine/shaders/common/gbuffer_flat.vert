@@ -10,7 +10,7 @@ uniform vec4 material_texels[MATERIALFACTORS_TEXELS];
 invariant gl_Position;
 
 out float depth;
-flat out uvec3 words;
+flat out vec3 words;
 
 void main() {
     ModelInstance model = this_instance();
@@ -20,7 +20,7 @@ void main() {
     vec3 world = mesh_position(0) * model.world_from_mesh;
     gl_Position = clip_from_world * vec4(world, 1.0);
     depth = dot(world - eye, forward);
-    uint normal = packed_normal(turned_normal(mesh_normal(0), 0.0, model.world_from_mesh).xyz + 1e-12, 0.0);
-    uint roughness = uint(max(model.material.roughness, 0.01) * 255.0 + 0.5);
-    words = uvec3(normal, normal | roughness << 24, packed_color(model.material.color.rgb, model.material.metallic));
+    vec2 lean = vec2(0.0);
+    vec3 normal = turned_normal(mesh_normal(0), model.world_from_mesh, 0.0, lean) + 1e-12;
+    words = words_of(PackedSurface(normal, lean, normal, model.material.color.rgb, model.material.metallic, model.material.roughness));
 }

@@ -52,20 +52,11 @@ Surface surface_here(vec3 normal, float side) {
     return s;
 }
 
-// How much of this pixel lies on the solid side of a cutout's edge. With anti-aliasing the edge fades over a pixel.
-float edge_coverage(float margin) {
-#ifdef SOFT_CUT
-    return margin / max(fwidth(margin), 1e-4) + 0.5;
-#else
-    return step(0.0, margin);
-#endif
-}
-
-// The smooth normal on the side that is seen, of no particular length, and how far the facets around it lean.
-vec4 unbumped_direction(vec3 facet, float side) {
+// The smooth normal on the side that is seen, of no particular length.
+vec3 unbumped_direction(vec3 facet, float side) {
 #ifdef NORMALS
-    return vec4(smooth_normal.xyz * side + facet * 1e-5, max(smooth_normal.w, 0.0));  // Edge pixels extrapolate.
+    return smooth_normal * side + facet * 1e-5;
 #else
-    return vec4(facet, 0.0);
+    return facet;
 #endif
 }

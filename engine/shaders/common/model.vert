@@ -2,8 +2,7 @@
 #include "common/frame.glsl"
 #include "common/vertex.glsl"
 #include <ModelInstance>
-
-uniform float self_shadowed;  // 1 if its own facets cast on it.
+#include <Dither>
 
 invariant gl_Position;
 
@@ -19,7 +18,11 @@ void main() {
     view_depth = dot(position, forward);
 #endif
 #ifdef NORMALS
-    smooth_normal = turned_normal(mesh_normal(model.first_posed), rest_normal.w * self_shadowed, model.world_from_mesh);
+    vec2 lean;
+    smooth_normal = turned_normal(mesh_normal(model.first_posed), model.world_from_mesh, rest_normal.w, lean);
+#endif
+#ifdef LEANS
+    facet_lean = lean;
 #endif
 #ifdef TEXTURED
     uvs = MESH_UVS;
@@ -33,7 +36,11 @@ void main() {
 #ifdef BY_SIDES
     only_side = model.only_side;
 #endif
+#ifdef CUTOUT
+    phase = dither_phase(dot(transpose(model.world_from_mesh)[3] + (eye_in_world - eye), PHASE_A_UNIT));
+#endif
 #ifdef OWNER
     owner = model.owner;
+    proxy_margin = model.proxy_margin;
 #endif
 }

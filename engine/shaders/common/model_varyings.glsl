@@ -6,7 +6,12 @@ VARYING vec3 position;  // From the eye.
 VARYING float view_depth;
 #endif
 #ifdef NORMALS
-VARYING vec4 smooth_normal;
+VARYING vec3 smooth_normal;
+#endif
+#ifdef LEANS
+VARYING vec2 facet_lean;  // The sine of how far the facets nearby lean from that normal: in all, and up or down.
+#else
+const vec2 facet_lean = vec2(0.0);
 #endif
 #ifdef TEXTURED
 VARYING vec4 uvs;
@@ -28,8 +33,14 @@ uniform vec4 material_texels[MATERIALFACTORS_TEXELS];
 #ifdef BY_SIDES
 flat VARYING float only_side;
 #endif
+#ifdef CUTOUT
+flat VARYING float phase;
+#else
+const float phase = 0.0;
+#endif
 #ifdef OWNER
 flat VARYING float owner;
+flat VARYING float proxy_margin;
 #else
 const float owner = 0.0;
 #endif

@@ -1,28 +1,58 @@
-// The words of the G-buffer.
-const float PER_BYTE = 1.0 / 255.0, PER_12_BITS = 1.0 / 2047.0;  // Not every compiler spares the division.
+// The words of the G-buffer: 31 bits each, carried in floats, as OpenGL 3.3 does not promise multisampled integers.
+const int WORD_BASE = 0x10000000;  // Keeps every word clear of zeros, denormals and NaNs.
+const float MOST_LEAN = 0.3;       // Past this, a few saw teeth are better than the light that hiding them would take.
 
-// A direction in 24 bits, folded onto a square through an octahedron, and a share in the 8 bits above them.
-uint packed_normal(vec3 normal, float share) {
-    vec3 n = normal / (abs(normal.x) + abs(normal.y) + abs(normal.z));
+float word_of(int bits) {
+    return intBitsToFloat((bits >> 1) + WORD_BASE | bits << 31);
+}
+
+int bits_of(float word) {
+    int stored = floatBitsToInt(word);
+    return (stored - WORD_BASE & 0x3fffffff) << 1 | int(stored < 0);
+}
+
+// A share from 0 to 1, as `width` bits from the `first` on.
+int field(float share, int first, int width) {
+    return int(clamp(share, 0.0, 1.0) * float((1 << width) - 1) + 0.5) << first;
+}
+
+float share_in(int bits, int first, int width) {
+    return float(bits >> first & (1 << width) - 1) * (1.0 / float((1 << width) - 1));
+}
+
+// A direction, folded onto a square through an octahedron. The last value of each field is unused, so that 0 is exact.
+int direction_fields(vec3 direction, int width) {
+    vec3 n = direction / (abs(direction.x) + abs(direction.y) + abs(direction.z));
     vec2 square = n.z >= 0.0 ? n.xy : mix(abs(n.yx) - 1.0, 1.0 - abs(n.yx), greaterThanEqual(n.xy, vec2(0.0)));
-    ivec3 bits = ivec3(square * 2047.0 + 2047.5, share * 255.0 + 0.5);
-    return uint(bits.x | bits.y << 12 | bits.z << 24);
+    ivec2 steps = ivec2((square + 1.0) * float((1 << width - 1) - 1) + 0.5);
+    return steps.x | steps.y << width;
 }
 
-vec4 unpacked_normal(uint word) {
-    vec2 square = vec2(ivec2(word, word >> 12) & 4095) * PER_12_BITS - 1.0;
+vec3 direction_in(int bits, int width) {
+    vec2 square = vec2(ivec2(bits, bits >> width) & (1 << width) - 1) * (1.0 / float((1 << width - 1) - 1)) - 1.0;
     float z = 1.0 - abs(square.x) - abs(square.y), fold = min(z, 0.0);
-    square += mix(vec2(-fold), vec2(fold), greaterThanEqual(square, vec2(0.0)));
-    return vec4(normalize(vec3(square, z)), float(int(word >> 24)) * PER_BYTE);
+    return normalize(vec3(square + mix(vec2(-fold), vec2(fold), greaterThanEqual(square, vec2(0.0))), z));
 }
 
-// The square root spends the bits where the eye sees them.
-uint packed_color(vec3 color, float share) {
-    ivec4 bits = ivec4(clamp(vec4(sqrt(color), share), 0.0, 1.0) * 255.0 + 0.5);
-    return uint(bits.r | bits.g << 8 | bits.b << 16 | bits.a << 24);
+struct PackedSurface {
+    vec3 facet;  // It sets shadows' biases, so it gets more bits than the normal for shading.
+    vec2 lean;
+    vec3 normal;
+    vec3 color;  // Stored as its square root, which spends the bits where the eye sees them.
+    float metallic;
+    float roughness;
+};
+
+vec3 words_of(PackedSurface s) {
+    vec3 root = sqrt(s.color);
+    return vec3(word_of(direction_fields(s.facet, 12) | field(s.lean.x / MOST_LEAN, 24, 7)),
+                word_of(direction_fields(s.normal, 11) | field(s.lean.y / MOST_LEAN, 22, 5) | field(s.metallic, 27, 4)),
+                word_of(field(root.r, 0, 8) | field(root.g, 8, 8) | field(root.b, 16, 8) | field(s.roughness, 24, 7)));
 }
 
-vec4 unpacked_color(uint word) {
-    vec4 bytes = vec4(ivec4(word, word >> 8, word >> 16, word >> 24) & 255) * PER_BYTE;
-    return vec4(bytes.rgb * bytes.rgb, bytes.a);
+PackedSurface surface_in(vec3 words) {
+    int first = bits_of(words.x), second = bits_of(words.y), third = bits_of(words.z);
+    vec3 root = vec3(share_in(third, 0, 8), share_in(third, 8, 8), share_in(third, 16, 8));
+    return PackedSurface(direction_in(first, 12), vec2(share_in(first, 24, 7), share_in(second, 22, 5)) * MOST_LEAN,
+                         direction_in(second, 11), root * root, share_in(second, 27, 4), share_in(third, 24, 7));
 }

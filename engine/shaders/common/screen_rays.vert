@@ -13,10 +13,6 @@ void main() {
     vec3 across = half_right * gl_Position.x + half_up * gl_Position.y;
     ray_start = across * (1.0 - perspective);
     ray = forward + across * perspective;
-#ifdef SKY
-    // An orthographic view has only one direction, so it is given the sky of a narrow perspective.
-    ray += ray_start * (0.2 / length(half_up));
-#endif
 #ifdef SOFTWARE_DRIVER
     flat_daylight = daylight_texels;
 #endif

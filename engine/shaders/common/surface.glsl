@@ -48,7 +48,12 @@ vec3 standard_shade(Surface s, vec3 to_light) {
     float spread = aligned * aligned * (alpha * alpha - 1.0) + 1.0;
     float specular = 0.5 * alpha * alpha / (spread * spread * mix(2.0 * lit * seen, lit + seen, alpha) + 1e-12);
     vec3 fresnel = mix(head_on_reflectance(s), vec3(1.0), fifth_power(1.0 - 0.5 * half_length2 * per_half));
+#ifdef BACKLIT
+    float through = MATERIAL.diffuse_transmission, behind = max(-dot(s.normal, to_light), 0.0);
+    return (mix(diffuse_color(s) * (1.0 - through), vec3(specular), fresnel) * lit + diffuse_color(s) * (through * behind)) / PI;
+#else
     return mix(diffuse_color(s), vec3(specular), fresnel) * (lit / PI);
+#endif
 }
 
 vec3 sky_light(Surface s) {
@@ -57,5 +62,9 @@ vec3 sky_light(Surface s) {
     float gloss = 1.0 - s.roughness;
     vec3 fresnel = mix(head_on, max(head_on, gloss * gloss), fifth_power(1.0 - seen));
     vec3 mirrored = sky_radiance(2.0 * seen * s.normal.y - s.to_eye.y, s.roughness);
-    return mix(diffuse_color(s) * sky_irradiance(s.normal.y), mirrored, fresnel) * (DAYLIGHT.ambient * s.occlusion);
+    vec3 irradiance = sky_irradiance(s.normal.y);
+#ifdef BACKLIT
+    irradiance = mix(irradiance, sky_irradiance(-s.normal.y), MATERIAL.diffuse_transmission);
+#endif
+    return mix(diffuse_color(s) * irradiance, mirrored, fresnel) * (DAYLIGHT.ambient * s.occlusion);
 }

@@ -1,4 +1,7 @@
-// Lights the surfaces that the depth pass recorded: each pixel once, however many small triangles share its block.
+// Lights the surfaces in the G-buffer: each once a pixel, however many small triangles share its block.
+//
+// With ONE_RUN it lights the samples from `first_sample` on that are alike, into a multisampled picture. Otherwise it
+// lights them all, with the sky between them, and resolves them itself.
 #define AFTER_SCREEN_RAYS
 #include "common/gbuffer.glsl"
 
@@ -8,19 +11,53 @@ noperspective in vec3 ray;
 vec3 position;
 float view_depth;
 vec3 facet;
-vec4 unbumped;
+vec3 unbumped;
+vec2 facet_lean;
 
 #include "lighting/lighting.glsl"
 
+uniform int first_sample;
+
 out vec4 picture;
 
-void main() {
-    uvec4 words = texture(gbuffer, gl_FragCoord.xy);
-    vec4 leaning = unpacked_normal(words.y), shading = unpacked_normal(words.z), paint = unpacked_color(words.w);
-    view_depth = uintBitsToFloat(words.x);
+vec4 lit(vec4 words) {
+    PackedSurface stored = surface_in(words.yzw);
+    view_depth = words.x;
     position = ray_start + ray * view_depth;
-    facet = leaning.xyz;
-    unbumped = vec4(shading.xyz, leaning.w);
-    picture = shown(Surface(paint.rgb, 1.0, paint.a, shading.w, vec3(0.0), 1.0, shading.xyz, -normalize(ray),
-                            position + eye_in_world, vec2(0.0), time));
+    facet = stored.facet;
+    unbumped = stored.normal;
+    facet_lean = stored.lean;
+    return shown(Surface(stored.color, 1.0, stored.metallic, stored.roughness, vec3(0.0), 1.0, stored.normal, -normalize(ray),
+                         position + eye_in_world, vec2(0.0), time));
+}
+
+void main() {
+    ivec2 pixel = ivec2(gl_FragCoord.xy);
+#if !defined(SAMPLES)
+    picture = lit(texture(gbuffer, gl_FragCoord.xy));
+#elif defined(ONE_RUN)
+    vec4 words = sample_words(pixel, first_sample);
+    if (words.z == 0.0 || (first_sample > 0 && words == sample_words(pixel, max(first_sample - 1, 0)))) discard;
+    find_own_samples(words.x);
+    picture = lit(words);
+#else
+    vec4 samples[SAMPLES];
+    int unlit = 0;
+    picture = vec4(0.0);
+    vec4 sky = sky_color(ray_start, ray) / float(SAMPLES);
+    for (int i = 0; i < SAMPLES; ++i) {
+        samples[i] = sample_words(pixel, i);
+        if (samples[i].z == 0.0) picture += sky; else unlit |= 1 << i;
+    }
+    do {
+        vec4 words = samples[SAMPLES - 1];
+        for (int i = SAMPLES - 2; i >= 0; --i) words = (unlit >> i & 1) != 0 ? samples[i] : words;
+        own_samples = 0;
+        for (int i = 0; i < SAMPLES; ++i) own_samples |= int(floatBitsToInt(samples[i]) == floatBitsToInt(words)) << i;
+        vec4 color = lit(words);
+        if (unlit != 0) picture += color * (own_sample_count() / float(SAMPLES));
+        unlit &= ~own_samples;
+    } while (unlit != 0);
+#endif
+    picture = encoded(picture);
 }

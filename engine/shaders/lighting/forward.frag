@@ -3,9 +3,10 @@
 #include "common/model_varyings.glsl"
 
 vec3 facet;
-vec4 unbumped;
+vec3 unbumped;
 
 #include "common/material.glsl"
+#include "common/holes.glsl"
 #include "lighting/lighting.glsl"
 
 layout(location = 0, index = 0) out vec4 picture;
@@ -16,21 +17,23 @@ layout(location = 0, index = 1) out vec4 let_through;
 void main() {
     float side = gl_FrontFacing ? 1.0 : -1.0;
     facet = normalize(facet_direction(position));
-    unbumped = unbumped_direction(facet, side);
-    unbumped.xyz = normalize(unbumped.xyz);
-    Surface surface = surface_here(unbumped.xyz, side);
+    unbumped = normalize(unbumped_direction(facet, side));
+    Surface surface = surface_here(unbumped, side);
 #ifdef OWN_PAINT
     paint(surface);
 #endif
-    picture = shown(surface);
+#ifndef TRANSPARENT
+    find_own_samples(view_depth);
+#endif
+    picture = encoded(shown(surface));
 #ifdef CUTOUT  // Equal depth alone would let a hole paint over another cutout in the same plane.
-    if (edge_coverage(surface.alpha - MATERIAL.alpha_cutoff) <= 0.0) discard;
+    if (solid_share(surface.alpha) <= 0.0) discard;
 #endif
 #ifdef BY_SIDES
     if (side != only_side) discard;
 #endif
 #ifdef TRANSPARENT
-    float alpha = coverage(surface.alpha, MATERIAL.alpha_cutoff);
+    float alpha = opacity(surface.alpha);
     float transmission = transmission_of(surface);
     picture *= alpha;
     let_through = vec4(1.0 - alpha + alpha * transmission * surface.color, 1.0 - alpha + alpha * transmission);

@@ -1,5 +1,5 @@
 // Lights a surface: by the sky, the first sun, and the lights listed for this tile of the screen.
-// The shader that includes this sets `position`, `view_depth`, `facet`, `unbumped` and `owner` first.
+// The shader that includes this sets `position`, `view_depth`, `facet`, `unbumped`, `facet_lean` and `owner` first.
 #include "maps/maps.glsl"
 #include "lighting/masks.glsl"
 #include "common/surface.glsl"
@@ -7,32 +7,62 @@
 #include <LightTiles>
 #include "user"
 
-#ifndef OWN_SHADE
+#if defined(PARTICLE)
+#define shade(surface, to_light) (0.25 * surface.color)  // So that under the default sun and sky it shows its colour.
+#define sky_light(surface) (surface.color * sky_irradiance(0.3) * DAYLIGHT.ambient)
+#define own_layers int(style.w)
+#elif !defined(OWN_SHADE)
 #define shade standard_shade
 #endif
 
-uniform sampler2DRect light_lists;  // A row for each tile, of first texels in the light table, ended by -1.
+uniform ivec2 light_lists;  // Their first texel in the light table, and their length. Each is ended by -1.
 uniform float occlusion_strength;
 uniform int shown_light;
+#ifndef PARTICLE
 uniform int own_layers;
+#endif
+
+vec3 shadow_position;
+
+// Whether the light shines on the far side of a surface that lets some through.
+bool is_backlit(vec3 to_light) {
+#ifdef BACKLIT
+    return dot(facet, to_light) < 0.0;
+#else
+    return false;
+#endif
+}
 
 // The share of a light that reaches this point.
 vec3 visibility(Light light, vec3 to_light) {
-    vec3 share = vec3(mask_visibility(light));
+#ifdef PARTICLE
+    vec3 normal = to_light;
+#else
+    vec3 normal = is_backlit(to_light) ? -facet : facet;
+#endif
+    float share = is_backlit(to_light) ? 1.0 : mask_visibility(light);
 #ifdef MAPS
-    share *= map_visibility(light, position, facet, to_light);
+#ifdef BACKLIT  // A mask is of the near side.
+    if (is_backlit(to_light) && light.whole_map != 0) light = with_map(light, light.whole_map);
+#endif
+    share *= map_visibility(light, shadow_position, normal, to_light);
+#ifdef OWNER
+    share = min(share, proxy_map_visibility(light, shadow_position, normal));
+#endif
 #endif
 #ifdef TINTS
-    share *= map_tint(light, position, facet, to_light);
+    return share * map_tint(light, shadow_position, normal, to_light);
+#else
+    return vec3(share);
 #endif
-    return share;
 }
 
-// On a smooth mesh a facet that turns from the light is shadowed whole, while its normals still face it. Fading the
-// light out before any can leaves no saw teeth.
+// The shadow terminator problem: on a smooth mesh a facet that turns from the light is shadowed whole, while its normals
+// still face the light. So the light fades out just before the first facet can turn, which leaves no saw teeth.
 float terminator_fade(Light light, vec3 to_light) {
-#ifdef RECEIVES
-    if (light.casts) return clamp(dot(unbumped.xyz, to_light) / (unbumped.w + 1e-6) - 0.8, 0.0, 1.0);
+#if defined(RECEIVES) && !defined(BACKLIT)
+    float turning = min(facet_lean.x, facet_lean.x * length(to_light.xz) + facet_lean.y * abs(to_light.y));
+    if (light.casts) return clamp(2.0 * dot(unbumped, to_light) / (max(turning, 0.0) + 1e-6) - 1.7, 0.0, 1.0);
 #endif
     return 1.0;
 }
@@ -60,13 +90,12 @@ vec3 lit_by(Light light, Surface surface) {
 }
 
 // Moves along the tile's list to the next light that may reach this point; negative at its end.
-int next_light(inout ivec2 entry) {
+int next_light(inout int entry) {
     int first;
     bool misses;
     do {
-        first = int(TEXEL(light_lists, entry).r);
+        first = int(fetch(light_table, entry++).r);
         Light light = light_at(max(first, 0));
-        entry.x += 1;
         vec3 offset = light.vector - position;
         misses = dot(offset, offset) * light.inverse_range2 >= 1.0;
     } while (first >= 0 && misses);
@@ -83,7 +112,7 @@ vec3 radiance_of(Surface surface) {
     sum += sky_light(surface);  // Worked out while the sun's texels are on their way.
 #ifdef LISTS
     ivec2 tile = ivec2(gl_FragCoord.xy * inverse_screen_size * vec2(TILES_ACROSS, TILES_UP));
-    ivec2 entry = ivec2(0, tile.y * TILES_ACROSS + tile.x);
+    int entry = light_lists.x + light_lists.y * (tile.y * TILES_ACROSS + tile.x);
     int first = next_light(entry);
     if (first >= 0) {
         do {
@@ -102,7 +131,8 @@ Light light_shown() {
 // The surface's colour in the picture, or what the view shows of it instead.
 vec4 shown(Surface surface) {
     vec4 picture;
-    find_own_samples(view_depth);
+    find_soft_pixel(view_depth);
+    shadow_position = at_own_samples(position, view_depth, facet);
 #ifdef OCCLUSION
     float open = soft_mask(0.0, 0.0);
 #else
@@ -134,5 +164,5 @@ vec4 shown(Surface surface) {
     float hue = 0.3 * float(cascade_at(light_shown()));
     picture.rgb = (0.15 + picture.rgb) * (0.55 + 0.45 * cos(2.0 * PI * (hue - vec3(0.0, 0.333, 0.667))));
 #endif
-    return encoded(picture);
+    return picture;
 }

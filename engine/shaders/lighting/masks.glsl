@@ -1,36 +1,24 @@
 // Shadows that were worked out on the screen, before shading.
 //
-// A hard mask is one bit of each sample. A pixel is shaded once for each triangle in it, so it must read only the
-// samples that this triangle won: those where the depth pass recorded this same depth.
-// A soft mask is one byte of each pixel. Where the pixel's middle shows another surface, a neighbour's is read.
+// A hard mask is one bit of each sample, and a surface reads only those of its own samples. A soft mask is one byte of
+// each pixel. Where the pixel's middle shows another surface, a neighbour's is read.
 #include "lighting/light.glsl"
-#include "common/gbuffer.glsl"
+#include "lighting/samples.glsl"
 
 uniform sampler2DArray soft_masks;
 #ifdef SAMPLES
 uniform sampler2DMSArray hard_sample_masks;
-uniform sampler2DMS sample_buffer;
-float sample_weights[SAMPLES];
 #else
 uniform sampler2DArray hard_masks;
 #endif
 ivec2 soft_pixel;
 
-void find_own_samples(float depth) {
+void find_soft_pixel(float depth) {
     ivec2 pixel = soft_pixel = ivec2(gl_FragCoord.xy);
-#if defined(SAMPLES) && defined(HARD_MASKS)
-    float least = 1e30, total = 0.0;
-    for (int i = 0; i < SAMPLES; ++i) {
-        sample_weights[i] = abs(texelFetch(sample_buffer, pixel, i).x - depth);
-        least = min(least, sample_weights[i]);
-    }
-    for (int i = 0; i < SAMPLES; ++i) total += sample_weights[i] = step(sample_weights[i], least + 1e-6 * abs(depth));
-    for (int i = 0; i < SAMPLES; ++i) sample_weights[i] /= max(total, 1.0);
-#endif
 #if defined(SAMPLES) && defined(SOFT_MASKS)
     float nearest = abs(gbuffer_at(pixel).depth - depth) - 2.0 * pixel_size_at(depth);
     for (int i = 0; i < 4; ++i) {
-        ivec2 neighbour = clamp(pixel + ivec2(i == 0, i == 1) - ivec2(i == 2, i == 3), ivec2(0), ivec2(screen_size) - 1);
+        ivec2 neighbour = on_screen(pixel + ivec2(i == 0, i == 1) - ivec2(i == 2, i == 3));
         float gap = abs(gbuffer_at(neighbour).depth - depth);
         if (gap < nearest) {
             nearest = gap;
@@ -63,8 +51,8 @@ float mask_visibility(Light light) {
     ivec3 at = ivec3(gl_FragCoord.xy, HARD_MASKS > 1 ? light.mask.x : 0.0);
 #ifdef SAMPLES
     float sum = 0.0;
-    for (int i = 0; i < SAMPLES; ++i) sum += sample_weights[i] * bit_is_clear(texelFetch(hard_sample_masks, at, i), light.mask);
-    return sum;
+    for (int i = 0; i < SAMPLES; ++i) sum += is_own(i) * bit_is_clear(texelFetch(hard_sample_masks, at, i), light.mask);
+    return sum / own_sample_count();
 #else
     return bit_is_clear(texelFetch(hard_masks, at, 0), light.mask);
 #endif

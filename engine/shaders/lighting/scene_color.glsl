@@ -1,6 +1,6 @@
 // From light to what the scene's colour image stores.
 #include "common/frame.glsl"
-#include "lighting/daylight.glsl"
+#include "lighting/sky.glsl"
 #include "post/tone_map.glsl"
 
 // Tone-mapping here, rather than in a pass of its own, saves that pass and lets samples resolve without bright fringes.
@@ -25,4 +25,15 @@ vec4 encoded(vec4 color) {
 // The share of a thing that fog has replaced.
 float fog_at(vec3 position) {
     return 1.0 - exp2(-length(position) * DAYLIGHT.fog_density);
+}
+
+// The sky along a pixel's ray. An orthographic view has only one direction, so it gets a narrow perspective's sky.
+vec4 sky_color(vec3 ray_start, vec3 ray) {
+    float height = normalize(ray + ray_start * (0.2 / length(half_up))).y;
+    vec3 color = sky_radiance(height, 0.0);
+#ifdef FOG
+    color = mix(DAYLIGHT.fog_color, color, smoothstep(0.0, FOG_HEIGHT, abs(height)));
+#endif
+    if (color != DAYLIGHT.ground) color *= 0.992 + 0.016 * pixel_noise(gl_FragCoord.xy);  // Noise hides a gradient's bands.
+    return scene_color(color);
 }

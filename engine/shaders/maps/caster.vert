@@ -2,18 +2,8 @@
 #include "common/vertex.glsl"
 #include <CasterInstance>
 
-#if defined(CUTOUT) || defined(BLEND) || defined(TINT)
-out vec4 uvs;
-out vec4 color;
-flat out vec2 cutoff_and_transmission;
-#endif
-#ifdef TINT
-out float linear_depth;
-out vec2 z_and_w;
-#endif
-#ifdef OWNER
-flat out float owner;
-#endif
+#define VARYING out
+#include "maps/varyings.glsl"
 
 void main() {
     CasterInstance caster = this_instance();
@@ -23,13 +13,17 @@ void main() {
     gl_ClipDistance[2] = clip.w + clip.y;
     gl_ClipDistance[3] = clip.w - clip.y;
     gl_Position = vec4(clip.xy * caster.tile.xy + caster.tile.zw * clip.w, clip.zw);
-#if defined(CUTOUT) || defined(BLEND) || defined(TINT)
+#ifdef SEE_THROUGH
     uvs = MESH_UVS;
-    color = caster.color * MESH_COLOR;
-    cutoff_and_transmission = vec2(caster.alpha_cutoff, caster.transmission);
+    phase = dither_phase(caster.phase);
+#endif
+#ifdef HANDS_ON_MATERIAL
+    MATERIAL = CasterMaterial(caster.color, caster.alpha_cutoff, caster.transmission);
+    tint = MESH_COLOR;
 #endif
 #ifdef TINT
     linear_depth = caster.lamp_range > 0.0 ? clip.w / caster.lamp_range : 0.5 + 0.5 * clip.z;
+    pane_depth = caster.pane_depth * (caster.lamp_range > 0.0 ? linear_depth : 1.0);
     z_and_w = clip.zw;
 #endif
 #ifdef OWNER

@@ -1,25 +1,21 @@
 // Depth, for the texels of a caster that stop all light, and whose proxy it is.
-#include "common/base_color.glsl"
 #include <Owners>
 
+#define VARYING in
+#include "maps/varyings.glsl"
+
 #if defined(CUTOUT) || defined(BLEND)
-in vec4 uvs;
-in vec4 color;
-flat in vec2 cutoff_and_transmission;
-#endif
-#ifdef OWNER
-flat in float owner;
-#else
-const float owner = 0.0;
+#include "common/holes.glsl"
 #endif
 
 out float stored_owner;
 
 void main() {
 #if defined(BLEND)
-    if (base_color(color, uvs).a < 0.9) discard;  // Fainter texels are left to the tints.
+    if (base_color(MATERIAL.color * tint, uvs).a < 0.9) discard;  // Fainter texels are left to the tints.
 #elif defined(CUTOUT)
-    if (base_color(color, uvs).a < cutoff_and_transmission.x) discard;
+    float share = solid_share(base_color(MATERIAL.color * tint, uvs).a);
+    if (is_hole(share, phase)) discard;
 #endif
     stored_owner = owner / MOST_OWNERS;
 }

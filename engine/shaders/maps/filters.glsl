@@ -11,11 +11,13 @@ uniform sampler2DRect atlas_moments;  // At half the resolution.
 uniform vec3 casters_low;             // The box around all casters, from the eye.
 uniform vec3 casters_high;
 
-// A texel's depth. A model with a proxy sees through its own.
-float stored_depth(ivec2 texel) {
+float filter_reach;  // Texels that the last filter read to each side.
+
+float stored_depth(ShadowCoord coord, ivec2 texel) {
     float depth = TEXEL(atlas_depths, texel).r;
 #ifdef OWNER
-    if (abs(TEXEL(atlas_owners, texel).r * MOST_OWNERS - owner) < 0.5) return 1.0;
+    bool is_own = abs(TEXEL(atlas_owners, texel).r * MOST_OWNERS - owner) < 0.5;
+    return is_own ? min(depth + coord.own_slack, 1.0) : coord.sees_others ? depth : 1.0;
 #endif
     return depth;
 }
@@ -27,8 +29,8 @@ float tap(ShadowCoord coord, vec2 offset) {
 #ifdef OWNER
     ivec2 at = ivec2(texel - 0.5);
     vec2 part = fract(texel - 0.5);
-    vec2 left = step(depth, vec2(stored_depth(at), stored_depth(at + ivec2(0, 1))));
-    vec2 right = step(depth, vec2(stored_depth(at + ivec2(1, 0)), stored_depth(at + 1)));
+    vec2 left = step(depth, vec2(stored_depth(coord, at), stored_depth(coord, at + ivec2(0, 1))));
+    vec2 right = step(depth, vec2(stored_depth(coord, at + ivec2(1, 0)), stored_depth(coord, at + 1)));
     return dot(mix(left, right, part.x), vec2(1.0 - part.y, part.y));
 #else
     return texture(atlas_compared, vec3(texel, depth));
@@ -59,6 +61,7 @@ float pcf_filter(ShadowCoord coord, int width) {
 // Chebyshev's bound on the share of blurred depths that lie behind the surface (Donnelly and Lauritzen).
 float variance_filter(Light light, ShadowCoord coord) {
     vec3 blurred = texture(atlas_moments, 0.5 * clamp(coord.texel, coord.rect.xy + 2.0, coord.rect.zw - 2.0)).xyz;
+    filter_reach *= 2.0;
     vec2 moments = blurred.xy / max(blurred.z, 1e-6);
     float texel = linear_depth(light, coord.texel_size);
     float bias = light.map.bias.x + light.map.bias.y * (abs(coord.slope.x) + abs(coord.slope.y)) / coord.texel_depth;
@@ -85,8 +88,8 @@ float penumbra_texels(Light light, ShadowCoord coord, float gap) {
 
 // The most that can be: for a caster where the ray to the light leaves the box around all casters.
 float widest_penumbra(Light light, ShadowCoord coord, vec3 position, vec3 to_light) {
-    vec3 exits = mix(casters_low - position, casters_high - position, step(0.0, to_light));
-    exits /= mix(to_light, vec3(1e-9), lessThan(abs(to_light), vec3(1e-9)));
+    vec3 exits = mix(position - casters_low, casters_high - position, step(0.0, to_light)) / max(abs(to_light), 1e-9);
+    exits = mix(exits, vec3(1e30), lessThan(abs(to_light), vec3(1e-4)));  // Along an axis, it never leaves by the others.
     float furthest = clamp(min(exits.x, min(exits.y, exits.z)), 0.0, coord.distance);
     return min(penumbra_texels(light, coord, furthest), (light.is_sun ? 0.3 : 0.12) * (coord.rect.z - coord.rect.x));
 }
@@ -103,13 +106,14 @@ float pcss_filter(Light light, ShadowCoord coord, vec3 position, vec3 to_light) 
         float share = (float(i) + 0.25) / float(SEARCHES);
         float radius = widest * share * sqrt(share);  // Crowded at the middle, where thin, near casters hide.
         arm = GOLDEN_TURN * arm;
-        float depth = stored_depth(ivec2(within_tile(coord, coord.texel + arm * radius)));
+        float depth = stored_depth(coord, ivec2(within_tile(coord, coord.texel + arm * radius)));
         float gap = coord.distance - (light.is_sun ? depth * (light.map.far - light.map.near) : light.map.near / max(1.0 - depth, 1e-7));
         float penumbra = penumbra_texels(light, coord, gap);
         // A caster counts only if its own penumbra reaches this far.
         if (depth < min(depth_at(coord, arm * radius), 1.0) && radius < 1.2 * penumbra + 1.5) found += vec2(penumbra, 1.0);
     }
     float radius = max(min(found.x / max(found.y, 1.0), widest), 1.0);
+    filter_reach = radius + 1.0;
     int taps = radius > 1.5 ? TAPS : 4;
     float sum = 0.0;
     for (int i = 0; i < taps; ++i) {
@@ -121,6 +125,7 @@ float pcss_filter(Light light, ShadowCoord coord, vec3 position, vec3 to_light) 
 
 // A filter is compiled only if some light uses it.
 float filtered(Light light, ShadowCoord coord, vec3 position, vec3 to_light) {
+    filter_reach = 0.5 * float(light.map.kernel + 1);
 #ifdef USES_HARD
     if (light.map.filter_kind == FILTER_HARD) return hard_filter(coord);
 #endif

@@ -3,7 +3,7 @@
 #include "lighting/light.glsl"
 #include <MapView>
 
-const float STEEPEST = 64.0;       // Steeper surfaces get next to no light.
+const float STEEPEST = 64.0;       // Steeper surfaces are lifted clear of their own texels instead.
 const float DEPTH_STEP = 1.5e-7;   // Two and a half steps of a float just under 1.
 
 struct ShadowCoord {
@@ -14,6 +14,8 @@ struct ShadowCoord {
     float texel_size;   // In the world.
     float distance;     // Along the view's z: from the lamp, or from a sun's near plane.
     vec4 rect;          // The tile. It is empty if nothing casts there.
+    float own_slack;    // How far in front, in depth, the surface's own proxy may lie and cast nothing on it.
+    bool sees_others;   // Whether anything but that proxy casts.
 };
 
 // Where a point lies in one view, given in the view's own axes. The matching matrices are in `shadows/maps/projections.py`.
@@ -22,7 +24,8 @@ ShadowCoord coord_in_view(Light light, int view, vec3 local, vec3 normal) {
     ShadowCoord coord;
     coord.rect = placement.rect;
     coord.texel_size = placement.inverse_scale * (light.is_sun ? 1.0 : local.z);
-    local += normal * (light.map.bias.z * coord.texel_size);
+    bool is_grazed = abs(light.is_sun ? normal.z : dot(normal, local) / local.z) < 1.0 / STEEPEST;
+    local += normal * ((light.map.bias.z + float(is_grazed) * float(light.map.kernel)) * coord.texel_size);
 
     float facing;
     if (light.is_sun) {
@@ -40,6 +43,13 @@ ShadowCoord coord_in_view(Light light, int view, vec3 local, vec3 normal) {
         coord.texel_depth = light.map.near * per_z * placement.inverse_scale;
         facing = dot(normal, local) * per_z;
     }
+    coord.sees_others = true;
+#ifdef OWNER
+    // A proxy casts on its model only where it rises further over the surface than it can stray from the model.
+    float travel = proxy_margin / max(abs(facing), 1e-4);
+    coord.own_slack = light.is_sun ? travel / (light.map.far - light.map.near)
+                                   : light.map.near * (1.0 / max(local.z - travel, 1e-3 * light.map.near) - 1.0 / local.z);
+#endif
     // A surface that is turned away cannot get acne, so it needs no slope.
     coord.slope = facing > 0.0 ? vec2(0.0) : normal.xy * (coord.texel_depth / max(-facing, 1.0 / STEEPEST));
     // A filtered tap compares texels up to one away on each axis, which the plane may be nearer at.
@@ -47,31 +57,25 @@ ShadowCoord coord_in_view(Light light, int view, vec3 local, vec3 normal) {
     return coord;
 }
 
-vec3 on_face(vec3 v, int axis, float side) {
-    vec3 turned = axis == 0 ? v.yzx : axis == 1 ? v.zxy : v;
-    return turned * vec3(1.0, side, side);
-}
-
 ShadowCoord shadow_coord(Light light, int cascade, vec3 position, vec3 normal) {
     mat3 axes = mat3(light.map.x_axis, light.map.y_axis, light.direction);
-    if (light.is_sun) return coord_in_view(light, cascade, position * axes, normal * axes);
-
-    vec3 offset = position - light.vector;
-    vec3 size = abs(offset);
-    int axis = size.x >= max(size.y, size.z) ? 0 : size.y >= size.z ? 1 : 2;
-    float side = on_face(offset, axis, 1.0).z < 0.0 ? -1.0 : 1.0;
-    int view = 2 * axis + int(side < 0.0);
-    vec3 local = on_face(offset, axis, side);
-    vec3 local_normal = on_face(normal, axis, side);
-#ifdef SPOTS
-    if (light.map.x_axis != vec3(0.0)) {
-        view = 0;
-        local = offset * axes;
-        local.z = max(local.z, light.map.near);
-        local_normal = normal * axes;
-    }
+    int view = cascade;
+    if (!light.is_sun) {
+        position -= light.vector;
+        vec3 size = abs(position);
+        int axis = size.x >= max(size.y, size.z) ? 0 : size.y >= size.z ? 1 : 2;
+        vec3 ahead = vec3(axis == 0, axis == 1, axis == 2);
+        float side = dot(position, ahead) < 0.0 ? -1.0 : 1.0;
+        bool is_cube = light.map.x_axis == vec3(0.0);
+#ifndef SPOTS
+        is_cube = true;
 #endif
-    return coord_in_view(light, view, local, local_normal);
+        if (is_cube) axes = mat3(ahead.zxy, ahead.yzx * side, ahead * side);
+        view = is_cube ? 2 * axis + int(side < 0.0) : 0;
+    }
+    vec3 local = position * axes;
+    if (!light.is_sun) local.z = max(local.z, light.map.near);
+    return coord_in_view(light, view, local, normal * axes);
 }
 
 // From 0 to 1 along the light's range, as variance and tint maps store it.

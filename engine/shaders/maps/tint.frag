@@ -1,24 +1,26 @@
 // What a translucent caster lets through, to be multiplied in, and its depth, of which the least is kept.
-#include "common/base_color.glsl"
 #include "common/table.glsl"
 
-uniform sampler2DRect atlas_depths;
+#define VARYING in
+#include "maps/varyings.glsl"
+#include "common/holes.glsl"
 
-in vec4 uvs;
-in vec4 color;
-flat in vec2 cutoff_and_transmission;
-in float linear_depth;
-in vec2 z_and_w;
+uniform sampler2DRect atlas_depths;
+uniform sampler2DRect source;  // The layer that this one is peeled from.
 
 out vec4 glass;
 
 void main() {
-    vec4 texel = base_color(color, uvs);
-    texel.a = coverage(texel.a, cutoff_and_transmission.x);
+    vec4 texel = base_color(MATERIAL.color * tint, uvs);
+    texel.a = opacity(texel.a);
+    if (texel.a < 0.004) discard;
+    glass = vec4(transmittance(texel, MATERIAL.transmission), linear_depth);
+#ifdef PEELS
+    if (linear_depth > texture(source, gl_FragCoord.xy).a + pane_depth) glass.rgb = vec3(1.0); else glass.a = 1.0;
+#else
     ivec2 at = 2 * ivec2(gl_FragCoord.xy);
     #define SOLID(x, y) TEXEL(atlas_depths, at + ivec2(x, y)).r
     float solid = max(max(SOLID(0, 0), SOLID(1, 0)), max(SOLID(0, 1), SOLID(1, 1)));
-    // Glass behind something solid must not tint it.
-    if (texel.a < 0.004 || 0.5 + 0.5 * z_and_w.x / z_and_w.y > solid) discard;
-    glass = vec4(transmittance(texel, cutoff_and_transmission.y), linear_depth);
+    if (0.5 + 0.5 * z_and_w.x / z_and_w.y > solid) glass.rgb = vec3(1.0);  // Glass behind something solid must not tint it.
+#endif
 }

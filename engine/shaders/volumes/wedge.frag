@@ -2,12 +2,13 @@
 // Akenine-Möller). Seen from a surface, that is the part of the light's disc beyond the edge, within the angle that
 // the edge spans about the disc's middle.
 #include "common/gbuffer.glsl"
+#include "volumes/light_samples.glsl"
 #include "volumes/volume.glsl"
 
 #define VARYING in
 #include "volumes/varyings.glsl"
 
-out float counted;
+out vec4 counted;  // That share, and then the change in each of the light's samples' counts.
 
 float cross2(vec2 a, vec2 b) {
     return a.x * b.y - a.y * b.x;
@@ -42,5 +43,13 @@ void main() {
     vec2 span = clamp(vec2(dot(a.xy, heading) / a.z, dot(b.xy, heading) / b.z) / size, -half_chord, half_chord);
     vec2 angles = atan(span, vec2(abs(miss) + 1e-9));
     float beyond = (angles.y - angles.x) - abs(miss) * (span.y - span.x);
-    counted = -sign(miss) * beyond / (2.0 * PI);
+    counted.x = beyond / (2.0 * PI);
+    for (int group = 0; group < 3; ++group) {
+        vec4 across, up;
+        light_samples(group, across, up);
+        vec4 out_from = (across * heading.y - up * heading.x) * (sign(miss) / size);
+        vec4 crossing = (across * heading.x + up * heading.y) * (abs(miss) / size) / max(out_from, 1e-30);
+        counted[group + 1] = dot(step(abs(miss), out_from) * (step(span.x, crossing) - step(span.y, crossing)), SAMPLE_DIGITS);
+    }
+    counted *= -sign(miss);
 }

@@ -17,9 +17,10 @@ from engine.gpu.program import Shader
 from engine.gpu.state import RenderState
 from engine.render.frame import Frame
 from engine.shadows.maps.draws import MapDraw, map_draws, submit
-from engine.shadows.maps.planning import Selection
 from engine.shadows.maps.records import FittedMap
+from engine.shadows.maps.requests import Selection
 from engine.shadows.maps.tiles import Tiles
+from engine.shadows.maps.tints import TintLayers
 from engine.world.mobility import Mobility
 
 _FOOTPRINT = InstanceLayout(
@@ -56,8 +57,8 @@ class AtlasCache:
         return self._depths()
 
     @cached_property
-    def tints(self) -> Framebuffer:
-        return self._half_size()
+    def tints(self) -> TintLayers:
+        return TintLayers(self.size)
 
     @cached_property
     def moments(self) -> Framebuffer:

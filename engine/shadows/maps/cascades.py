@@ -1,13 +1,12 @@
 """Fits a sun's cascades to what is seen.
 
-Cascades end at fixed depths and each has a fixed texel, on a grid fixed to the world, so shadows cannot shimmer
+Cascades end at fixed depths and each has a fixed texel, on a grid that only the sun can move, so shadows cannot shimmer
 however the camera slides or turns. Only the window onto that grid follows the view, and it moves in coarse steps, so
 that static casters need not be drawn again for many frames.
 """
 
 import math
 from collections.abc import Sequence
-from functools import lru_cache
 from operator import sub
 from typing import NamedTuple
 
@@ -16,7 +15,8 @@ import numpy as np
 from engine.geometry.arrays import Floats, power_of_two_above
 from engine.geometry.viewpoint import Lens, Viewpoint
 from engine.gpu.layouts import constants
-from engine.shadows.maps.projections import BORDER, MapView, Projection, axes_along
+from engine.shadows.maps.projections import BORDER, MapView, Projection
+from engine.shadows.maps.sun_grid import SunGrid
 
 MOST_CASCADES = 8
 RATIO = 2.5
@@ -100,7 +100,7 @@ def slice_planes(lens: Lens, projection: Projection, cascade: int, margin: float
 
 def fit_cascades(
     view: Viewpoint,
-    direction: tuple[float, ...],
+    grid: SunGrid,
     receiver_box: Floats,
     caster_box: Floats,
     detail: float,
@@ -112,7 +112,7 @@ def fit_cascades(
     There are so few numbers here that plain floats are several times faster than arrays.
     """
     receivers, casters, lens = receiver_box.ravel().tolist(), caster_box.ravel().tolist(), view.lens
-    x_axis, y_axis, z_axis = axes_along(direction).tolist()
+    x_axis, y_axis, z_axis = grid.axes
     (near, far), (first_caster, last_caster) = _span(receivers, z_axis), _span(casters, z_axis)
     near, far = min(near, first_caster), max(far, last_caster)
     step = power_of_two_above(max(far - near, 1e-3 * max(map(sub, casters[3:], casters)))) / 8
@@ -125,10 +125,11 @@ def fit_cascades(
     # Along the world's x, y and z a shadow is among the receivers; along the map's x and y it is behind the casters.
     limits = [*zip(receivers[:3], receivers[3:], strict=True), (left - penumbra, right + penumbra)]
     limits.append((bottom - penumbra, top + penumbra))
-    frustum = _frustum_along(view, _with_world_axes(direction))
+    frustum = _frustum_along(view, np.array([(1, 0, 0), (0, 1, 0), (0, 0, 1), x_axis, y_axis]))
 
     views, slices = [], _slices(view, receivers)
-    for start, end, matched in slices:
+    first_split = round(math.log(max(slices[0][2], 1e-30), RATIO)) if slices else 0
+    for split, (start, end, matched) in enumerate(slices, first_split):
         # An orthographic view's texel goes in steps, for a camera that zooms.
         texel = (
             unit_texel * matched * _PIXELS_PER_TEXEL
@@ -141,26 +142,24 @@ def fit_cascades(
         corners = [low for low, _ in box] + [high for _, high in box]
         x, y = _overlap(_span(corners, x_axis), along_x), _overlap(_span(corners, y_axis), along_y)
         is_empty = any(low > high for low, high in (*spans, x, y))
-        views.append(None if is_empty else _window(x, y, texel, penumbra, largest_side))
-    first_split = round(math.log(max(slices[0][2], 1e-30), RATIO)) if slices else 0
-    return Projection(None, direction, near, far, tuple(views), first_split)
-
-
-@lru_cache(64)
-def _with_world_axes(direction: tuple[float, ...]) -> Floats:
-    return np.vstack([np.eye(3), axes_along(direction)[:2]])
+        pivot = [min(max(sum(span) / 2, low), high) for span, low, high in zip(box, casters, casters[3:], strict=False)]
+        shift = grid.shift(split, pivot)
+        views.append(None if is_empty else _window(x, y, shift, texel, penumbra, largest_side))
+    return Projection(None, grid.axes, near, far, tuple(views), first_split)
 
 
 def _whole_steps(low: float, high: float) -> tuple[int, int]:
     return math.floor(low / _STEP) * _STEP, math.ceil(high / _STEP) * _STEP
 
 
-def _window(x: Span, y: Span, texel: float, penumbra: float, largest_side: int) -> MapView:
+def _window(x: Span, y: Span, shift: tuple[float, float], texel: float, penumbra: float, largest_side: int) -> MapView:
     """The whole steps of the grid that hold a rectangle, with texels doubled for as long as that is too large."""
+    x, y = (x[0] + shift[0], x[1] + shift[0]), (y[0] + shift[1], y[1] + shift[1])
     while True:
         border = BORDER + min(penumbra / texel, _STEP)
         x0, x1 = _whole_steps(x[0] / texel - border, x[1] / texel + border)
         y0, y1 = _whole_steps(y[0] / texel - border, y[1] / texel + border)
         if max(x1 - x0, y1 - y0) <= largest_side:
-            return MapView((x1 - x0, y1 - y0), 1 / texel, (-(x0 + x1) / 2, -(y0 + y1) / 2))
+            center = shift[0] / texel - (x0 + x1) / 2, shift[1] / texel - (y0 + y1) / 2
+            return MapView((x1 - x0, y1 - y0), 1 / texel, center)
         texel *= 2

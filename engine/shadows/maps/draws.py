@@ -11,7 +11,7 @@ from engine.gpu.layouts import InstanceLayout
 from engine.gpu.program import Shader
 from engine.gpu.state import Blend, RenderState, facing
 from engine.render.frame import Frame
-from engine.render.model_draws import bind_poses, owners, texture_defines
+from engine.render.model_draws import PHASE_A_UNIT, bind_poses, owners, texture_defines
 from engine.shadows.lod import by_lod
 from engine.shadows.maps.tiles import Tiles
 from engine.world.draw_keys import DrawKey
@@ -22,12 +22,15 @@ CASTER_INSTANCE = InstanceLayout(
     tile="vec4",  # Its half size and its middle, in the atlas's clip space.
     owner="float",
     first_posed="int",
+    phase="float",  # Of a cutout's dither.
+    lamp_range="float",  # Zero for a sun.
+    color="vec4",
     alpha_cutoff="float",
     transmission="float",
-    color="vec4",
-    lamp_range="float",  # Zero for a sun.
+    pane_depth="float",  # In linear depth; for a lamp, at its range.
 )
-_PLAIN, _BENT, _CUT = (CASTER_INSTANCE.up_to(field) for field in ("owner", "color", "lamp_range"))
+_PLAIN, _BRIEF = (CASTER_INSTANCE.up_to(field) for field in ("owner", "color"))
+_PANE_TEXELS = 16
 _CULLED = None, "BACK", "FRONT"  # For each of `Faces`.
 
 _DEPTH_SHADER = Shader("maps/depth.frag", "maps/caster.vert")
@@ -82,7 +85,8 @@ def _hides_back(frame: Frame, tiles: Tiles, key: DrawKey, places: Ints, rows: In
 
 
 def _instances(frame: Frame, tiles: Tiles, key: DrawKey, places: Ints, rows: Ints, tints: bool) -> Floats:
-    dtype = CASTER_INSTANCE.dtype if tints else _CUT if key.has_holes else _BENT if key.proxied or key.posed else _PLAIN
+    has_material = tints or (key.has_holes and key.cutoff is None)
+    dtype = CASTER_INSTANCE.dtype if has_material else _BRIEF if key.has_holes or key.proxied or key.posed else _PLAIN
     instances, matrices = np.zeros(len(rows), dtype), frame.drawables.world_from_mesh.take(rows, axis=0)
     instances["tile_from_mesh"] = products(tiles.tile_from_world, places, matrices)
     instances["tile"] = tiles.placements.take(places, axis=0)
@@ -90,24 +94,27 @@ def _instances(frame: Frame, tiles: Tiles, key: DrawKey, places: Ints, rows: Int
         instances["owner"] = owners(rows)
     if tints:
         instances["lamp_range"] = tiles.lamp_range[places]
-    if tints or key.has_holes:
+        instances["pane_depth"] = _PANE_TEXELS * tiles.texel_depth[places]
+    if key.alpha == "cutout":
+        instances["phase"] = matrices[:, :3, 3].dot(PHASE_A_UNIT) % 1
+    if has_material:
         material = frame.drawables.material.take(rows)
         for field in ("color", "alpha_cutoff", "transmission"):
             instances[field] = material[field]
     return instances
 
 
-def submit(frame: Frame, draws: list[MapDraw]) -> None:
+def submit(frame: Frame, draws: list[MapDraw], **more: int) -> None:
     posed = bind_poses(frame) if draws else None
     for key, mesh, tints, state, rows, instances in draws:
-        defines: dict[str, int] = {"POSED": key.posed, "OWNER": key.proxied, "TINT": tints}
+        defines: dict[str, int] = {"POSED": key.posed, "OWNER": key.proxied, "TINT": tints, **more}
         if tints or key.has_holes:
             defines |= texture_defines(key)
         if key.posed and posed:
             instances["first_posed"] = posed.shadow_start[rows]
         program = frame.device.use(_TINT_SHADER if tints else _DEPTH_SHADER, **defines)
         if key.textures.color:
-            frame.textures.bind(key.textures, program)
+            frame.textures.bind(key, program)
         frame.device.set_state(state)
         frame.meshes.draw(mesh, instances)
         frame.stats.casters += len(rows)

@@ -4,14 +4,18 @@ A view's own space has x and y across the map and z along the light. `maps/shado
 """
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from engine.geometry.arrays import Floats
-from engine.geometry.rotations import basis_along
+
+Vector: TypeAlias = Sequence[float]
+Axes: TypeAlias = tuple[Vector, Vector, Vector]
+"""A view's x, y and z in the world."""
 
 WIDEST_SPOT = 60.0
 """Degrees. A wider cone would stretch one map too thin, so it gets a point light's six."""
@@ -36,7 +40,7 @@ class Projection:
 
     position: tuple[float, ...] | None
     """None for a sun."""
-    direction: tuple[float, ...] | None
+    basis: Axes | None
     """None for the six faces of a cube."""
     near: float
     far: float
@@ -47,13 +51,13 @@ class Projection:
 
     def axes(self, view: int = 0) -> Floats:
         """Rows of the view's x, y and z in the world."""
-        return axes_along(self.direction) if self.direction else _CUBE_AXES[view]
+        return np.array(self.basis) if self.basis else _CUBE_AXES[view]
 
     def only(self, index: int) -> "Projection":
         """Without a sun's other cascades, which come and go without changing this one."""
         if self.position:
             return self
-        return Projection(None, self.direction, self.near, self.far, (None,) * index + (self.views[index],))
+        return Projection(None, self.basis, self.near, self.far, (None,) * index + (self.views[index],))
 
     def tile_from_world(self, index: int) -> Floats:
         """The matrix to the clip space of that view alone."""
@@ -72,11 +76,12 @@ class Projection:
         return lens @ local
 
 
-@lru_cache(64)
-def axes_along(direction: tuple[float, ...]) -> Floats:
+def axes_along(direction: Vector) -> Axes:
     """Rows of texels follow the world's x, as most levels' walls do. That keeps tiles tight, and read row by row."""
-    down, along, ahead = basis_along(-np.array(direction), (1, 0, 0)).T
-    return np.array([along, -down, ahead])
+    x, y, z = direction
+    if (size := math.hypot(y, z)) < 1e-6:
+        return (0, 0, 1), (0, -x, 0), direction
+    return (size, -x * y / size, -x * z / size), (0, z / size, -y / size), direction
 
 
 @lru_cache(1024)
@@ -98,4 +103,4 @@ def lamp_projection(
     view = MapView((side, side), (side / 2 - min(BORDER, side / 8)) / tangent)
     # Depth clamping makes nearer casters cast too, so the near plane need only be nearer than any receiver.
     near = min(max(visible_range, far / 256), far) / 8192
-    return Projection(position, None if is_cube else direction, near, far, (view,) * (6 if is_cube else 1))
+    return Projection(position, None if is_cube else axes_along(direction), near, far, (view,) * (6 if is_cube else 1))

@@ -50,7 +50,7 @@ class FittedMap(NamedTuple):
     def numbers(self, eye: Floats, first_view: int) -> list[float]:
         """Its `SHADOW_MAP`."""
         projection, settings, eye_z = self.projection, self.settings, self._eye_in_map(eye)[2]
-        x_axis, y_axis = projection.axes()[:2].tolist() if projection.direction else ((0, 0, 0),) * 2
+        x_axis, y_axis = projection.basis[:2] if projection.basis else ((0, 0, 0),) * 2
         return SHADOW_MAP.numbers(
             first_view=first_view,
             filter_kind=_FILTERS.index(settings.filter),
@@ -86,12 +86,15 @@ class ShadowAtlas(NamedTuple):
     """By light, what opaque surfaces read: all of a map light's casters, or those that a mask cannot show."""
     whole_maps: dict[int, FittedMap]
     """Maps of all casters, for transparent surfaces and for tints. A map light's is the one above."""
+    proxy_maps: dict[int, FittedMap]
+    """What models with proxies read as well. `requests.Readers` says what each kind holds."""
     depths: Image
     comparing: Sampler
     owners: Image | None
     """Whose proxy is nearest at each texel."""
     tints: Image | None
     moments: Image | None
+    has_thin_casters: bool
 
 
 def bind_atlas(device: Device, atlas: ShadowAtlas | None) -> None:

@@ -14,9 +14,9 @@ from engine.render.frame import Frame
 from engine.render.records import VisibleSet
 from engine.shadows import culling
 from engine.shadows.maps.cascades import slice_planes
-from engine.shadows.maps.planning import Selection
 from engine.shadows.maps.projections import BORDER, Projection
 from engine.shadows.maps.records import FittedMap
+from engine.shadows.maps.requests import Selection
 
 _TESTS_AT_ONCE = 1 << 19
 # A view's four sides and its far end, in its clip space. Every box passes the sixth: it is there so that these
@@ -66,6 +66,9 @@ class Tiles:
         self._selects = self._selections != [Selection()]
         self._texel_size: Floats = np.array([1 / view.scale for t in tiles if (view := t.projection.views[t.view])])
         """In the world for a sun, and at a distance of one for a lamp."""
+        depth_ranges = [tile.projection.far - tile.projection.near for tile in tiles]
+        self.texel_depth: Floats = self._texel_size / np.where(lamps, 1, depth_ranges)
+        """The same, in linear depth."""
 
     def _add(self, fitted: FittedMap, selection: Selection, lens: Lens) -> None:
         (projection, settings, rects, tinted), first = fitted, len(self.all)
@@ -76,11 +79,11 @@ class Tiles:
         ]
         # PCSS and tints read far from the surface's own texel, and variance maps heed casters behind it too.
         is_local = settings.filter not in ("pcss", "vsm") and not tinted
-        if is_local and projection.direction and not projection.position and any(rects):
+        if is_local and projection.basis and not projection.position and any(rects):
             texels = BORDER + settings.normal_bias
             margins = {i: texels / view.scale for i, view in enumerate(projection.views) if view}
             planes = np.array([slice_planes(lens, projection, i, margin) for i, margin in margins.items()])
-            towards = [*(-part for part in projection.direction), 0]
+            towards = [*(-part for part in projection.basis[2]), 0]
             self._slices.append(_Slices(slice(first, len(self.all)), towards, planes, max(margins.values())))
 
     @property

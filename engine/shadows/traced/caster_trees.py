@@ -18,6 +18,7 @@ from engine.core.errors import GnomonError
 from engine.geometry.arrays import Bools, Floats, Ints, groups, grown, length, placed
 from engine.geometry.mesh import Mesh
 from engine.geometry.posing import Pose, posed_positions
+from engine.world.draw_keys import DrawKey
 from engine.world.extraction import CUTOUT, POSED, TRANSLUCENT
 from engine.world.world import World
 
@@ -82,7 +83,7 @@ class CasterTrees:
         self._reach = np.inf
         self._triangle_counts: Ints = np.zeros(0, np.intp)
         self._mesh_trees: WeakKeyDictionary[Mesh, Tree] = WeakKeyDictionary()
-        self._posed_trees: dict[int, tuple[Mesh, Pose, Tree]] = {}
+        self._posed_trees: dict[tuple[int, Mesh], tuple[Pose, Tree]] = {}
 
     def follow(self, origins: Floats) -> Ints:
         """Take in what has changed, merge afresh if that pays, and return the loose rows."""
@@ -122,7 +123,7 @@ class CasterTrees:
             for number, key in drawables.keys.by_number.items():
                 by_key[number] = len(key.mesh.triangles)
             self._triangle_counts = by_key[drawables.shadow_key]
-            self._posed_trees = {row: kept for row, kept in self._posed_trees.items() if row in drawables.poses.by_row}
+            self._posed_trees = {}
         self._revision = drawables.revision
 
     def _merge(self, rows: Ints, center: Floats) -> None:
@@ -137,8 +138,8 @@ class CasterTrees:
 
     def _merged_tree(self, rows: Ints, is_solid: bool) -> Merged:
         positions, triangles, owners, numbers, count = [], [], [], [], 0
-        for mesh, pose, alike in self.by_shape(rows, rows):
-            matrices = self._drawables.world_from_mesh[alike]
+        for key, pose, alike in self.by_shape(rows, rows, self._drawables.shadow_key):
+            mesh, matrices = key.mesh, self._drawables.world_from_mesh[alike]
             local = posed_positions(mesh, pose) if pose else mesh.positions
             positions.append(placed(local, matrices))
             starts = count + len(local) * np.arange(len(alike), dtype=np.int32)
@@ -149,23 +150,23 @@ class CasterTrees:
         tree = Tree(np.concatenate(positions), np.concatenate(triangles), self._center)
         return Merged(tree, rows, is_solid, np.concatenate(owners), np.concatenate(numbers))
 
-    def by_shape(self, rows: Ints, items: Ints) -> Iterator[tuple[Mesh, Pose | None, Ints]]:
-        """`items`, one for each of `rows`, split so that the rows of each part have the same triangles."""
+    def by_shape(self, rows: Ints, items: Ints, numbers: Ints) -> Iterator[tuple[DrawKey, Pose | None, Ints]]:
+        """`items`, one for each of `rows`, split so that the rows of each part have the same key and pose."""
         drawables = self._drawables
-        for number, places in groups(drawables.shadow_key[rows], np.arange(len(rows))):
+        for number, places in groups(numbers[rows], np.arange(len(rows))):
             key = drawables.keys[number]
             if key.posed:
                 for row, own in groups(rows[places], items[places]):
-                    yield key.mesh, drawables.poses.by_row[row], own
+                    yield key, drawables.poses.by_row[row], own
             else:
-                yield key.mesh, None, items[places]
+                yield key, None, items[places]
 
     def tree_of(self, mesh: Mesh, pose: Pose | None, row: int) -> Tree:
         if pose is None:
             if mesh not in self._mesh_trees:
                 self._mesh_trees[mesh] = Tree(mesh.positions.astype(float), mesh.triangles)
             return self._mesh_trees[mesh]
-        kept = self._posed_trees.get(row)
-        if not kept or kept[0] is not mesh or kept[1] is not pose:
-            kept = self._posed_trees[row] = mesh, pose, Tree(posed_positions(mesh, pose), mesh.triangles)
-        return kept[2]
+        kept = self._posed_trees.get((row, mesh))
+        if not kept or kept[0] is not pose:
+            kept = self._posed_trees[row, mesh] = pose, Tree(posed_positions(mesh, pose), mesh.triangles)
+        return kept[1]

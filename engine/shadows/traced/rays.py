@@ -32,7 +32,8 @@ class _Query:
     origins: Floats
     directions: Floats
     distances: Floats
-    own_rows: Ints | None
+    in_proxies: tuple[Ints, Ints] | None
+    """Rays, and the rows whose models cast on them in place of their proxies."""
     skips_cutouts: Bools
     glass: bool
     counts: Bools
@@ -41,6 +42,13 @@ class _Query:
     """What sheer casters have left of each ray so far."""
     lit: Bools
     """Which rays have not been stopped."""
+    by_models: bool = False
+    """Whether it is those models' turn."""
+
+    def starts_in(self, rays: Ints, rows: Ints) -> Bools:
+        if not self.in_proxies:
+            return np.zeros(len(rays), bool)
+        return np.isin(rays * len(self.counts) + rows, self.in_proxies[0] * len(self.counts) + self.in_proxies[1])
 
 
 class Rays:
@@ -67,7 +75,8 @@ class Rays:
             origins: (n, 3) in the world. Lift them off the surfaces that they start on.
             directions: (n, 3) of unit length.
             distances: (n,), which may be infinite.
-            own_rows: (n,) the world's row that each ray starts on, or -1. A proxy never shadows its own row.
+            own_rows: (n,) the world's row that each ray starts on, or -1. By default, any whose box it starts in.
+                Such a row's model casts on it, in place of its proxy.
             skip_cutouts: for all rays or for each, leave out the casters that volume lights skip.
             glass: False lets everything through translucent casters, but where they let nothing through.
             ignored_rows: casters to leave out.
@@ -80,8 +89,9 @@ class Rays:
         counts = (self._drawables.shadow_key != NONE) & (self._drawables.layers & layers != 0)
         counts[list(ignored_rows)] = False
         lit = np.ones(len(origins), bool)
+        own = self._proxies_around(origins, own_rows, counts) if self._drawables.any_flags & PROXIED else None
         query = _Query(
-            origins, directions, np.minimum(distances, 1e30), own_rows, lit & skip_cutouts, glass, counts, light, lit
+            origins, directions, np.minimum(distances, 1e30), own, lit & skip_cutouts, glass, counts, light, lit
         )
         for merged in self._trees.merged:
             self._trace_merged(query, merged)
@@ -89,8 +99,22 @@ class Rays:
             rays, size = lit.nonzero()[0], max(_PAIRS // len(loose), 1)
             for start in range(0, len(rays), size):
                 self._trace_loose(query, rays[start : start + size], loose)
+        if own:
+            query.by_models = True
+            self._trace_pairs(query, *own, np.zeros(len(own[0])), self._drawables.draw_key)
         light *= lit[:, None]
         return light
+
+    def _proxies_around(self, origins: Floats, own_rows: Ints | None, counts: Bools) -> tuple[Ints, Ints]:
+        """Each ray, with each row whose proxy it starts on or within the box of."""
+        drawables = self._drawables
+        is_proxied = counts & (drawables.flags & PROXIED != 0) & (drawables.draw_key != NONE)
+        if own_rows is not None:
+            rays = ((own_rows >= 0) & is_proxied[own_rows]).nonzero()[0]
+            return rays, own_rows[rays]
+        bounds = drawables.bounds[rows := is_proxied.nonzero()[0]]
+        rays, places = (np.abs(origins[:, :, None] - bounds.center) <= 1.01 * bounds.half).all(axis=1).nonzero()
+        return rays, rows[places]
 
     def _trace_merged(self, query: _Query, merged: Merged) -> None:
         def identify(_: Ints, hits: Ints) -> tuple[Ints, Ints]:
@@ -104,13 +128,10 @@ class Rays:
             self._trace(query, merged.tree, rays, origins, directions, query.distances[rays], identify, counts)
 
     def _stop_at_any_hit(self, query: _Query, tree: Tree, rays: Ints) -> Ints:
-        """The quick way. It returns the rays that need a closer look, as a proxy of their own may be what they hit."""
+        """The quick way. It returns the rays that need a closer look, as a proxy around them may be what they hit."""
         origins, directions = query.origins.take(rays, axis=0), query.directions.take(rays, axis=0)
         stopped: Ints = rays[tree.stops(origins, directions, query.distances[rays])]
-        doubtful = np.zeros(len(stopped), bool)
-        if query.own_rows is not None:
-            own = query.own_rows[stopped]
-            doubtful = (own >= 0) & (self._drawables.flags[own] & PROXIED != 0)
+        doubtful = np.isin(stopped, query.in_proxies[0]) if query.in_proxies else np.zeros(len(stopped), bool)
         query.lit[stopped[~doubtful]] = False
         return stopped[doubtful]
 
@@ -125,32 +146,33 @@ class Rays:
         ray, row = (along * along >= outside).nonzero()
         along, radius = along[ray, row], bounds.radius[row]
         near = (along > -radius) & (along - radius < query.distances[rays[ray]])
-        if not near.any():
-            return
-        ray, row, skipped = ray[near], row[near], np.maximum(along - 1.01 * radius, 0)[near]
+        ray, row, skipped = rays[ray[near]], rows[row[near]], np.maximum(along - 1.01 * radius, 0)[near]
+        counted = ~query.starts_in(ray, row)
         # Starting at the sphere keeps float32 exact, however far off the ray began.
-        starts = origins[ray] + directions[ray] * skipped[:, None]
-        matrices = self._drawables.world_from_mesh[rows]
-        mesh_from_world = _inverses(matrices[:, :3, :3])[row]
-        starts = np.einsum("nij,nj->ni", mesh_from_world, starts + (middle - matrices[row, :3, 3]))
-        ways = np.einsum("nij,nj->ni", mesh_from_world, directions[ray])
+        self._trace_pairs(query, ray[counted], row[counted], skipped[counted], self._drawables.shadow_key)
+
+    def _trace_pairs(self, query: _Query, ray: Ints, row: Ints, skipped: Floats, numbers: Ints) -> None:
+        """Each ray, from `skipped` along it, against its row's mesh: that of the draw key which `numbers` gives it."""
+        if not len(ray):
+            return
+        rows, which = np.unique(row, return_inverse=True)
+        matrices, directions = self._drawables.world_from_mesh[rows], query.directions[ray]
+        mesh_from_world = _inverses(matrices[:, :3, :3])[which]
+        starts = query.origins[ray] - matrices[which, :3, 3] + directions * skipped[:, None]
+        starts, ways = (np.einsum("nij,nj->ni", mesh_from_world, vectors) for vectors in (starts, directions))
         stretch = np.maximum(length(ways), 1e-30)
-        ray, row = rays[ray], rows[row]
         ways, distances = ways / stretch[:, None], np.minimum((query.distances[ray] - skipped) * stretch, 1e30)
-        counted = np.arange(len(row))
-        if query.own_rows is not None:
-            counted = counted[(self._drawables.flags[row] & PROXIED == 0) | (query.own_rows[ray] != row)]
-        for mesh, pose, pairs in self._trees.by_shape(row[counted], counted):
+        for key, pose, pairs in self._trees.by_shape(row, np.arange(len(row)), numbers):
             first = int(row[pairs[0]])
-            if not self._drawables.flags[first] & (CUTOUT | TRANSLUCENT):
-                stopped = self._meets(mesh, pose, first, starts[pairs], ways[pairs], distances[pairs])
+            if not (key.has_holes or key.transparent):
+                stopped = self._meets(key.mesh, pose, first, starts[pairs], ways[pairs], distances[pairs])
                 query.lit[ray[pairs[stopped]]] = False
                 continue
 
             def identify(places: Ints, hits: Ints, owners: Ints = row[pairs]) -> tuple[Ints, Ints]:
                 return owners[places], hits
 
-            tree = self._trees.tree_of(mesh, pose, first)
+            tree = self._trees.tree_of(key.mesh, pose, first)
             self._trace(query, tree, ray[pairs], starts[pairs], ways[pairs], distances[pairs], identify, query.counts)
 
     def _meets(
@@ -187,9 +209,8 @@ class Rays:
             rows, triangles = identify(places, found["primID"][hit])
             ray, met = rays[places], flags[rows]
             casts = counts[rows] & ~(query.skips_cutouts[ray] & (met & SKIP_CUTOUT != 0))
-            if query.own_rows is not None:
-                casts &= (met & PROXIED == 0) | (query.own_rows[ray] != rows)
-            is_sheer = met & (CUTOUT | TRANSLUCENT) != 0
+            casts &= query.by_models | ~query.starts_in(ray, rows)
+            is_sheer = query.by_models | (met & (CUTOUT | TRANSLUCENT) != 0)
             query.lit[ray[casts & ~is_sheer]] = False
             if len(sheer := (casts & is_sheer).nonzero()[0]):
                 crossed.append(
@@ -210,7 +231,9 @@ class Rays:
 
     def _filter(self, query: _Query, rays: Ints, rows: Ints, triangles: Ints, u: Floats, v: Floats) -> None:
         drawables = self._drawables
-        for number, own in groups(drawables.shadow_key[rows], np.arange(len(rows))):
+        for number, own in groups(
+            (drawables.draw_key if query.by_models else drawables.shadow_key)[rows], np.arange(len(rows))
+        ):
             key = drawables.keys[number]
             shares = let_through(key, drawables.material[rows[own]], triangles[own], u[own], v[own])
             if key.transparent and not query.glass:

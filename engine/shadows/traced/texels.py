@@ -30,7 +30,8 @@ def let_through(key: DrawKey, materials: Floats, triangles: Ints, u: Floats, v: 
         color = color * _sample(texture, np.zeros((len(u), 2)) if uvs is None else between(uvs), channels)
     alpha = color[:, -1:]
     if key.alpha != "blend":
-        alpha = (alpha >= materials["alpha_cutoff"][:, None]) * 1.0 if key.alpha == "cutout" else np.ones_like(alpha)
+        cutoff = materials["alpha_cutoff"][:, None] if key.cutoff is None else key.cutoff * materials["color"][:, 3:]
+        alpha = (alpha >= cutoff) * 1.0 if key.alpha == "cutout" else np.ones_like(alpha)
     passed: Floats = 1 - alpha * (1 - materials["transmission"][:, None])
     return passed * (1 + (color[:, :3] - 1) * np.minimum(2 * alpha, 1)) if key.transparent else passed
 

@@ -60,11 +60,11 @@ def each_sample(device: Device, program: Program, samples: int) -> Iterator[None
     """Repeat a draw for each sample alone: OpenGL 3.3 cannot shade per sample."""
     for sample in range(samples):
         if samples > 1:
-            device.only_sample(sample)
+            device.only_samples(1 << sample)
             program.set(only_sample=sample)
         yield
     if samples > 1:
-        device.only_sample(None)
+        device.only_samples(None)
 
 
 class VolumeDrawer:
@@ -75,7 +75,7 @@ class VolumeDrawer:
         bind_poses(frame)
         self._device.bind("caster_table", volumes.caster_table)
         self._device.bind("gbuffer", gbuffer and gbuffer.target.color)
-        self._device.bind("sample_buffer", frame[DepthPrepass].samples)
+        self._device.bind("sample_gbuffer", frame[DepthPrepass].samples)
 
     def begin(self, volumes: LightVolumes) -> None:
         self._device.set_block(VOLUME.name, volumes.block)
@@ -89,7 +89,7 @@ class VolumeDrawer:
             device.clear((0, 0, 0, 0))
         for draw in volumes.draws:
             zfail, samples = draw.casters.zfail, targets.samples if draw.casters.proxied else 1
-            program = self.use(draw, SAMPLES=samples > 1)
+            program = self.use(draw, SAMPLES=samples * (samples > 1))
             program.set(front_and_back=(-1.0, 1.0) if zfail else (1.0, -1.0))
             state = _counting_state(zfail, draw.is_caps, volumes.settings.counting == "xor", in_stencil)
             for _ in each_sample(device, program, samples):

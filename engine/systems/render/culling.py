@@ -8,6 +8,7 @@ from engine.geometry.arrays import Bools, Floats, Ints, box_corners
 from engine.render.frame import Frame
 from engine.render.records import LightInView, VisibleSet
 from engine.render.systems import RenderSystem
+from engine.world.billboards import IS_LIT, LAYERS, Billboards
 from engine.world.draw_keys import NONE
 from engine.world.extraction import Lights
 from engine.world.layers import EVERY_LAYER
@@ -38,9 +39,20 @@ class CullingSystem(RenderSystem):
         if frame.layers != EVERY_LAYER:
             rows = drawables.in_layers(rows, frame.layers)
         receivers, casters = tracker.receiver_box(drawables, frame.layers), tracker.caster_box(drawables)
-        frame.put(
-            VisibleSet(rows, _lights_in_view(frame, receivers, shown), receivers, casters, tracking.mobility, shown)
-        )
+        particles = _particles(frame)
+        smoke = particles.box() if particles and particles.looks[IS_LIT].any() else None
+        if smoke is not None:
+            receivers = np.array([np.minimum(receivers[0], smoke[0]), np.maximum(receivers[1], smoke[1])])
+        lights = _lights_in_view(frame, receivers, shown)
+        frame.put(VisibleSet(rows, lights, receivers, casters, tracking.mobility, particles, smoke, shown))
+
+
+def _particles(frame: Frame) -> Billboards | None:
+    particles = frame.world.billboards() if frame.graphics.view == "lit" else None
+    if particles and frame.layers != EVERY_LAYER:
+        seen = (particles.looks[LAYERS].astype(int) & frame.layers).nonzero()[0]
+        return particles.only(seen) if len(seen) else None
+    return particles
 
 
 def _shown_light(frame: Frame) -> int | None:

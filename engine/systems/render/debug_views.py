@@ -22,8 +22,8 @@ _FULL_COUNTS = {"stencil": 5, "overdraw": 24}
 class DebugViewSystem(RenderSystem):
     """Draws `graphics.view`. Lighting itself draws the visibility, the occlusion and the cascades."""
 
-    reads, writes = (VisibleSet, DepthPrepass, SceneColor), (SceneColor,)
-    may_read = (ExtrudedVolumes, GBuffer, PosedVertices, ShadowAtlas)
+    reads, writes = (VisibleSet, DepthPrepass), (SceneColor,)
+    may_read = (SceneColor, ExtrudedVolumes, GBuffer, PosedVertices, ShadowAtlas)
 
     def process(self, frame: Frame) -> None:
         view = frame.graphics.view

@@ -1,10 +1,10 @@
 """Lights all that is opaque."""
 
-from engine.gpu.state import DEPTH_ONLY, RenderState
+from engine.gpu.state import RenderState
 from engine.render.frame import Frame
 from engine.render.lighting import LightingPass
-from engine.render.model_draws import bind_poses, draw_depth
-from engine.render.records import DepthPrepass, GBuffer, LinearLight, PosedVertices, SceneColor, VisibleSet
+from engine.render.model_draws import bind_poses
+from engine.render.records import DepthPrepass, DrawLists, GBuffer, LinearLight, PosedVertices, SceneColor, VisibleSet
 from engine.render.sky import clear_to_ground, draw_sky
 from engine.render.systems import RenderSystem
 from engine.shadows.maps.records import ShadowAtlas
@@ -14,33 +14,39 @@ from engine.shadows.masks import SoftMasks, StencilMasks
 class OpaqueSystem(RenderSystem):
     """Lights the G-buffer and then the other opaque models, with every light's mask and map, and draws the sky."""
 
-    reads, writes = (VisibleSet, DepthPrepass), (SceneColor,)
+    reads, writes = (VisibleSet, DrawLists, DepthPrepass), (SceneColor,)
     may_read = (GBuffer, PosedVertices, ShadowAtlas, StencilMasks, SoftMasks)
 
     def process(self, frame: Frame) -> None:
-        prepass, lighting, targets = frame[DepthPrepass], frame.cache(LightingPass), frame.targets.scene
+        prepass, lighting, targets = frame[DepthPrepass], frame.cache(LightingPass), frame.targets
         is_linear = LinearLight in frame.wanted and frame.graphics.view == "lit"
-        frame.put(scene := SceneColor(targets.linear_color if is_linear else targets.color, is_linear))
-        sky_row = _clear(frame, scene, depth=not (prepass.has_depth or prepass.deferred))
+        resolves = targets.samples > 1 and not is_linear and _is_all_deferred(frame)
+        target = targets.scene.linear_color if is_linear else (targets.single if resolves else targets.scene).color
+        frame.put(scene := SceneColor(target, is_linear))
+        frame.device.draw_to(target)
         lighting.bind(frame, scene, transparent=False)
-        bind_poses(frame)
+        if resolves:
+            return lighting.draw_deferred(frame, resolves)
+        sky_row = _clear(frame, scene)
         if prepass.deferred:
-            lighting.draw_deferred(frame)
-        is_soft = targets.samples > 1
+            lighting.draw_deferred(frame, resolves)
+        bind_poses(frame)
         for batch in prepass.forward:
-            if batch.key.alpha != "cutout":
-                lighting.draw_forward(frame, batch, RenderState(depth="LEQUAL", depth_write=not prepass.has_depth))
-                continue
-            if not prepass.has_depth:  # A shader that both discards and writes depth must run even where it is hidden.
-                draw_depth(frame, batch, DEPTH_ONLY._replace(alpha_to_coverage=is_soft))
-            lighting.draw_forward(frame, batch, RenderState(depth="EQUAL"), soft_cut=is_soft)
+            lighting.draw_forward(frame, batch, RenderState(depth="EQUAL"))
         draw_sky(frame, scene, sky_row)
 
 
-def _clear(frame: Frame, scene: SceneColor, depth: bool) -> int:
+def _is_all_deferred(frame: Frame) -> bool:
+    """Whether nothing else will be drawn, so that the picture needs no samples of its own."""
+    is_alone = frame.is_topmost and not frame.is_overlay and SceneColor not in frame.wanted
+    has_more = frame[DepthPrepass].forward or frame[DrawLists].transparent or frame[VisibleSet].particles is not None
+    return is_alone and not has_more and frame.graphics.view == "lit"
+
+
+def _clear(frame: Frame, scene: SceneColor) -> int:
     """Returns the first row that needs the sky."""
-    frame.device.draw_to(scene.target)
     if not (frame.is_overlay or frame.shows_data):
-        return clear_to_ground(frame, scene, depth)
-    frame.device.clear(None if frame.is_overlay else (1, 1, 1, 0), depth)
+        return clear_to_ground(frame, scene)
+    if not frame.is_overlay:
+        frame.device.clear((1, 1, 1, 0))
     return frame.size[1]

@@ -5,7 +5,7 @@ from engine.gpu.state import ADD, RenderState
 from engine.render.frame import Frame
 from engine.render.records import DepthPrepass, GBuffer, PosedVertices
 from engine.render.systems import RenderSystem
-from engine.shadows.masks import SoftMasks, blur_into_mask, fill_mask
+from engine.shadows.masks import SoftMasks, blur_scratch, fill_mask
 from engine.shadows.volumes.draws import WEDGE_CORNERS, VolumeDrawer
 from engine.shadows.volumes.records import ExtrudedVolumes, LightVolumes
 
@@ -29,20 +29,39 @@ class PenumbraSystem(RenderSystem):
 
 def _soften(frame: Frame, drawer: VolumeDrawer, volumes: LightVolumes) -> None:
     device, single, settings, number = frame.device, frame.targets.single, volumes.settings, volumes.light.number
+    mask, has_wedges = frame[SoftMasks].lights[number], settings.softening == "wedge" and frame.lights.size[number] > 0
     drawer.count(volumes, single, in_stencil=False)
-    has_wedges = settings.softening == "wedge" and frame.lights.size[number] > 0
-    for sides in volumes.draws if has_wedges else ():
+    if has_wedges:
+        _add_wedges(frame, drawer, volumes)
+    device.use(_COVERAGE, WEDGES=has_wedges).set(parity=settings.counting == "xor")
+    device.bind("source", single.count.color)
+    if settings.softening == "wedge":
+        return fill_mask(frame, mask, volumes.scissor)
+    _fill_scratch(frame, volumes, outside=1)
+    blur_scratch(frame, mask, world_radius=settings.blur)
+
+
+def _add_wedges(frame: Frame, drawer: VolumeDrawer, volumes: LightVolumes) -> None:
+    """Leave what `volumes/coverage.frag` reads of them bound."""
+    device, single = frame.device, frame.targets.single
+    device.draw_to(single.wedge_sums, volumes.scissor)
+    device.clear((0, 0, 0, 0))
+    for sides in volumes.draws:
         if not sides.is_caps:
             wedges = sides._replace(corners=WEDGE_CORNERS)
             drawer.use(wedges, "volumes/wedge.frag", WEDGES=1)
             drawer.submit(wedges, _WEDGES)
-    device.use(_COVERAGE, WEDGES=has_wedges).set(parity=settings.counting == "xor")
+    device.use(_COVERAGE, WEDGES=1, OVERLAP=1)
     device.bind("source", single.count.color)
-    mask = frame[SoftMasks].lights[number]
-    if settings.softening == "wedge":
-        return fill_mask(frame, mask, volumes.scissor)
-    device.draw_to(single.scratch)
-    device.clear((1, 1, 1, 1))
-    device.draw_to(single.scratch, volumes.scissor)
+    device.bind("wedge_sums", single.wedge_sums.color)
+    _fill_scratch(frame, volumes, outside=0)
+    blur_scratch(frame, None, pixels=2.0)
+    device.bind("wedge_overlap", single.scratch.color)
+
+
+def _fill_scratch(frame: Frame, volumes: LightVolumes, outside: float) -> None:
+    device, scratch = frame.device, frame.targets.single.scratch
+    device.draw_to(scratch)
+    device.clear((outside,) * 4)
+    device.draw_to(scratch, volumes.scissor)
     device.fill(RenderState())
-    blur_into_mask(frame, mask, world_radius=settings.blur)

@@ -1,60 +1,58 @@
-"""The depth prepass, and what it records for the passes that work on the screen."""
-
-import struct
+"""The depth prepass, and the G-buffer that it records."""
 
 from engine.components.techniques import TracedShadows
-from engine.gpu.objects import Image
+from engine.gpu.objects import Framebuffer
 from engine.gpu.state import RenderState
 from engine.render.frame import Frame
 from engine.render.model_draws import bind_poses, draw_depth, draw_gbuffer
 from engine.render.records import Batch, DepthPrepass, DrawLists, GBuffer, PosedVertices, VisibleSet
 from engine.render.systems import RenderSystem
 from engine.shadows.masks import Mask, SoftMasks
-from engine.shadows.volumes.records import ExtrudedVolumes, LightVolumes
+from engine.shadows.volumes.records import ExtrudedVolumes
 from engine.world.extraction import PROXIED
 
-_SKY_DEPTH = -1.0
-(_SKY_WORD,) = struct.unpack("I", struct.pack("f", _SKY_DEPTH))
-_RECORDING = RenderState(depth="LESS", depth_write=True)
+_SKY = (-1.0, 0.0, 0.0, 0.0)
+_RECORDING, _ON_OWN_DEPTH = RenderState(depth="LESS", depth_write=True), RenderState(depth="EQUAL")
 _HEAVY_TRIANGLES = 30_000
+_MOST_DEFERRED_SAMPLES = 10_000_000
+"""A little over 1920 x 1080 with four a pixel. Beyond it, the G-buffer's 16 bytes a sample are too many."""
 
 
 class PrepassSystem(RenderSystem):
-    """Draws depth and the G-buffer, if anything needs them, and gives out the soft masks.
+    """Records the nearest opaque surface at each sample, and gives out the soft masks.
 
-    Hard volumes need the scene's own depths, sample by sample, and soft effects need one surface for each pixel.
-    Without anti-aliasing those are one pass, which records plain materials too, so that they are not drawn again.
+    Plain materials are recorded whole, so that they are not drawn again. Soft effects need one surface for each
+    pixel, which under anti-aliasing is a second pass.
     """
 
     reads, may_read = (VisibleSet, DrawLists), (ExtrudedVolumes, PosedVertices)
     writes = (DepthPrepass, GBuffer, SoftMasks)
 
     def process(self, frame: Frame) -> None:
-        extruded, forward, deferred = frame.get(ExtrudedVolumes), frame[DrawLists].opaque, list[Batch]()
-        volumes = extruded.lights if extruded else []
-        has_soft = _give_out_soft_masks(frame, volumes)
-        has_hard = any(light.settings.softening == "none" for light in volumes)
-        needs_gbuffer = has_soft or GBuffer in frame.wanted or frame.graphics.view in ("stencil", "overdraw")
-        is_multisampled, samples = frame.targets.samples > 1, None
-        has_depth = has_hard or (needs_gbuffer and not is_multisampled)
+        targets, opaque, (width, height) = frame.targets, frame[DrawLists].opaque, frame.size
+        defers = targets.samples == 1 or width * height * targets.samples <= _MOST_DEFERRED_SAMPLES
+        deferred = [batch for batch in opaque if defers and batch.key.fits_gbuffer]
+        forward = [batch for batch in opaque if not (defers and batch.key.fits_gbuffer)]
+        is_whole = defers or frame.drawables.any_flags & PROXIED
+        samples = targets.scene.gbuffer if is_whole else targets.scene.facets
 
         bind_poses(frame)
-        if not is_multisampled:
-            deferred = [batch for batch in forward if batch.key.fits_gbuffer]
-            forward = [batch for batch in forward if not batch.key.fits_gbuffer]
-        is_whole = needs_gbuffer or (has_hard and not is_multisampled)
-        if deferred or is_whole:
-            _draw_gbuffer(frame, deferred, forward if is_whole else [], marks_sky=needs_gbuffer)
-        if has_hard and is_multisampled:
-            samples = _draw_samples(frame, forward)
-        frame.put(DepthPrepass(deferred, forward, has_depth, samples))
+        _record(frame, samples, targets.samples, deferred, forward)
+        offsets = frame.device.sample_offsets(samples) if targets.samples > 1 else ""
+        frame.put(DepthPrepass(deferred, forward, samples.color, offsets))
+        needs_pixels = _give_out_soft_masks(frame) or GBuffer in frame.wanted
+        if targets.samples == 1:
+            frame.put(GBuffer(samples))
+        elif needs_pixels or frame.graphics.view in ("stencil", "overdraw"):
+            _record(frame, targets.single.gbuffer, 1, [], opaque)
+            frame.put(GBuffer(targets.single.gbuffer))
 
 
-def _give_out_soft_masks(frame: Frame, volumes: list[LightVolumes]) -> bool:
+def _give_out_soft_masks(frame: Frame) -> bool:
     """Returns whether there are any."""
     occlusion, techniques = frame.graphics.ambient_occlusion, [light.shadows for light in frame.lights.sources]
-    has_occlusion = occlusion is not None or frame.graphics.view == "ao"
-    lights = [one.light.number for one in volumes if one.settings.softening != "none"]
+    has_occlusion, extruded = occlusion is not None or frame.graphics.view == "ao", frame.get(ExtrudedVolumes)
+    lights = [one.light.number for one in extruded.lights if one.settings.softening != "none"] if extruded else []
     lights += [
         light.number for light in frame[VisibleSet].lights if isinstance(techniques[light.number], TracedShadows)
     ]
@@ -76,28 +74,21 @@ def _is_heavy(batch: Batch) -> bool:
     return len(batch.instances) * len(batch.key.mesh.triangles) > _HEAVY_TRIANGLES
 
 
-def _draw_gbuffer(frame: Frame, deferred: list[Batch], forward: list[Batch], marks_sky: bool) -> None:
-    device, target = frame.device, frame.targets.single.gbuffer
+def _record(frame: Frame, target: Framebuffer, samples: int, deferred: list[Batch], forward: list[Batch]) -> None:
+    device, batches = frame.device, [(batch, False) for batch in forward] + [(batch, True) for batch in deferred]
+    solid = [pair for pair in batches if pair[0].key.alpha != "cutout"]
+    cutouts = [pair for pair in batches if pair[0].key.alpha == "cutout"]
     device.draw_to(target)
-    device.clear(depth=True)
-    if marks_sky or frame.drawables.any_flags & PROXIED:
-        device.clear_words((_SKY_WORD, 0, 0, 0))
-    for batch in forward:
-        draw_gbuffer(frame, batch, _RECORDING, deferred=False)
+    device.clear(_SKY, depth=True)
     # A software driver fills each heavy batch while the next is sent. Light ones go first: floors and walls hide most.
     follows_heavy = False
-    for batch in sorted(deferred, key=_is_heavy) if device.is_software else deferred:
+    for batch, is_deferred in sorted(solid, key=lambda pair: _is_heavy(pair[0])) if device.is_software else solid:
         if follows_heavy:
             device.flush()
-        draw_gbuffer(frame, batch, _RECORDING, deferred=True)
+        draw_gbuffer(frame, batch, _RECORDING, is_deferred)
         follows_heavy = device.is_software and _is_heavy(batch)
-    frame.put(GBuffer(target))
-
-
-def _draw_samples(frame: Frame, batches: list[Batch]) -> Image:
-    target = frame.targets.scene.gbuffer
-    frame.device.draw_to(target)
-    frame.device.clear((_SKY_DEPTH, 0, 0, 0), depth=True)
-    for batch in batches:
-        draw_depth(frame, batch, _RECORDING._replace(alpha_to_coverage=batch.key.alpha == "cutout"), record=True)
-    return target.color
+    # Foliage is many layers deep, so its depth goes first, and only the nearest leaf's material is read.
+    for batch, _ in cutouts:
+        draw_depth(frame, batch, samples)
+    for batch, is_deferred in cutouts:
+        draw_gbuffer(frame, batch, _ON_OWN_DEPTH, is_deferred)

@@ -12,7 +12,7 @@ _COLOR, _DEPTH = Shader("post/resolve.frag"), Shader("post/view_depth.frag")
 class ResolveSystem(RenderSystem):
     """Resolves MSAA, once a camera's overlays have all been drawn."""
 
-    reads, writes = (SceneColor,), (ResolvedColor, LinearLight)
+    may_read, writes = (SceneColor,), (ResolvedColor, LinearLight)
 
     def process(self, frame: Frame) -> None:
         scene, device, single, samples = frame[SceneColor], frame.device, frame.targets.single, frame.targets.samples
@@ -25,7 +25,7 @@ class ResolveSystem(RenderSystem):
             device.bind("samples", scene.target.color)
             device.draw_to(single.linear_color)
             device.fill(RenderState())
-        elif samples > 1:
+        elif samples > 1 and scene.target is not single.color:
             device.copy(scene.target, single.color, [frame.whole_screen], srgb=not frame.shows_data)
         frame.put(
             LinearLight(single.linear_color, single.view_depth.color)

@@ -6,7 +6,7 @@ from engine.gpu.state import RenderState
 from engine.render.frame import Frame
 from engine.render.records import GBuffer
 from engine.render.systems import RenderSystem
-from engine.shadows.masks import SoftMasks, blur_into_mask
+from engine.shadows.masks import SoftMasks, blur_scratch
 
 _SSAO = Shader("lighting/ssao.frag")
 
@@ -24,4 +24,4 @@ class SSAOSystem(RenderSystem):
         device.bind("gbuffer", frame[GBuffer].target.color)
         device.draw_to(frame.targets.single.scratch)
         device.fill(RenderState())
-        blur_into_mask(frame, masks.occlusion, pixels=2.0)
+        blur_scratch(frame, masks.occlusion, pixels=2.0)

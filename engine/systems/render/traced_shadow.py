@@ -59,7 +59,7 @@ class TracedShadowSystem(RenderSystem):
 
 
 def _store(frame: Frame, mask: Mask, points: _Points, values: Floats) -> None:
-    image, (width, height) = frame.targets.single.scratch.color, frame.size
+    image, (width, height) = frame.targets.single.count.color, frame.size
     texels = np.ones(width * height, np.float32)
     texels[points.pixels] = values
     image.write(texels.reshape(height, width, 1))

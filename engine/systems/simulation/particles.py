@@ -1,20 +1,26 @@
-"""Emits particles and moves them, all in one array."""
+"""Emits particles and moves them: all emitters in one batch, and all particles in one array."""
 
 import math
+from typing import Any
 
 import esper
 import numpy as np
 
+from engine.assets.material import Texture
 from engine.components.particles import MOST_PARTICLES, Particles
 from engine.components.transform import Transform
-from engine.geometry.arrays import Floats
-from engine.geometry.rotations import basis_along
+from engine.core.watched import unwatch, watch
+from engine.geometry.arrays import Floats, Ints, grown, normalized
+from engine.world.billboards import COLOR, LAYERS, Billboards
 from engine.world.world import World
 
-# The columns of a particle. A look is a diameter and a colour with alpha.
+# The rows of a particle. A look is a diameter and a colour with alpha; a style is the rest of `Billboards.looks`.
 _POSITION, _VELOCITY, _GRAVITY = slice(0, 3), slice(3, 6), slice(6, 9)
-_FIRST_LOOK, _LAST_LOOK = slice(9, 14), slice(14, 19)
-_AGE, _LIFE, _DRAG, _ADDITIVE, _LAYERS, _WIDTH = 19, 20, 21, 22, 23, 24
+_AGE, _LIFE, _DRAG, _CARRIER = 9, 10, 11, 12
+_FIRST_LOOK, _LAST_LOOK, _STYLE, _HEIGHT = slice(13, 18), slice(18, 23), slice(23, 27), 27
+# An emitter is a particle to copy, with the box that it starts in for a position, and then these.
+_RATE, _OWED, _SPEED, _NARROWING, _VARIETY = range(_HEIGHT, _HEIGHT + 5)
+_UNCARRIED = -1
 
 
 class ParticleSystem(esper.Processor):
@@ -25,64 +31,149 @@ class ParticleSystem(esper.Processor):
 
     def __init__(self) -> None:
         world = self._world = World.current()
-        self._emitters, world.billboards = world.all(Particles), self._billboards
         self._random = np.random.default_rng(0)
-        self._owed: dict[int, float] = {}
-        self._particles: Floats = np.zeros((0, _WIDTH))
+        self._particles: Floats = np.zeros((_HEIGHT, 0))
+        self._emitters: Floats = np.zeros((0, _VARIETY + 1))
+        self._slots: dict[int, int] = {}
+        self._free: list[int] = []
+        self._rows: Ints = np.zeros(0, np.intp)
+        """By slot: its entity's row in the hierarchy."""
+        self._touched: set[int] = set()
+        self._textures: dict[Texture, int] = {}
+        self._links = -1
+        world.billboards = self._billboards
+        world.listen(Particles, self._attached, self._detached)
 
     def __len__(self) -> int:
-        return len(self._particles)
+        return len(self._particles.T)
 
     def clear(self) -> None:
-        self._particles = self._particles[:0]
+        self._particles = self._particles[:, :0]
+
+    def _attached(self, entity: int, emitter: Particles) -> None:
+        if not self._free:
+            count = len(self._rows)
+            self._free = list(range(2 * count + 7, count - 1, -1))
+            self._emitters, self._rows = grown(self._emitters, 2 * count + 8), grown(self._rows, 2 * count + 8)
+        self._slots[entity] = self._free.pop()
+        watch(emitter, entity, self._touched)
+        self._touched.add(entity)
+
+    def _detached(self, entity: int, emitter: Particles) -> None:
+        unwatch(emitter, entity, self._touched)
+        self._touched.discard(entity)
+        self._free.append(slot := self._slots.pop(entity))
+        self._emitters[slot] = 0
+        if len(carried := (self._particles[_CARRIER] == slot).nonzero()[0]):  # They fly on from where they are.
+            left, frames = self._particles[:, carried], self._frames(np.full(len(carried), slot))
+            for part in (_POSITION, _VELOCITY, _GRAVITY):
+                left[part] = _turned(frames, left[part])
+            left[_POSITION] += frames[:, :, 3].T
+            left[_CARRIER] = _UNCARRIED
+            self._particles[:, carried] = left
 
     def process(self, dt: float) -> None:
-        if not self._emitters and not len(self._particles):
-            return
-        live = self._particles[self._particles[:, _AGE] + dt < self._particles[:, _LIFE]]
-        live[:, _AGE] += dt
-        live[:, _VELOCITY] = (live[:, _VELOCITY] + live[:, _GRAVITY] * dt) * np.exp(-dt * live[:, _DRAG, None])
-        live[:, _POSITION] += live[:, _VELOCITY] * dt
-        batches, owed = [live], {}
-        for entity, emitter in list(self._emitters.items()):
-            if entity not in self._emitters:  # It was carried by one that has just destroyed itself.
-                continue
-            due, owed[entity] = divmod(self._owed.get(entity, 0.0) + emitter.rate * dt + emitter.burst, 1)
-            if due:
-                emitter.burst = 0
-                place = self._world.get(entity, Transform).world_matrix
-                batches.append(self._emit(emitter, place, min(int(due), MOST_PARTICLES)))
-                batches[-1][:, _LAYERS] = self._world.layers.of_entity(entity)
-            if emitter.once:
-                self._world.destroy(entity)
-        self._owed, self._particles = owed, np.concatenate(batches)[-MOST_PARTICLES:]
+        if not self._slots and not len(self):
+            return self._textures.clear()
+        live = self._particles
+        live[_AGE] += dt
+        live[_VELOCITY] += live[_GRAVITY] * dt
+        live[_VELOCITY] *= np.exp(-dt * live[_DRAG])
+        live[_POSITION] += live[_VELOCITY] * dt
+        finished = self._read_emitters()
+        due, self._emitters[:, _OWED] = np.divmod(self._emitters[:, _OWED] + self._emitters[:, _RATE] * dt, 1)
+        slots = np.arange(len(due)).repeat(np.minimum(due, MOST_PARTICLES).astype(np.intp))[-MOST_PARTICLES:]
+        survivors = (live[_AGE] < live[_LIFE]).nonzero()[0]
+        live = live.take(survivors[max(len(survivors) + len(slots) - MOST_PARTICLES, 0) :], axis=1)
+        self._particles = np.hstack([live, self._emit(slots)]) if len(slots) else live
+        for entity in finished:
+            self._world.destroy(entity)
 
-    def _emit(self, emitter: Particles, world_from_local: Floats, count: int) -> Floats:
-        linear, chance = world_from_local[:3, :3], self._random.random((8, count))
-        life, speed, size = 1 + emitter.variety * (2 * chance[:3] - 1)
-        # Heights that are even along a sphere's axis are even over its surface.
-        along, turn = 1 - chance[3] * (1 - math.cos(math.radians(emitter.spread))), 2 * np.pi * chance[4]
-        across, axis = np.sqrt(1 - along**2), linear @ emitter.direction
-        basis = basis_along(axis if axis.any() else np.array([0.0, 1.0, 0.0]))
-        born = np.zeros((count, _WIDTH))
-        born[:, _POSITION] = ((chance[5:].T - 0.5) * emitter.area) @ linear.T + world_from_local[:3, 3]
-        ways = np.array([across * np.cos(turn), across * np.sin(turn), -along])
-        born[:, _VELOCITY] = (basis @ ways * (emitter.speed * speed)).T
-        end_size = emitter.size if emitter.end_size is None else emitter.end_size
-        end_color = emitter.color if emitter.end_color is None else emitter.end_color
-        for look, diameter, color in ((_FIRST_LOOK, emitter.size, emitter.color), (_LAST_LOOK, end_size, end_color)):
-            born[:, look.start] = diameter * size
-            born[:, look.start + 1 : look.stop] = np.multiply(color, (*[emitter.glow] * 3, 1))
-        born[:, _GRAVITY], born[:, _LIFE] = emitter.gravity, emitter.life * life
-        born[:, _DRAG], born[:, _ADDITIVE] = emitter.drag, emitter.additive
+    def _read_emitters(self) -> list[int]:
+        """Those that have changed. Returns the ones that are to be destroyed."""
+        world, emitters = self._world, self._world.all(Particles)
+        world.place()
+        if self._links != world.hierarchy.link_revision:
+            self._links = world.hierarchy.link_revision
+            self._rows[list(self._slots.values())] = [world.hierarchy.rows.get(entity, 0) for entity in self._slots]
+        touched = sorted(self._touched)
+        for entity in touched:
+            world.get(entity, Transform)
+            emitter, slot = emitters[entity], self._slots[entity]
+            self._rows[slot] = world.hierarchy.rows[entity]
+            self._emitters[slot] = self._numbers(emitter, slot, self._emitters[slot, _OWED] + emitter.burst)
+            emitter.burst = 0
+        self._touched.clear()
+        return [entity for entity in touched if emitters[entity].once]
+
+    def _numbers(self, emitter: Particles, slot: int, owed: float) -> list[float]:
+        e: Any = emitter  # Its vectors and colours are tuples of floats once they have been checked.
+        looks = [
+            number
+            for size, (red, green, blue, alpha) in (
+                (e.size, e.color),
+                (e.size if e.end_size is None else e.end_size, e.end_color or e.color),
+            )
+            for number in (size, red * e.glow, green * e.glow, blue * e.glow, alpha)
+        ]
+        texture = self._textures.setdefault(e.texture, len(self._textures) + 1) if e.texture else 0
+        motion = *e.area, *e.direction, *e.gravity, 0, e.life, e.drag, slot if e.local else _UNCARRIED
+        style = e.additive, not e.additive and e.glow <= 1, texture, 0
+        return [*motion, *looks, *style, e.rate, owed, e.speed, 1 - math.cos(math.radians(e.spread)), e.variety]
+
+    def _frames(self, slots: Ints) -> Floats:
+        """(n, 3, 4): from the space of those emitters' `local` particles to the world. It is never scaled."""
+        frames: Floats = self._world.hierarchy.world_from_local.take(self._rows.take(slots), axis=0)[:, :3]
+        frames[:, :, :3] = normalized(frames[:, :, :3].swapaxes(1, 2)).swapaxes(1, 2)
+        return frames
+
+    def _emit(self, slots: Ints) -> Floats:
+        rows, chance = self._rows.take(slots), self._random.random((8, len(slots)))
+        emitters = np.ascontiguousarray(self._emitters.take(slots, axis=0).T)
+        born, matrices = emitters[:_HEIGHT], self._world.hierarchy.world_from_local.take(rows, axis=0)[:, :3]
+        life, speed, size = 1 + emitters[_VARIETY] * (2 * chance[:3] - 1)
+        born[_POSITION] = _turned(matrices, (chance[5:] - 0.5) * born[_POSITION]) + matrices[:, :, 3].T
+        axes = _turned(matrices, born[_VELOCITY])
+        born[_VELOCITY] = _within_cones(axes, emitters[_NARROWING] * chance[3], chance[4]) * (emitters[_SPEED] * speed)
+        born[_LIFE] *= life
+        born[_FIRST_LOOK.start] *= size
+        born[_LAST_LOOK.start] *= size
+        born[_STYLE][LAYERS - COLOR.stop] = self._world.layers.by_row.take(rows)
+        if len(local := (born[_CARRIER] != _UNCARRIED).nonzero()[0]):
+            frames = self._frames(slots.take(local))
+            born[_POSITION, local] -= frames[:, :, 3].T
+            for part in (_POSITION, _VELOCITY, _GRAVITY):
+                born[part, local] = _turned(frames[:, :, :3].swapaxes(1, 2), born[part, local])
         return born
 
-    def _billboards(self) -> Floats | None:
-        """(n, 10): position, diameter, colour, alpha, whether it adds and its layers, as the renderer takes them."""
-        live = self._particles
-        if not len(live):
+    def _billboards(self) -> Billboards | None:
+        if not len(self):
             return None
-        spent = live[:, _AGE] / live[:, _LIFE]
-        look = live[:, _FIRST_LOOK] + (live[:, _LAST_LOOK] - live[:, _FIRST_LOOK]) * spent[:, None]
-        look[:, -1] *= np.minimum(2 * (1 - spent), 1)
-        return np.column_stack([live[:, _POSITION], look, live[:, _ADDITIVE:]])
+        live, looks = self._particles, np.empty((LAYERS + 1, len(self)), np.float32)
+        spent, positions = live[_AGE] / live[_LIFE], live[_POSITION]
+        looks[: COLOR.stop] = live[_FIRST_LOOK] + (live[_LAST_LOOK] - live[_FIRST_LOOK]) * spent
+        looks[COLOR.stop - 1] *= np.minimum(2 - 2 * spent, 1)
+        looks[COLOR.stop :] = live[_STYLE]
+        if len(local := (live[_CARRIER] != _UNCARRIED).nonzero()[0]):
+            frames = self._frames(np.arange(len(self._rows))).take(live[_CARRIER, local].astype(np.intp), axis=0)
+            positions = positions.copy()
+            positions[:, local] = _turned(frames, positions[:, local]) + frames[:, :, 3].T
+        return Billboards(positions, looks, tuple(self._textures))
+
+
+def _turned(matrices: Floats, vectors: Floats) -> Floats:
+    """(3, n) vectors, each by the linear part of its own matrix."""
+    turned: Floats = np.einsum("nij,jn->in", matrices[:, :, :3], vectors)
+    return turned
+
+
+def _within_cones(axes: Floats, drops: Floats, turns: Floats) -> Floats:
+    """(3, n) unit vectors whose cosines to `axes` are 1 less `drops`. Even drops are even over a sphere's surface."""
+    axes[1] += ~axes.any(axis=0)
+    x, y, z = axes = axes / np.sqrt(np.einsum("in,in->n", axes, axes))
+    # Mirror each direction about +-Z onto its axis, which needs no basis.
+    radius, pole = np.sqrt(drops * (2 - drops)), np.copysign(1, z)
+    ways = np.array([radius * np.cos(2 * np.pi * turns), radius * np.sin(2 * np.pi * turns), pole * (drops - 1)])
+    normal = np.array([x, y, z + pole])
+    mirrored: Floats = ways - normal * (np.einsum("in,in->n", ways, normal) / (1 + np.abs(z)))
+    return mirrored

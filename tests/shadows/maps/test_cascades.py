@@ -6,6 +6,7 @@ from chance import points_in_view, random_direction, random_view, within
 
 from engine.shadows.maps.cascades import BLEND, RATIO, fit_cascades, slice_planes
 from engine.shadows.maps.projections import BORDER
+from engine.shadows.maps.sun_grid import SunGrid
 
 pytestmark = pytest.mark.parametrize("dice", range(20), indirect=True)
 
@@ -13,7 +14,7 @@ SCENE = np.array([(-90.0, -20, -70), (60, 25, 110)])
 
 
 def fitted(view, direction):
-    return fit_cascades(view, tuple(direction.tolist()), SCENE, SCENE, 1.0, 0.0, 4096)
+    return fit_cascades(view, SunGrid(tuple(direction.tolist())), SCENE, SCENE, 1.0, 0.0, 4096)
 
 
 def lookups(dice, view, projection):

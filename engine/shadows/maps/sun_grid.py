@@ -1,0 +1,44 @@
+"""The grid of texels that a sun's cascades lie on, and how it follows a sun that turns."""
+
+import math
+
+from engine.shadows.maps.projections import Axes, Vector, axes_along
+
+_JUMP = math.radians(1)
+"""A sun that turns further in one frame has moved every shadow anyway, so its grid starts afresh."""
+_UNTWISTING = 0.25
+"""Radians that the grid's rows may turn back towards the world's x, for each radian that the sun turns."""
+
+
+def _dot(a: Vector, b: Vector) -> float:
+    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
+
+
+class SunGrid:
+    """Texels slide past a caster as fast as it is far from the point that the grid turns about, and sliding texels make
+    its shadow's edge boil. So each cascade's grid turns about the middle of what that cascade shows.
+    """
+
+    def __init__(self, direction: Vector) -> None:
+        self.axes: Axes = axes_along(direction)
+        self._shifts: dict[int, tuple[Axes, tuple[float, float]]] = {}
+
+    def turn_to(self, direction: Vector) -> None:
+        old_x, _, old_z = self.axes
+        if not (angle := math.dist(direction, old_z)):
+            return
+        x, y, _ = self.axes = axes_along(direction)
+        if angle > _JUMP:
+            return self._shifts.clear()
+        twist = math.atan2(_dot(old_x, y), _dot(old_x, x))
+        twist = math.copysign(max(abs(twist) - _UNTWISTING * angle, 0), twist)
+        cos, sin = math.cos(twist), math.sin(twist)
+        new_x, new_y = (tuple(a * p + b * q for p, q in zip(x, y, strict=True)) for a, b in ((cos, sin), (-sin, cos)))
+        self.axes = new_x, new_y, direction
+
+    def shift(self, split: int, pivot: Vector) -> tuple[float, float]:
+        """What a cascade adds to map x and y, in world units, so that `pivot` keeps the place that it last had."""
+        (x, y, _), (across, up) = self._shifts.get(split) or (self.axes, (0.0, 0.0))
+        shift = across + (_dot(x, pivot) - _dot(self.axes[0], pivot)), up + (_dot(y, pivot) - _dot(self.axes[1], pivot))
+        self._shifts[split] = self.axes, shift
+        return shift
