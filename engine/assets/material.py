@@ -151,7 +151,10 @@ class Material(Watched):
     occlusion_strength: float = 1.0
     emission_texture: Texture | None = None
     shader: str | None = None
-    """GLSL that defines `void paint(inout Surface surface)`, `vec3 shade(Surface surface, vec3 to_light)` or both."""
+    """GLSL that defines any of `void paint(inout Surface surface)`, `vec3 shade(Surface surface, vec3 to_light)` and
+    `vec3 displace(Vertex vertex)`."""
+    max_displacement: float = 1.0
+    """The furthest that `displace` can move a vertex, in world units. Culling relies on it, so longer moves are cut."""
 
     field_checks: ClassVar[dict[str, checks.Check]] = {
         "color": checks.rgba,
@@ -159,6 +162,7 @@ class Material(Watched):
         "emission_strength": checks.number(0),
         "alpha_mode": checks.one_of(*get_args(AlphaMode)),
         "alpha_cutoff": checks.number(0),
+        "max_displacement": checks.number(0),
         "normal_scale": checks.number(),
         "shader": checks.optional(checks.instance(str)),
         **dict.fromkeys(

@@ -30,6 +30,7 @@ from engine.geometry.arrays import BOX_CORNERS, Floats, length, normalized, plac
 from engine.geometry.posing import posed_positions
 from engine.geometry.rotations import basis_along
 from engine.levels.loading import load
+from engine.world.extraction import POSED
 
 _TOWARDS_CAMERA = normalized(np.array([0.55, 0.5, 1.0]))
 _TOWARDS_SUN = (-0.75, 1.0, 0.6)
@@ -79,11 +80,11 @@ def model_box(app: App) -> Floats:
     drawables = app.world.drawables
     if not len(drawables.drawn_rows):
         return np.array([(-1.0, 0, -1), (1, 1, 1)])
-    rigid = np.setdiff1d(drawables.drawn_rows, list(drawables.poses.by_row))
+    rigid = drawables.drawn_rows[drawables.flags[drawables.drawn_rows] & POSED == 0]
     points = [drawables.bounds[rigid].enclosure()] if len(rigid) else []
     for row in np.setdiff1d(drawables.drawn_rows, rigid).tolist():
         matrix, mesh = drawables.world_from_mesh[row], drawables.keys[drawables.draw_key[row]].mesh
-        points.append(placed(posed_positions(mesh, drawables.poses.by_row[row]), matrix))
+        points.append(placed(posed_positions(mesh, drawables.poses[row]), matrix))
     return np.array([np.concatenate(points).min(axis=0), np.concatenate(points).max(axis=0)])
 
 

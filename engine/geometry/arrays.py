@@ -17,6 +17,8 @@ PRODUCTS_AT_ONCE = 1 << 17
 """A larger matrix product wakes BLAS's threads, which then spin on the other cores for many frames."""
 _IS_HIGH = BOX_CORNERS > 0
 _SAME_COLUMN = np.eye(4)[:, None]
+_NEXT, _PREVIOUS = np.array([1, 2, 0]), np.array([2, 0, 1])
+_CROSS = np.cross(np.eye(3)[:, None], np.eye(3)).reshape(9, 3).T  # From two vectors' products to their cross product.
 
 
 def power_of_two_above(value: float) -> float:
@@ -51,6 +53,18 @@ def runs(keys: Ints) -> Iterator[tuple[int, slice]]:
         for last in [*(keys[1:] != keys[:-1]).nonzero()[0].tolist(), len(keys) - 1]:
             yield keys.item(last), slice(first, last + 1)
             first = last + 1
+
+
+def starts_of(counts: Ints) -> Ints:
+    """Where each of some runs starts, if they are laid end to end."""
+    starts: Ints = counts.cumsum() - counts
+    return starts
+
+
+def spans(starts: Ints, counts: Ints) -> Ints:
+    """The indices of several runs, one after another."""
+    indices: Ints = (starts - starts_of(counts)).repeat(counts) + np.arange(counts.sum())
+    return indices
 
 
 def is_constant(keys: Ints) -> bool:
@@ -102,6 +116,26 @@ def products(table: Floats, index: Ints, matrices: Floats) -> Floats:
             part = slice(first, min(first + PRODUCTS_AT_ONCE // wide.size, run.stop))
             np.matmul(flat[part], wide, out=result[part])
     return result.reshape(-1, 4, 4)
+
+
+def cofactors(linear: Floats) -> tuple[Floats, Floats]:
+    """Of (3, 3, n) matrices, and their determinants. An inverse is the one transposed, over the other."""
+    after, before = linear.take(_NEXT, axis=0), linear.take(_PREVIOUS, axis=0)
+    found = after.take(_NEXT, axis=1) * before.take(_PREVIOUS, axis=1)
+    found -= after.take(_PREVIOUS, axis=1) * before.take(_NEXT, axis=1)
+    return found, np.einsum("jn,jn->n", linear[0], found[0])
+
+
+def determinants(linear: Floats) -> Floats:
+    """Of (3, 3, n) matrices."""
+    crossed = wide_product(_CROSS, (linear[1, :, None] * linear[2]).reshape(9, -1))
+    found: Floats = np.einsum("in,in->n", linear[0], crossed)
+    return found
+
+
+def columns_of(matrices: Floats) -> Floats:
+    """(n, 4, 4) affine matrices as (3, 4, n), as numpy is many times faster along long rows than across short ones."""
+    return np.ascontiguousarray(matrices[:, :3].transpose(1, 2, 0))
 
 
 def grown(array: NDArray[Any], rows: int, fill: float | NDArray[Any] = 0) -> NDArray[Any]:

@@ -6,10 +6,9 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from engine.geometry.arrays import Bools, Floats, Ints, length, wide_product
+from engine.geometry.arrays import Bools, Floats, Ints, columns_of, determinants, length, wide_product
 from engine.geometry.mesh import Mesh
 
-_CROSS = np.cross(np.eye(3)[:, None], np.eye(3)).reshape(9, 3).T  # From two vectors' products to their cross product.
 # From `Bounds.numbers` to how far each box reaches along -x, -y and -z, and along x, y and z.
 _OUTWARDS = np.vstack([np.eye(3, 8, 3) - np.eye(3, 8), np.eye(3, 8, 3) + np.eye(3, 8)])
 _LOW_THEN_HIGH = np.array([[-1.0] * 3, [1.0] * 3])
@@ -77,7 +76,7 @@ class Bounds:
 
         Returns the matrices' determinants, and the most that each stretches.
         """
-        m, own = np.ascontiguousarray(matrices[:, :3].transpose(1, 2, 0)), np.ascontiguousarray(local.T)
+        m, own = columns_of(matrices), np.ascontiguousarray(local.T)
         linear, placed = m[:, :3], np.empty((8, len(rows)))
         placed[:3] = np.einsum("ijn,jn->in", linear, own[:3]) + m[:, 3]
         half = np.einsum("ijn,jn->in", np.abs(linear), own[3:6])
@@ -86,9 +85,7 @@ class Bounds:
         placed[6], placed[7] = 1, np.minimum(own[6] * stretch, np.sqrt(np.einsum("in,in->n", half, half)))
         placed[3:6] = np.minimum(half, placed[7])
         self.numbers[:, rows] = placed
-        crossed = wide_product(_CROSS, (linear[1, :, None] * linear[2]).reshape(9, -1))
-        determinants: Floats = np.einsum("in,in->n", linear[0], crossed)
-        return determinants, stretch
+        return determinants(linear), stretch
 
     def enclosure(self) -> Floats:
         """The (2, 3) corners of one box around them all. There must be at least one."""

@@ -5,7 +5,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from engine.geometry.arrays import Floats, Ints, dot, length, normalized, sum_by
+from engine.geometry.arrays import Floats, Ints, dot, length, normalized, spans, sum_by
 from engine.geometry.mesh import Mesh
 from engine.geometry.simplify import collapse
 from engine.geometry.topology import weld
@@ -79,8 +79,7 @@ def _nearest_faces(positions: Floats, faces: Ints, points: Floats, home: Ints) -
 
     def faces_at(vertices: Ints, askers: Ints) -> tuple[Ints, Ints]:
         counts = starts[vertices + 1] - starts[vertices]
-        places = (starts[vertices] - counts.cumsum() + counts).repeat(counts) + np.arange(counts.sum())
-        return askers.repeat(counts), order[places] // 3
+        return askers.repeat(counts), order[spans(starts[vertices], counts)] // 3
 
     for first in range(0, len(points), _POINTS_AT_ONCE):
         some = np.arange(first, min(first + _POINTS_AT_ONCE, len(points)))

@@ -5,7 +5,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from engine.geometry.arrays import Floats, Ints, box_corners, groups
+from engine.geometry.arrays import Floats, Ints, groups
 from engine.geometry.mesh import Mesh
 
 
@@ -24,7 +24,7 @@ def posed_positions(mesh: Mesh, pose: Pose) -> Floats:
     if pose.morph_weights is not None and mesh.morph_positions is not None:
         positions += np.tensordot(pose.morph_weights, mesh.morph_positions, 1)
     if pose.joints is not None and mesh.joints is not None:
-        joints, weights = _reach_of(mesh).influences
+        joints, weights = reach_of(mesh).influences
         blended = np.einsum("kn,knj->nj", weights, pose.joints.reshape(-1, 16).take(joints, axis=0)).reshape(-1, 4, 4)
         positions = np.einsum("nij,nj->ni", blended[:, :3, :3], positions) + blended[:, :3, 3]
     return positions
@@ -38,40 +38,31 @@ def unit_weights(weights: Floats) -> Floats:
     return result
 
 
-class _Reach:
-    """Which joints move each vertex, the box of those that each moves, and how far each morph moves any."""
+class Reach:
+    """What bounds a mesh in any pose, without a visit to its vertices.
+
+    Attributes:
+        joints: those that move any vertex; none if it is not skinned.
+        boxes: (n, 2, 3) corners, at rest, round the vertices that each of those moves, or else one round all.
+        morphs: (targets, 2, 3), the least and the most that each morph target adds to any position.
+    """
 
     def __init__(self, mesh: Mesh) -> None:
         offsets = np.zeros((0, 1, 3)) if mesh.morph_positions is None else mesh.morph_positions
-        self.morphs: Floats = np.stack([offsets.min(axis=1), offsets.max(axis=1)])
+        self.morphs: Floats = np.stack([offsets.min(axis=1), offsets.max(axis=1)], axis=1)
+        self.joints: Ints = np.zeros(0, np.intp)
+        self.boxes: Floats = mesh.bounds[None]
         if mesh.joints is not None and mesh.weights is not None:
             weights = unit_weights(mesh.weights)
             used, (vertex, slot) = weights.any(axis=0), weights.nonzero()
             self.influences: tuple[Ints, Floats] = mesh.joints.T[used], weights.T[used].astype(float)
             moved = {joint: mesh.positions[own] for joint, own in groups(mesh.joints[vertex, slot], vertex)}
-            self.joints: Ints = np.array(list(moved))
-            boxes = np.array([(points.min(axis=0), points.max(axis=0)) for points in moved.values()], float)
-            self.corners: Floats = np.ones((len(boxes), 4, 8))
-            self.corners[:, :3] = box_corners(boxes).swapaxes(1, 2)
+            self.joints = np.array(list(moved))
+            self.boxes = np.array([(points.min(axis=0), points.max(axis=0)) for points in moved.values()], float)
 
 
-_reaches: WeakKeyDictionary[Mesh, _Reach] = WeakKeyDictionary()
+_reaches: WeakKeyDictionary[Mesh, Reach] = WeakKeyDictionary()
 
 
-def _reach_of(mesh: Mesh) -> _Reach:
-    return _reaches.get(mesh) or _reaches.setdefault(mesh, _Reach(mesh))
-
-
-def posed_bounds(mesh: Mesh, pose: Pose) -> Floats:
-    """A (2, 3) box that holds the mesh in that pose, found without visiting its vertices."""
-    reach = _reach_of(mesh)
-    growth = None
-    if pose.morph_weights is not None and mesh.morph_count:
-        growth = np.sort(reach.morphs * pose.morph_weights[:, None], axis=0).sum(axis=1)
-    if pose.joints is None or mesh.joints is None:
-        return mesh.bounds if growth is None else np.array(mesh.bounds + growth)
-    corners = reach.corners
-    if growth is not None:
-        corners = corners + np.pad(box_corners(growth).T, ((0, 1), (0, 0)))
-    moved = (pose.joints.take(reach.joints, axis=0) @ corners).transpose(1, 0, 2).reshape(4, -1)[:3]
-    return np.array([moved.min(axis=1), moved.max(axis=1)])
+def reach_of(mesh: Mesh) -> Reach:
+    return _reaches.get(mesh) or _reaches.setdefault(mesh, Reach(mesh))

@@ -92,7 +92,9 @@ def _sorted_triangles(device: Device, mesh: Mesh) -> Image:
 
 def _rest_pose(device: Device, mesh: Mesh) -> Image:
     nothing = np.zeros_like(mesh.positions)
-    columns = [_padded(mesh.positions), _padded(nothing if mesh.normals is None else mesh.normals)]
+    uvs, normals = nothing if mesh.uvs is None else mesh.uvs, nothing if mesh.normals is None else mesh.normals
+    colors = np.ones((len(nothing), 4)) if mesh.colors is None else mesh.colors
+    columns = [mesh.positions, uvs[:, :1], normals, uvs[:, 1:2], colors]
     if mesh.joints is not None and mesh.weights is not None:
         weights = unit_weights(mesh.weights)
         for first in range(0, weights.shape[1], 4):

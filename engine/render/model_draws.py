@@ -110,7 +110,7 @@ def texture_defines(key: DrawKey) -> dict[str, int]:
 def surface_defines(key: DrawKey) -> dict[str, int]:
     """What a shader needs for all of a key's material."""
     return texture_defines(key) | {
-        "POSED": key.posed,
+        "POSED": key.deformed,
         "NORMALS": key.mesh.normals is not None,
         "LEANS": key.self_shadowed and key.mesh.normals is not None and not key.mesh.has_flat_normals,
         "OWNER": key.proxied,
@@ -141,14 +141,14 @@ def _hole_defines(key: DrawKey) -> dict[str, int]:
     """What a shader needs to find where a material has holes. The game's own `paint` may cut them by anything."""
     if key.paints_holes:
         return surface_defines(key)
-    return {"POSED": key.posed} | (texture_defines(key) if key.alpha != "opaque" else {})
+    return {"POSED": key.deformed} | (texture_defines(key) if key.alpha != "opaque" else {})
 
 
 def draw_depth(frame: Frame, batch: Batch, samples: int = 1, holes: bool = True) -> None:
     """Draw a batch's depth, less any `holes`, in a target with that many samples."""
     key = batch.key
     paints = holes and key.paints_holes
-    defines = _hole_defines(key) if holes else {"POSED": key.posed}
+    defines = _hole_defines(key) if holes else {"POSED": key.deformed}
     defines |= {"DEPTH_ONLY": not paints, "OWN_MATERIAL": not batch.material, "SAMPLES": samples * (samples > 1)}
     program = frame.device.use(_DEPTH, key.shader if paints else None, **defines)
     draw_batch(frame, batch, program, DEPTH_ONLY._replace(alpha_to_coverage=samples > 1))
@@ -168,4 +168,4 @@ def draw_gbuffer(frame: Frame, batch: Batch, state: RenderState, deferred: bool)
 
 def _is_flat(key: DrawKey) -> bool:
     is_one_color = not any(key.textures) and key.alpha == "opaque" and key.mesh.colors is None
-    return is_one_color and not (key.double_sided or key.posed) and key.mesh.has_flat_normals
+    return is_one_color and not (key.double_sided or key.deformed) and key.mesh.has_flat_normals

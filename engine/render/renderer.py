@@ -96,7 +96,7 @@ class Renderer:
         self.progress: Callable[[float, str], None] = lambda share, doing: None
         """Told how far ray tracing has got, which can take many seconds."""
         self._settings = RenderSettings()
-        self._started, self._frames = perf_counter(), 0
+        self._started, self._now, self._frames = perf_counter(), 0.0, 0
         self._kept: dict[tuple[World, object], _Kept] = {}
         self._targets: WeakValueDictionary[object, Targets] = WeakValueDictionary()
         self._cached_for: tuple[RenderSystem, ...] = ()
@@ -179,6 +179,8 @@ class Renderer:
     def render(self, world: World, size: tuple[int, int]) -> None:
         calls, started, stats = gl.calls, perf_counter(), Stats()
         world.sync()
+        self._now = perf_counter() - self._started if self.time is None else self.time
+        world.drawables.set_time(self._now)
         self._make_current()
         self._begin_frame()
         if (structure := (world, world.drawables.structure)) != self._prepared_for:
@@ -261,7 +263,7 @@ class Renderer:
                 camera=camera,
                 base_camera=base,
                 size=targets.size,
-                time=perf_counter() - self._started if self.time is None else self.time,
+                time=self._now,
                 world=world,
                 view=viewpoint_of(world, camera, targets.size),
                 layers=world.layers.mask(world.get(camera, Camera).layers),

@@ -13,7 +13,7 @@ from engine.world.extraction import DOUBLE_SIDED
 
 
 def has_lods(frame: Frame, key: DrawKey) -> bool:
-    plain = key.alpha == "opaque" and not (key.transmits or key.posed or key.proxied)
+    plain = not (key.has_holes or key.transparent or key.deformed or key.proxied)
     return len(key.mesh.triangles) > DENSE and plain and frame.graphics.savings.detail_levels
 
 

@@ -84,11 +84,11 @@ def _groups(frame: Frame, kept: _Kept, selection: Selection, style: int, rows: I
         if not len(mesh.topology.triangles):
             continue
         if selection.settings.extrusion == "cpu":
-            posed = _read_back(frame, kept) if key.posed else None
+            posed = _read_back(frame, kept) if key.deformed else None
             edges, caps = find_pieces(mesh, rows[places], drawables.world_from_mesh, light.vector, side, capped, posed)
             yield CasterGroup(rows[places], None, side, zfail, capped, False, key.proxied, edges, caps)
         else:
-            yield CasterGroup(rows[places], mesh, side, zfail, capped, key.posed, key.proxied)
+            yield CasterGroup(rows[places], mesh, side, zfail, capped, key.deformed, key.proxied)
 
 
 def _read_back(frame: Frame, kept: _Kept) -> tuple[Floats, Ints]:

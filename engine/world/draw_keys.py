@@ -72,6 +72,9 @@ class DrawKey(NamedTuple):
     self_shadowed: bool = False
     """Whether it casts, and so may shadow its own facets."""
     layers: int = DEFAULT
+    is_proxy: bool = False
+    displacement: float = 0.0
+    """The furthest that its shader moves a vertex, in the world."""
 
     @staticmethod
     def of(mesh: Mesh, material: Material, **more: Any) -> DrawKey:
@@ -89,8 +92,14 @@ class DrawKey(NamedTuple):
             backlit=m.diffuse_transmission > 0,
             shader=m.shader,
             strengths=(m.normal_scale, m.occlusion_strength),
+            displacement=m.max_displacement * traits_of(m.shader).displaces,
             **more,
         )
+
+    @property
+    def deformed(self) -> bool:
+        """Whether its vertices are read from `PosedVertices`."""
+        return self.posed or self.displacement > 0
 
     @property
     def transparent(self) -> bool:
@@ -104,7 +113,9 @@ class DrawKey(NamedTuple):
     @property
     def fits_gbuffer(self) -> bool:
         """Whether a colour, a normal, a roughness and a metalness say all that lighting needs of it."""
-        is_special = self.glows or self.unlit or self.backlit or self.proxied or self.shader or self.textures.occlusion
+        traits = traits_of(self.shader)
+        has_code = self.shader and (traits.paints or traits.shades or not traits.displaces)
+        is_special = self.glows or self.unlit or self.backlit or self.proxied or has_code or self.textures.occlusion
         return self.receives and self.layers == DEFAULT and not is_special
 
     @property
@@ -121,21 +132,36 @@ class DrawKey(NamedTuple):
     def paints_holes(self) -> bool:
         """Whether its own GLSL may cut holes, or change how much of it is there."""
         traits = traits_of(self.shader)
-        return traits.paints and (traits.discards or (traits.sets_alpha and self.alpha != "opaque"))
+        return (
+            traits.paints and not self.is_proxy and (traits.discards or (traits.sets_alpha and self.alpha != "opaque"))
+        )
+
+    @property
+    def paints_shadow(self) -> bool:
+        """Whether `paint` has a say in the light that gets through it."""
+        return self.paints_holes or (self.transparent and traits_of(self.shader).paints)
 
     @property
     def has_holes(self) -> bool:
         """Whether some texels may stop all light and others none."""
         texture = self.textures.color
+        if self.paints_holes and not self.transparent:
+            return True
         return not self.transmits and (
             self.alpha == "cutout" or bool(self.alpha == "blend" and texture and texture.has_alpha)
         )
 
     def as_caster(self) -> DrawKey:
         """Without all that shadows do not depend on, so that more casters are drawn together."""
-        if self.alpha == "opaque" and not self.transmits:
-            return DrawKey(self.mesh, posed=self.posed)
-        return DrawKey(self.mesh, Textures(self.textures.color), self.alpha, self.cutoff, self.transmits, self.posed)
+        is_solid = self.alpha == "opaque" and not (self.transmits or self.paints_holes)
+        look = () if is_solid else (Textures(self.textures.color), self.alpha, self.cutoff, self.transmits)
+        shader = self.shader if self.displacement or self.paints_shadow else None
+        return DrawKey(self.mesh, *look)._replace(posed=self.posed, shader=shader, displacement=self.displacement)
+
+    def as_proxy(self, mesh: Mesh, posed: bool) -> DrawKey:
+        """A proxy is solid, but sways with its model."""
+        shader = self.shader if self.displacement else None
+        return DrawKey(mesh, posed=posed, proxied=True, is_proxy=True, shader=shader, displacement=self.displacement)
 
 
 def _alpha_of(mesh: Mesh, material: Material) -> tuple[AlphaMode, float | None]:

@@ -18,7 +18,7 @@ from engine.components.proxy_mesh import ProxyMesh
 from engine.components.shadow_caster import ShadowCaster
 from engine.components.transform import Transform
 from engine.core.watched import unwatch, watch
-from engine.geometry.arrays import Bools, Floats, Ints, grown, normalized
+from engine.geometry.arrays import Bools, Floats, Ints, cofactors, columns_of, grown, length, normalized
 from engine.geometry.bounds import Bounds
 from engine.geometry.distance import furthest_from
 from engine.geometry.mesh import Mesh
@@ -26,6 +26,7 @@ from engine.geometry.simplify import simplified
 from engine.world.draw_keys import MATERIAL, NONE, DrawKey, DrawKeys, material_factors
 from engine.world.hierarchy import Hierarchy
 from engine.world.layers import LayerMasks
+from engine.world.material_code import traits_of
 from engine.world.poses import Poses
 
 Touched: TypeAlias = dict[int, dict[type, Any]]
@@ -41,8 +42,13 @@ DOUBLE_SIDED = 32
 TRANSPARENT = 64  # It is drawn blended.
 BACKLIT = 128  # Light from behind shows through it.
 SHADED = 256  # Its own GLSL shapes its shadow.
+DISPLACED = 512  # That GLSL moves its vertices.
+TIMED = 1024  # It does either by the time.
 
-_COLUMNS = "flags material proxy_margin world_from_mesh mirrored stretch local_bounds _used changed_at"
+_COLUMNS = (
+    "flags material proxy_margin world_from_mesh mirrored has_mirrored_joints stretch local_bounds changed_at "
+    "_rest_bounds _displacement _used"
+)
 _caster_fields = attrgetter(*ShadowCaster.field_checks)
 _material_fields = attrgetter(*Material.field_checks)
 _NO_MATERIAL = MATERIAL.pack()
@@ -56,6 +62,10 @@ class _Extracted(NamedTuple):
     flags: int
     material: bytes
     proxy_margin: float
+
+    @property
+    def displacement(self) -> float:
+        return max((key.displacement for key in (self.draw_key, self.shadow_key) if key), default=0)
 
     @property
     def meshes(self) -> tuple[Mesh, ...]:
@@ -82,13 +92,18 @@ class Drawables:
         """How far each row's proxy may stray from its model, in the mesh's units."""
         self.world_from_mesh: Floats = np.zeros((0, 4, 4))
         self.mirrored: Bools = np.zeros(0, bool)
+        self.has_mirrored_joints: Bools = np.zeros(0, bool)
+        """Whether some of each row's triangles may be wound the other way from the rest."""
         self.stretch: Floats = np.zeros(0)
         """The most that each row's matrix lengthens anything."""
         self.bounds = Bounds(0)
         """In the world, of the model and its proxy together."""
         self.local_bounds: Floats = np.zeros((0, 7))
         """In each mesh's own space, as `Bounds.around` gives them."""
+        self._rest_bounds: Floats = np.zeros((0, 7))
+        self._displacement: Floats = np.zeros(0)
         self._used: Bools = np.zeros(0, bool)
+        self._time: float | None = None
         self.changed_at: Ints = np.zeros(0, np.int64)
         """The `revision` at which each row last moved, bent or changed in any other way."""
         self.revision = 0
@@ -114,11 +129,11 @@ class Drawables:
     def extract(self, touched: Touched, moved: Ints) -> None:
         self._grow(len(self._hierarchy))
         reread = self._read(touched) if touched else []
-        bent = self.poses.update()
+        bent = self.poses.update(moved)
         rows = moved[self._used.take(moved)]
-        if reread or bent:
+        if reread or len(bent):
             is_changed = np.zeros(len(self), bool)
-            is_changed[rows] = is_changed[reread + bent] = True
+            is_changed[rows] = is_changed[reread] = is_changed[bent] = True
             rows = is_changed.nonzero()[0]
         if not len(rows):
             return
@@ -129,6 +144,13 @@ class Drawables:
             self.drawn_rows = (self.draw_key != NONE).nonzero()[0]
             self.caster_rows = (self.shadow_key != NONE).nonzero()[0]
         self._place(rows)
+
+    def set_time(self, time: float) -> None:
+        """The seconds that shaders see. Shapes and shadows that depend on them change with them."""
+        if self.any_flags & TIMED and time != self._time:
+            self.revision += 1
+            self.changed_at[self.flags & TIMED != 0] = self.revision
+        self._time = time
 
     def _grow(self, rows: int) -> None:
         if rows > len(self):
@@ -153,7 +175,7 @@ class Drawables:
         old_rows = [self._forget(entity) for entity in self._known.keys() & touched.keys()]
         cleared = np.array(old_rows, np.intp)
         self.draw_key[cleared] = self.shadow_key[cleared] = NONE
-        self.flags[cleared] = self._used[cleared] = 0
+        self.flags[cleared] = self._used[cleared] = self.has_mirrored_joints[cleared] = 0
 
         for entity, row, place in found:
             components = touched[entity]
@@ -170,14 +192,15 @@ class Drawables:
             self.draw_key[at], self.shadow_key[at], self.flags[at] = np.array(numbers)[own].T
             self.material[at] = np.frombuffer(b"".join(kind.material for kind in kinds), MATERIAL.dtype)[own]
             self.proxy_margin[at] = np.array([kind.proxy_margin for kind in kinds])[own]
-            self.local_bounds[at], self._used[at] = np.array([Bounds.around(kind.meshes) for kind in kinds])[own], True
+            self._displacement[at] = np.array([kind.displacement for kind in kinds])[own]
+            self._rest_bounds[at], self._used[at] = np.array([Bounds.around(kind.meshes) for kind in kinds])[own], True
         if old_rows:
             self.keys.keep_only(self.draw_key, self.shadow_key)
         return old_rows + [row for _, row, _ in found]
 
     def _forget(self, entity: int) -> int:
         row, material = self._known.pop(entity)
-        if row in self.poses.by_row:
+        if row in self.poses:
             self.poses.remove(row)
         if material:
             unwatch(material, entity, self._touched)
@@ -202,29 +225,47 @@ class Drawables:
             }
             drawn = DrawKey.of(model.mesh, model.material, posed=bends(model.mesh), layers=layers, **shadowing)
         if proxy:
-            shadow = DrawKey(proxy, posed=bends(proxy), proxied=True)
+            shadow = (drawn or DrawKey(proxy)).as_proxy(proxy, bends(proxy))
         elif casts and drawn:
             shadow = drawn.as_caster()
         if model and not model.visible:
             drawn = None
-        flags = 0
-        if drawn:
-            flags |= POSED * drawn.posed | DOUBLE_SIDED * drawn.double_sided | TRANSPARENT * drawn.transparent
-            flags |= BACKLIT * drawn.backlit
-        if shadow and caster:
-            flags |= POSED * shadow.posed | PROXIED * shadow.proxied | TRANSLUCENT * shadow.transparent
-            flags |= (CUTOUT | SKIP_CUTOUT * (caster.cutouts == "skip")) * shadow.has_holes
+        flags = _flags(drawn, shadow, bool(caster and caster.cutouts == "skip"))
         margin = _margin(drawn, shadow) if drawn and shadow and proxy else 0
         return _Extracted(drawn, shadow, flags, material_factors(model.material) if model else _NO_MATERIAL, margin)
 
     def _place(self, rows: Ints) -> None:
         matrices = self._hierarchy.world_from_local.take(rows, axis=0)
-        if self.any_flags & POSED:
-            for place in (self.flags[rows] & POSED).nonzero()[0].tolist():
-                matrices[place], self.local_bounds[rows[place]] = self.poses.placement(int(rows[place]))
-        self.world_from_mesh[rows] = matrices
-        determinants, self.stretch[rows] = self.bounds.place(rows, self.local_bounds.take(rows, axis=0), matrices)
+        local = self._rest_bounds.take(rows, axis=0)
+        if self.any_flags & POSED and len(posed := (self.flags.take(rows) & POSED).nonzero()[0]):
+            own = rows.take(posed)
+            matrices[posed], local[posed], self.has_mirrored_joints[own] = self.poses.placements(own)
+        if self.any_flags & DISPLACED:
+            local[:, 3:] += _in_mesh_space(self._displacement.take(rows), matrices)
+        self.world_from_mesh[rows], self.local_bounds[rows] = matrices, local
+        determinants, self.stretch[rows] = self.bounds.place(rows, local, matrices)
         self.mirrored[rows] = determinants < 0
+
+
+def _in_mesh_space(distances: Floats, matrices: Floats) -> Floats:
+    """(n, 4): what half sizes and a radius must grow by, to hold moves of these lengths in the world."""
+    across, determinants = cofactors(columns_of(matrices)[:, :3])
+    growth = np.sqrt((across * across).sum(axis=0)) * distances / np.where(determinants, abs(determinants), np.inf)
+    return np.column_stack([*growth, length(growth.T)])
+
+
+def _flags(drawn: DrawKey | None, shadow: DrawKey | None, skips_cutouts: bool) -> int:
+    flags = 0
+    for key in filter(None, (drawn, shadow)):
+        flags |= POSED * key.posed | DISPLACED * (key.displacement > 0)
+    if drawn:
+        flags |= DOUBLE_SIDED * drawn.double_sided | TRANSPARENT * drawn.transparent | BACKLIT * drawn.backlit
+    if shadow:
+        flags |= PROXIED * shadow.proxied | TRANSLUCENT * shadow.transparent | SHADED * (shadow.shader is not None)
+        flags |= (CUTOUT | SKIP_CUTOUT * skips_cutouts) * shadow.has_holes
+    if flags & (DISPLACED | SHADED) and (coded := drawn or shadow) and traits_of(coded.shader).reads_time:
+        flags |= TIMED
+    return flags
 
 
 def _kind_of(components: dict[type, Any], layers: int) -> object:
@@ -240,7 +281,7 @@ def _margin(model: DrawKey, proxy: DrawKey) -> float:
     """With a little to spare, since the distance is sampled, and is measured at rest."""
     if model.posed and not proxy.posed:  # The model may be anywhere within it.
         return proxy.mesh.radius
-    return furthest_from(model.mesh, proxy.mesh) * (1.5 if model.posed else 1.1)
+    return furthest_from(model.mesh, proxy.mesh) * (1.5 if model.deformed else 1.1)
 
 
 def _proxy_of(model: Model | None, proxy: ProxyMesh | None) -> Mesh | None:

@@ -1,38 +1,51 @@
 """The pose of each skinned or morphed entity, read from its bones and weights."""
 
-import math
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
 
 from engine.components.deformers import Morph, Skin
 from engine.core.errors import UsageError
-from engine.geometry.arrays import Floats, Ints
+from engine.geometry.arrays import Bools, Floats, Ints
 from engine.geometry.mesh import Mesh
-from engine.geometry.posing import Pose, posed_bounds
+from engine.geometry.posing import Pose
 from engine.world.hierarchy import Hierarchy
+from engine.world.skeletons import Part, PoseBatch, Skeletons
 
-
-@dataclass
-class _Bent:
-    meshes: tuple[Mesh, ...]
-    skin: Skin | None
-    morph: Morph | None
-    bones: Ints
-    """Their rows, which hold for as long as `Hierarchy.entity` shows the same entities there."""
-    bone_entities: bytes = b""
-    state: bytes = b""
+_NO_ROWS = np.zeros(0, np.intp)
 
 
 class Poses:
-    """A skinned entity is posed in the space of its first bone; one that only morphs, in its own."""
+    """Poses the skeletons that have changed, in one batch. The parts of one character share their bones."""
 
     def __init__(self, hierarchy: Hierarchy, describe: Callable[[int], str]) -> None:
         self._hierarchy, self._describe = hierarchy, describe
-        self._bent: dict[int, _Bent] = {}
-        self._placements: dict[int, tuple[Floats, tuple[float, ...]]] = {}
-        self.by_row: dict[int, Pose] = {}
+        self._parts: dict[int, Part] = {}
+        self._tables: Skeletons | None = None
+        self.joints: Floats = np.zeros((0, 3, 4))
+        """Of every skeleton, from a mesh's space to its posed space."""
+        self.weights: Floats = np.zeros(0)
+        """Of every morph."""
+
+    @property
+    def by_row(self) -> "Poses":
+        return self
+
+    def __contains__(self, row: int) -> bool:
+        return row in self._parts
+
+    def __getitem__(self, row: int) -> Pose:
+        """It is the same object until the pose changes."""
+        tables, part = self._tables, self._part_of_row.item(row)
+        assert tables
+        if (pose := self._poses.item(part)) is None:
+            skeleton, own = tables.skeleton[part], tables.parts[part]
+            joints = np.tile(np.eye(4), (len(own.bones), 1, 1))
+            joints[:, :3] = self.joints[tables.first_bone[skeleton] :][: len(joints)]
+            weights = None if own.weights is None else self.weights[tables.first_weight[part] :][: len(own.morphs)]
+            pose = self._poses[part] = Pose(joints if own.is_skinned else None, weights)
+        assert isinstance(pose, Pose)
+        return pose
 
     def bends(self, entity: int, mesh: Mesh, skin: Skin | None, morph: Morph | None) -> bool:
         """Whether these components act on the mesh. Raises if they do not fit it."""
@@ -45,50 +58,64 @@ class Poses:
         return bool((skin and mesh.joints is not None) or (morph and mesh.morph_count))
 
     def add(self, row: int, meshes: tuple[Mesh, ...], skin: Skin | None, morph: Morph | None) -> None:
-        skinned = any(mesh.joints is not None for mesh in meshes)
-        self._bent[row] = _Bent(meshes, skin if skinned else None, morph, np.zeros(0, np.intp))
+        self._parts[row], self._tables = Part(self._hierarchy.entity.item(row), meshes, skin, morph), None
 
     def remove(self, row: int) -> None:
-        for table in (self._bent, self._placements, self.by_row):
-            table.pop(row, None)
+        del self._parts[row]
+        self._tables = None
 
-    def placement(self, row: int) -> tuple[Floats, tuple[float, ...]]:
-        """The matrix from the row's posed space to the world, and its bounds there as `Bounds.around` gives them."""
-        return self._placements[row]
+    def placements(self, rows: Ints) -> tuple[Floats, Floats, Bools]:
+        """These rows' matrices from posed space to the world, their bounds there, and which have mirrored joints."""
+        parts = self._part_of_row.take(rows)
+        return self._world_from_posed.take(parts, axis=0), self._bounds.take(parts, axis=0), self._mirrored.take(parts)
 
-    def update(self) -> list[int]:
+    def starts(self, rows: Ints) -> tuple[Ints, Ints]:
+        """Where these rows' own start in `joints` and in `weights`; -1 for none."""
+        tables, parts = self._tables, self._part_of_row.take(rows)
+        assert tables
+        first_joint = np.where(tables.is_skinned, tables.first_bone, -1).take(tables.skeleton.take(parts))
+        return first_joint, np.where(tables.weight_count, tables.first_weight, -1).take(parts)
+
+    def update(self, moved: Ints) -> Ints:
         """Pose again what has changed, and return those rows."""
-        changed = []
-        for row, bent in self._bent.items():
-            own = self._hierarchy.world_from_local[row]
-            bones = self._hierarchy.world_from_local.take(self._bone_rows(row, bent), axis=0)
-            weights = bent.morph.weights.copy() if bent.morph else None
-            state = own.tobytes() + bones.tobytes() + (b"" if weights is None else weights.tobytes())
-            if state != bent.state:
-                bent.state = state
-                self._pose(row, bent, own.copy(), bones, weights)
-                changed.append(row)
+        if not self._parts:
+            return _NO_ROWS
+        tables, hierarchy = self._tables or self._lay_out(), self._hierarchy
+        is_moved = np.zeros(len(hierarchy), bool)
+        is_moved[moved] = True
+        is_stale = self._find_bones(tables) | is_moved.take(self._bone_rows)
+        chosen = np.logical_or.reduceat(is_stale, tables.first_bone)
+        if tables.weights:
+            old, self.weights = self.weights, np.concatenate(tables.weights)
+            chosen[tables.skeleton.take(tables.weight_part[old != self.weights])] = True
+        if not chosen.any():
+            return _NO_ROWS
+        if not self._batch or self._batch.chosen != chosen.tobytes():
+            self._batch: PoseBatch | None = PoseBatch(tables, chosen)
+        batch, parts = self._batch, self._batch.parts
+        bones = hierarchy.world_from_local.take(self._bone_rows.take(batch.bones), axis=0)
+        posed = batch.pose(bones, self.weights)
+        self.joints[batch.bones], self._world_from_posed[parts], self._bounds[parts], self._mirrored[parts] = posed
+        self._poses[parts] = None
+        return tables.rows.take(parts)
+
+    def _lay_out(self) -> Skeletons:
+        tables = self._tables = Skeletons(self._parts)
+        count, self._batch = len(tables.parts), None
+        self._part_of_row: Ints = np.zeros(tables.rows.max() + 1, np.intp)
+        self._part_of_row[tables.rows] = np.arange(count)
+        self.joints, self.weights = np.zeros((len(tables.bones), 3, 4)), np.zeros(len(tables.morphs))
+        self._world_from_posed: Floats = np.zeros((count, 4, 4))
+        self._bounds: Floats = np.zeros((count, 7))
+        self._mirrored: Bools = np.zeros(count, bool)
+        self._poses = np.full(count, None, object)
+        self._bone_rows: Ints = np.full(len(tables.bones), -1)
+        return tables
+
+    def _find_bones(self, tables: Skeletons) -> Bools:
+        """Returns which bones are at other rows than they were."""
+        hierarchy, old = self._hierarchy, self._bone_rows.copy()
+        if len(lost := ((hierarchy.entity.take(old) != tables.bones) | (old < 0)).nonzero()[0]):
+            self._bone_rows[lost] = [*map(hierarchy.rows.get, tables.bones[lost].tolist(), tables.stand_ins[lost])]
+        changed: Bools = old != self._bone_rows
         return changed
-
-    def _bone_rows(self, row: int, bent: _Bent) -> Ints:
-        """A bone that has been destroyed is stood in for by the entity itself."""
-        hierarchy = self._hierarchy
-        if bent.skin and (not len(bent.bones) or hierarchy.entity[bent.bones].tobytes() != bent.bone_entities):
-            bent.bones = np.array([hierarchy.rows.get(joint, row) for joint in bent.skin.joints])
-            bent.bone_entities = np.array(bent.skin.joints, np.intp).tobytes()
-        return bent.bones
-
-    def _pose(self, row: int, bent: _Bent, world_from_posed: Floats, bones: Floats, weights: Floats | None) -> None:
-        joints = None
-        if bent.skin:
-            world_from_mesh = bones @ bent.skin.inverse_binds
-            # An unskinned proxy follows the first bone. One that is scaled to nothing lends only its position.
-            world_from_posed = world_from_mesh[0].copy()
-            if abs(np.linalg.det(world_from_posed)) < 1e-24:
-                world_from_posed[:3, :3] = np.eye(3)
-            joints = np.linalg.inv(world_from_posed) @ world_from_mesh
-        pose = self.by_row[row] = Pose(joints, weights)
-        corners = [corner for mesh in bent.meshes for corner in posed_bounds(mesh, pose).tolist()]
-        spans = [(min(values), max(values)) for values in zip(*corners, strict=True)]
-        half = [(high - low) / 2 for low, high in spans]
-        self._placements[row] = world_from_posed, (*((low + high) / 2 for low, high in spans), *half, math.hypot(*half))

@@ -42,9 +42,32 @@ def grass() -> Material:
     return Material("white", roughness=1, texture=textures.turf())
 
 
+_BREEZE = """
+vec3 displace(Vertex vertex) {
+    vec3 at = vertex.position;
+    float gust = sin(1.1 * vertex.time + 0.3 * at.x) + 0.4 * sin(2.3 * vertex.time + 0.7 * at.z);
+    vec3 rustle = sin(4.0 * vertex.time + 5.0 * at.yzx);
+    return vec3(0.035, 0.0, 0.015) * gust * (vertex.mesh_position.y - 1.6) + 0.02 * rustle;
+}
+"""
+_RIPPLE = """
+vec3 displace(Vertex vertex) {
+    float drop = -vertex.mesh_position.y;
+    float wave = sin(2.2 * vertex.time - 2.6 * drop + 1.3 * (vertex.position.x + vertex.position.z));
+    return vertex.normal * 0.06 * drop * (1.0 + wave);
+}
+"""
+
+
+def cloth(color: str) -> Material:
+    """For a banner that hangs from its origin, with a wall behind it."""
+    return Material(color, roughness=0.9, double_sided=True, shader=_RIPPLE, max_displacement=0.3)
+
+
 @cache
 def foliage() -> Material:
-    return Material("white", roughness=0.8, texture=textures.leaves(), double_sided=True)
+    leaves = textures.leaves()
+    return Material("white", roughness=0.8, texture=leaves, double_sided=True, shader=_BREEZE, max_displacement=0.25)
 
 
 @cache

@@ -45,6 +45,16 @@ def thicket(color: str) -> Mesh:
 
 
 @cache
+def banner() -> Mesh:
+    """A pointed strip that hangs from its origin, in enough pieces to ripple."""
+    x, drop = np.meshgrid(np.linspace(-0.45, 0.45, 5), np.linspace(0, 1, 13))
+    points = np.column_stack([x.ravel(), (drop * (0.4 * abs(x) / 0.45 - 2.3)).ravel(), np.zeros(x.size)])
+    corners = np.arange(x.size).reshape(x.shape)[:-1, :-1].reshape(-1, 1)
+    triangles = corners + np.array([0, 5, 1, 1, 5, 6])
+    return Mesh(points, triangles.reshape(-1, 3), normals=np.tile((0, 0, 1), (x.size, 1)))
+
+
+@cache
 def column(height: float, radius: float, color: str, sides: int = 12) -> Mesh:
     foot = [(1.5 * radius, 0), (1.5 * radius, 0.5 * radius), (radius, radius)]
     head = [(0.85 * radius, height - 1.2 * radius), (1.5 * radius, height - 0.4 * radius), (1.5 * radius, height)]

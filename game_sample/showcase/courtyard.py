@@ -114,12 +114,13 @@ def _build_walls(app: App) -> None:
     turrets: list[tuple[float, float, Triple]] = [(1.3, 6.6, (-9.6, 0, -9.9)), (1.3, 6.6, (9.9, 0, -9.9))]
     turrets += [(1.6, 10, (-5, 0, -17)), (1.6, 10, (7, 0, -17))]
     spawn_solid(app, tiled((props.turret(*sizes, STONE, SLATE) for sizes in turrets), 4), materials.masonry())
-    banner = band([(-0.45, -1.9), (0, -2.3), (0.45, -1.9)], [(-0.45, 0), (0, 0), (0.45, 0)], 0.03)
-    cloth = [placed(banner, (_GATE_X + x, 4.3, -8.85), color="#b02a35") for x in (-2.7, 2.7)]
-    cloth += [block((1.15, 0.07, 0.07), (_GATE_X + x, 4.3, -8.85), "#3c2a20") for x in (-2.7, 2.7)]
-    cloth += [placed(banner, (-8.72, 5.6, z), (0, 90, 0), 1.3, "#d8323c") for z in (4.5, 8.2)]
-    cloth.append(placed(band(arch_curve(1.46, 2.4), arch_curve(1.8, 2.4), 1.14), (_GATE_X, 0, -edge), color=TRIM))
-    spawn_solid(app, Mesh.merged(cloth), materials.PAINT)
+    hung = [Transform((_GATE_X + x, 4.3, -8.85)) for x in (-2.7, 2.7)]
+    hung += [Transform((-8.72, 5.6, z), (0, 90, 0), 1.3) for z in (4.5, 8.2)]
+    for place in hung:
+        spawn_solid(app, props.banner(), materials.cloth("#c42e38"), place)
+    trim = [block((1.15, 0.07, 0.07), (_GATE_X + x, 4.3, -8.85), "#3c2a20") for x in (-2.7, 2.7)]
+    trim.append(placed(band(arch_curve(1.46, 2.4), arch_curve(1.8, 2.4), 1.14), (_GATE_X, 0, -edge), color=TRIM))
+    spawn_solid(app, Mesh.merged(trim), materials.PAINT)
     for at, yaw in (((-2.2, 0.6, -8.2), 8), ((-0.8, 0.6, -8.1), -12)):
         spawn_solid(app, props.crate(), materials.PAINT, Transform(at, (0, yaw, 0), 0.8))
 

@@ -101,7 +101,7 @@ def character():
         "TEXCOORD_0": file.accessor([(0, 0), (1, 0), (0, 1)]),
         "NORMAL": file.accessor([(0, 0, 1)] * 3),
     }
-    use = {"index": file.texture(sampler=file.add("samplers", wrapS=33071))}
+    use = {"index": file.texture([[(255, 0, 0, 200)]], sampler=file.add("samplers", wrapS=33071))}
     use["extensions"] = {"KHR_texture_transform": {"offset": [0.5, 0], "rotation": 0.3}}
     material = file.add("materials", pbrMetallicRoughness={"baseColorTexture": use}, alphaMode="MASK")
     bulge = [{"POSITION": file.accessor([(0, 0, 0), (0, 0, 0), (0, 0, 1)])}]

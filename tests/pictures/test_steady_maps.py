@@ -78,12 +78,13 @@ def test_neither_far_lamps_nor_a_turn_of_the_camera_change_a_near_lamp_s_shadow(
 @pytest.mark.parametrize("source", [(1, 2, 0), (-1, 2, 0), (0, 2, 1), (0, 1, -1), (0, 1, 0)])
 def test_penumbrae_keep_their_width_with_the_sun_along_the_axes(app, name, source):
     eye(app, (0, 4, 6))
-    floor(app, casts=False)
+    ground = floor(app, casts=False)
     caster(app, Mesh.box((1.5, 0.1, 1.5)), (0, 1.5, 0))
     sun, areas = app.get(light(app, None, at=source, source_radius=4), LightSource), []
+    on_ground = trace(app).entity == ground
     for sun.shadows in (PRESETS[name], PRESETS["traced"]):
-        areas.append((0.5 - np.abs(visibility(app) - 0.5)).sum())
-    assert areas[0] == pytest.approx(areas[1], rel=0.2)
+        areas.append((0.5 - np.abs(visibility(app) - 0.5))[on_ground].sum())
+    assert areas[0] == pytest.approx(areas[1], rel=0.15)
 
 
 @over(MAPS | {"wide": ShadowMaps(width=9)})

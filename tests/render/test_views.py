@@ -169,7 +169,7 @@ def test_layers_pass_down_to_whatever_is_carried_until_it_is_dropped(app):
     ):
         assert app.screenshot().any() == is_seen
     for parent, is_seen in ((None, False), (hand, True)):
-        app.spawn(Transform(parent=parent), Particles.puff())
+        app.spawn(Transform(parent=parent), Particles(burst=20, glow=2))
         app.step()
         assert app.screenshot().any() == is_seen
 

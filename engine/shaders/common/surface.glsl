@@ -17,6 +17,16 @@ struct Surface {
     float time;
 };
 
+// What its `displace` is given.
+struct Vertex {
+    vec3 position;
+    vec3 normal;
+    vec3 mesh_position;
+    vec2 uv;
+    vec4 color;
+    float time;
+};
+
 float fifth_power(float x) {
     return x * x * x * x * x;
 }

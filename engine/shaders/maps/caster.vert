@@ -21,6 +21,11 @@ void main() {
     MATERIAL = CasterMaterial(caster.color, caster.alpha_cutoff, caster.transmission);
     tint = MESH_COLOR;
 #endif
+#ifdef PAINTS
+    world_position = mesh_position(caster.first_posed) * caster.world_from_mesh;
+    vec2 lean;
+    world_normal = turned_normal(mesh_normal(caster.first_posed), caster.world_from_mesh, 0.0, lean);
+#endif
 #ifdef TINT
     linear_depth = caster.lamp_range > 0.0 ? clip.w / caster.lamp_range : 0.5 + 0.5 * clip.z;
     pane_depth = caster.pane_depth * (caster.lamp_range > 0.0 ? linear_depth : 1.0);

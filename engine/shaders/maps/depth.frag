@@ -4,18 +4,20 @@
 #define VARYING in
 #include "maps/varyings.glsl"
 
-#if defined(CUTOUT) || defined(BLEND)
-#include "common/holes.glsl"
+#ifdef SEE_THROUGH
+#include "maps/caster_color.glsl"
 #endif
 
 out float stored_owner;
 
 void main() {
 #if defined(BLEND)
-    if (base_color(MATERIAL.color * tint, uvs).a < 0.9) discard;  // Fainter texels are left to the tints.
+    if (caster_color().a < 0.9) discard;  // Fainter texels are left to the tints.
 #elif defined(CUTOUT)
-    float share = solid_share(base_color(MATERIAL.color * tint, uvs).a);
+    float share = solid_share(caster_color().a);
     if (is_hole(share, phase)) discard;
+#elif defined(PAINTS)
+    caster_color();  // It may discard.
 #endif
     stored_owner = owner / MOST_OWNERS;
 }

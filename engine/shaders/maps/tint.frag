@@ -3,7 +3,7 @@
 
 #define VARYING in
 #include "maps/varyings.glsl"
-#include "common/holes.glsl"
+#include "maps/caster_color.glsl"
 
 uniform sampler2DRect atlas_depths;
 uniform sampler2DRect source;  // The layer that this one is peeled from.
@@ -11,7 +11,7 @@ uniform sampler2DRect source;  // The layer that this one is peeled from.
 out vec4 glass;
 
 void main() {
-    vec4 texel = base_color(MATERIAL.color * tint, uvs);
+    vec4 texel = caster_color();
     texel.a = opacity(texel.a);
     if (texel.a < 0.004) discard;
     glass = vec4(transmittance(texel, MATERIAL.transmission), linear_depth);

@@ -1,5 +1,5 @@
 // What caster.vert hands on.
-#if defined(CUTOUT) || defined(BLEND) || defined(TINT)
+#if defined(CUTOUT) || defined(BLEND) || defined(TINT) || defined(PAINTS)
 #define SEE_THROUGH
 struct CasterMaterial {
     vec4 color;
@@ -8,7 +8,7 @@ struct CasterMaterial {
 };
 VARYING vec4 uvs;
 flat VARYING float phase;
-#if defined(COVERAGE_MAP) && !defined(TINT)  // That says all.
+#if defined(COVERAGE_MAP) && !defined(TINT) && !defined(PAINTS)  // That says all.
 const CasterMaterial MATERIAL = CasterMaterial(vec4(1.0), 0.5, 0.0);
 const vec4 tint = vec4(1.0);
 #else
@@ -16,6 +16,10 @@ const vec4 tint = vec4(1.0);
 flat VARYING CasterMaterial MATERIAL;
 VARYING vec4 tint;
 #endif
+#endif
+#ifdef PAINTS
+VARYING vec3 world_position;
+VARYING vec3 world_normal;
 #endif
 #ifdef TINT
 VARYING float linear_depth;

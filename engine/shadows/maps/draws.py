@@ -28,8 +28,9 @@ CASTER_INSTANCE = InstanceLayout(
     alpha_cutoff="float",
     transmission="float",
     pane_depth="float",  # In linear depth; for a lamp, at its range.
+    world_from_mesh="mat3x4",
 )
-_PLAIN, _BRIEF = (CASTER_INSTANCE.up_to(field) for field in ("owner", "color"))
+_PLAIN, _BRIEF, _COLORED = (CASTER_INSTANCE.up_to(field) for field in ("owner", "color", "world_from_mesh"))
 _PANE_TEXELS = 16
 _CULLED = None, "BACK", "FRONT"  # For each of `Faces`.
 
@@ -78,7 +79,7 @@ def map_draws(frame: Frame, tiles: Tiles, pairs: tuple[Ints, Ints], tints: bool 
 
 def _hides_back(frame: Frame, tiles: Tiles, key: DrawKey, places: Ints, rows: Ints) -> bool:
     """A sun is outside everything, so it never sees the back faces of a solid."""
-    if key.alpha != "opaque" or key.transmits or key.posed or not frame.graphics.savings.solids:
+    if key.has_holes or key.transparent or key.deformed or not frame.graphics.savings.solids:
         return False
     by_lamps = tiles.has_lamps and tiles.lamp_range.take(places).any()
     return not by_lamps and key.mesh.topology.solid and not np.count_nonzero(frame.drawables.mirrored.take(rows))
@@ -86,10 +87,13 @@ def _hides_back(frame: Frame, tiles: Tiles, key: DrawKey, places: Ints, rows: In
 
 def _instances(frame: Frame, tiles: Tiles, key: DrawKey, places: Ints, rows: Ints, tints: bool) -> Floats:
     has_material = tints or (key.has_holes and key.cutoff is None)
-    dtype = CASTER_INSTANCE.dtype if has_material else _BRIEF if key.has_holes or key.proxied or key.posed else _PLAIN
+    dtype = _COLORED if has_material else _BRIEF if key.has_holes or key.proxied or key.deformed else _PLAIN
+    dtype = CASTER_INSTANCE.dtype if key.paints_shadow else dtype
     instances, matrices = np.zeros(len(rows), dtype), frame.drawables.world_from_mesh.take(rows, axis=0)
     instances["tile_from_mesh"] = products(tiles.tile_from_world, places, matrices)
     instances["tile"] = tiles.placements.take(places, axis=0)
+    if key.paints_shadow:
+        instances["world_from_mesh"] = matrices[:, :3]
     if key.proxied:
         instances["owner"] = owners(rows)
     if tints:
@@ -107,12 +111,16 @@ def _instances(frame: Frame, tiles: Tiles, key: DrawKey, places: Ints, rows: Int
 def submit(frame: Frame, draws: list[MapDraw], **more: int) -> None:
     posed = bind_poses(frame) if draws else None
     for key, mesh, tints, state, rows, instances in draws:
-        defines: dict[str, int] = {"POSED": key.posed, "OWNER": key.proxied, "TINT": tints, **more}
+        defines: dict[str, int] = {"POSED": key.deformed, "OWNER": key.proxied, "TINT": tints, **more}
         if tints or key.has_holes:
             defines |= texture_defines(key)
-        if key.posed and posed:
+        if key.paints_shadow:
+            defines |= {"PAINTS": 1, "NORMALS": key.mesh.normals is not None}
+        if key.deformed and posed:
             instances["first_posed"] = posed.shadow_start[rows]
-        program = frame.device.use(_TINT_SHADER if tints else _DEPTH_SHADER, **defines)
+        program = frame.device.use(
+            _TINT_SHADER if tints else _DEPTH_SHADER, key.shader if key.paints_shadow else None, **defines
+        )
         if key.textures.color:
             frame.textures.bind(key, program)
         frame.device.set_state(state)

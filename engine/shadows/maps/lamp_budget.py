@@ -5,7 +5,7 @@ All sizes are powers of two, and are held as their exponents: levels.
 
 import numpy as np
 
-from engine.geometry.arrays import Floats, Ints
+from engine.geometry.arrays import Floats, Ints, starts_of
 
 SMALLEST, LARGEST = 5, 10
 _SLACK = 0.3
@@ -14,6 +14,8 @@ _ROOM_TO_GROW = 0.8
 """A lamp that has given way grows back only while the atlas would stay under this share of its budget."""
 _HEAD_START = 1.2
 """How much nearer than another a lamp must come to take its place."""
+_NEARER_A_STEP = 2.0
+"""A lamp gives up a second level before one this much nearer gives up its first."""
 
 
 class LampBudget:
@@ -35,12 +37,17 @@ class LampBudget:
         if full.sum() <= budget * (_ROOM_TO_GROW if self._cut.any() else 1):
             self._cut[:] = 0
             return wanted
-        order = (distances * _HEAD_START**self._cut).argsort(kind="stable")
-        sure = np.maximum(LARGEST - np.ceil(np.log2(np.arange(len(order)) + 1) / 2).astype(int), SMALLEST)
-        cut = np.maximum(wanted[order] - sure, 0)
-        least = full[order] / 4.0**cut
-        used = least.sum() + (full[order] - least).cumsum()
-        self._cut[order] = cut * (used > np.where(self._cut[order], _ROOM_TO_GROW, 1) * budget)
+        rank = (distances * _HEAD_START**self._cut).argsort(kind="stable").argsort()
+        sure = np.maximum(LARGEST - np.ceil(np.log2(rank + 1) / 2).astype(int), SMALLEST)
+        # Each step takes one lamp down a level, and so frees three quarters of what it has left.
+        lamp, step = (np.arange(LARGEST) < (wanted - sure)[:, None]).nonzero()
+        was_taken = step < self._cut.take(lamp)
+        order = (-distances.take(lamp) * _HEAD_START**was_taken / _NEARER_A_STEP**step).argsort(kind="stable")
+        freed = (0.75 * full.take(lamp) / 4.0**step).take(order)
+        used = full.sum() - starts_of(freed)
+        is_needed = used > np.where(was_taken.take(order), _ROOM_TO_GROW, 1) * budget
+        self._cut = np.zeros_like(wanted)
+        np.maximum.at(self._cut, lamp.take(order)[is_needed], step.take(order)[is_needed] + 1)
         levels: Ints = wanted - self._cut
         return levels
 

@@ -36,8 +36,8 @@ class Styles:
         facts = np.zeros((3, drawables.keys.table_size), int)
         for number in np.bincount(numbers[self.casts]).nonzero()[0].tolist():
             key = drawables.keys[number]
-            solid = frame.graphics.savings.solids and not key.posed and key.mesh.topology.solid
-            facts[:, number] = solid, key.mesh.topology.depth_complexity, not (key.posed or has_lods(frame, key))
+            solid = frame.graphics.savings.solids and not key.deformed and key.mesh.topology.solid
+            facts[:, number] = solid, key.mesh.topology.depth_complexity, not (key.deformed or has_lods(frame, key))
         solid, complexity, keeps_shape = facts.take(numbers, axis=1)
 
         # A z-pass volume needs no caps if its caster hides them, which it cannot if it is unseen or seen through.

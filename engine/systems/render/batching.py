@@ -7,7 +7,7 @@ from engine.render.frame import Frame
 from engine.render.model_draws import MATRIX_ONLY, RowRecords, back_then_front, full_instances
 from engine.render.records import Batch, DrawLists, PosedVertices, VisibleSet
 from engine.render.systems import RenderSystem
-from engine.world.extraction import TRANSPARENT
+from engine.world.extraction import POSED, TRANSPARENT
 
 
 def _matrices(frame: Frame) -> RowRecords:
@@ -44,8 +44,11 @@ class BatchingSystem(RenderSystem):
 
 
 def _kinds(frame: Frame, rows: Ints) -> Ints:
-    """Each row's draw key, and in the lowest bit whether it is mirrored."""
-    kinds: Ints = frame.drawables.draw_key.take(rows) * 2 + frame.drawables.mirrored.take(rows)
+    """Each row's draw key, and in the two lowest bits whether some joints are mirrored, and whether it is."""
+    drawables = frame.drawables
+    kinds: Ints = drawables.draw_key.take(rows) * 4 + drawables.mirrored.take(rows)
+    if drawables.any_flags & POSED:
+        kinds += 2 * drawables.has_mirrored_joints.take(rows)
     return kinds
 
 
@@ -58,8 +61,10 @@ def _batches(frame: Frame, rows: Ints, kinds: Ints) -> list[tuple[int, Batch]]:
         [],
     )
     for kind, run in runs(kinds):
-        key, material, instances = keys[kind // 2], keys.shared_material[kind // 2], matrices[run]
-        if key.posed or key.proxied or key.by_sides or not material:
+        key, material, instances = keys[kind // 4], keys.shared_material[kind // 4], matrices[run]
+        if kind & 2:  # Its triangles are wound both ways, so none can be culled.
+            key = key._replace(double_sided=True)
+        if key.deformed or key.proxied or key.by_sides or not material:
             instances = full_instances(frame, rows[run], instances["world_from_mesh"], posed and posed.drawn_start)
         if key.by_sides:
             instances = back_then_front(instances)

@@ -81,5 +81,5 @@ def _show_proxies(frame: Frame) -> None:
     for number, rows in groups(drawables.shadow_key[proxied], proxied):
         key, matrices = drawables.keys[number], drawables.world_from_mesh[rows, :3]
         matrices[:, :, 3] -= frame.origin
-        device.use(Shader(_FRAGMENT, MODEL_VERTEX), POSED=key.posed, DEPTH_ONLY=1).set(ink=(1.0, 0.45, 0.05, 0.8))
+        device.use(Shader(_FRAGMENT, MODEL_VERTEX), POSED=key.deformed, DEPTH_ONLY=1).set(ink=(1.0, 0.45, 0.05, 0.8))
         frame.meshes.draw(key.mesh, full_instances(frame, rows, matrices, posed and posed.shadow_start))

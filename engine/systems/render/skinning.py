@@ -1,10 +1,13 @@
-"""Skins and morphs on the GPU."""
+"""Skins, morphs and displacements on the GPU."""
+
+from typing import NamedTuple
 
 import numpy as np
 
-from engine.geometry.arrays import Floats
+from engine.core.errors import GraphicsError
+from engine.geometry.arrays import Floats, Ints, groups
 from engine.geometry.mesh import Mesh
-from engine.geometry.posing import Pose
+from engine.gpu.layouts import Layout
 from engine.gpu.objects import RGBA32F, TABLE_WIDTH, Framebuffer, Image, Table
 from engine.gpu.program import Shader
 from engine.gpu.state import RenderState
@@ -12,76 +15,120 @@ from engine.render.frame import Frame
 from engine.render.records import PosedVertices
 from engine.render.systems import RenderSystem
 from engine.world.draw_keys import NONE
+from engine.world.extraction import DISPLACED, POSED, Drawables
 
 _SKINNING = Shader("common/skinning.frag")
+_DEFORMER = Layout(
+    "Deformer",
+    first_joint="int",  # Its first texel in the pose table; negative for none.
+    first_weight="int",
+    radius="float",
+    world_from_mesh="mat3x4",
+)
 
 
 class SkinningSystem(RenderSystem):
-    """Skins and morphs every bent vertex once, for all cameras and passes, with one draw for a mesh's entities."""
+    """Deforms every bent vertex once, for all cameras and passes, with one draw for a mesh's entities."""
 
     writes = (PosedVertices,)
 
     def process(self, frame: Frame) -> None:
-        if posed := frame.shared_cache(_Skinner).update(frame):
-            frame.put(posed)
+        if frame.drawables.any_flags & (POSED | DISPLACED):
+            frame.put(frame.shared_cache(_Skinner).update(frame))
+
+
+class _Shape(NamedTuple):
+    """What the entities of one draw have in common."""
+
+    mesh: Mesh
+    shader: str | None
+    displacement: float
+
+
+class _Plan:
+    """Where each deformed vertex goes. It holds until the world's structure changes."""
+
+    def __init__(self, drawables: Drawables) -> None:
+        deformed, users = (drawables.flags & (POSED | DISPLACED)).nonzero()[0], dict[_Shape, list[tuple[int, Ints]]]()
+        for use, numbers in enumerate((drawables.draw_key, drawables.shadow_key)):
+            for number, rows in groups(numbers.take(deformed), deformed):
+                if number != NONE and (key := drawables.keys[number]).deformed:
+                    shape = _Shape(key.mesh, key.shader if key.displacement else None, key.displacement)
+                    users.setdefault(shape, []).append((use, rows))
+        self.starts: Ints = np.zeros((2, len(drawables)), np.int64)
+        """By row: the first texel of its model, and of its caster."""
+        self.draws: list[tuple[_Shape, int, dict[str, int]]] = []
+        """Each with its last row of texels, and its uniforms."""
+        self.height, laid = 0, list[Ints]()
+        for shape, uses in users.items():
+            mesh, rows = shape.mesh, np.unique(np.concatenate([rows for _, rows in uses]))
+            for use, own in uses:
+                self.starts[use, own] = self.height * TABLE_WIDTH + rows.searchsorted(own) * len(mesh.positions)
+            uniforms = {
+                "first_texel": self.height * TABLE_WIDTH,
+                "first_deformer": sum(map(len, laid)),
+                "deformer_count": len(rows),
+                "vertex_count": len(mesh.positions),
+                "joint_sets": 0 if mesh.joints is None else mesh.joints.shape[1] // 4,
+                "morph_count": mesh.morph_count,
+            }
+            self.height += -(-len(mesh.positions) * len(rows) // TABLE_WIDTH)
+            self.draws.append((shape, self.height, uniforms))
+            laid.append(rows)
+        self.rows: Ints = np.concatenate(laid)
+        self.deformers = _DEFORMER.zeros(len(self.rows))
+        self.deformers["first_joint"] = self.deformers["first_weight"] = -1
+        if len(posed := (drawables.flags.take(self.rows) & POSED).nonzero()[0]):
+            joints, weights = drawables.poses.starts(self.rows.take(posed))
+            self.deformers["first_joint"][posed] = 3 * joints
+            self.deformers["first_weight"][posed] = np.where(weights < 0, -1, 3 * len(drawables.poses.joints) + weights)
 
 
 class _Skinner:
     def __init__(self, frame: Frame) -> None:
-        self._poses = Table(frame.device.objects)
+        self._poses, self._deformers = Table(frame.device.objects), Table(frame.device.objects)
         self._posed: PosedVertices | None = None
         self._revision = -1
+        self._structure: object = None
 
-    def update(self, frame: Frame) -> PosedVertices | None:
+    def update(self, frame: Frame) -> PosedVertices:
         drawables = frame.drawables
-        if not drawables.poses.by_row:
-            self._posed = None
-            return None
-        newest = max(drawables.structure, drawables.changed_at[list(drawables.poses.by_row)].max())
-        if self._posed is None or newest > self._revision or len(self._posed.drawn_start) != len(drawables):
-            self._posed, self._revision = self._pose_all(frame), drawables.revision
+        if is_new := (structure := (drawables.structure, len(drawables))) != self._structure or not self._posed:
+            self._plan = plan = _Plan(drawables)
+            self._posed = PosedVertices(self._target(frame, plan.height), *plan.starts)
+        if is_new or drawables.changed_at.take(self._plan.rows).max() > self._revision:
+            self._upload(drawables, is_new)
+            self._deform(frame, self._posed.target)
+        self._structure, self._revision = structure, drawables.revision
         return self._posed
 
-    def _pose_all(self, frame: Frame) -> PosedVertices:
-        drawables, device = frame.drawables, frame.device
-        users: dict[Mesh, dict[int, list[int]]] = {}  # For each mesh and row: 0 if it is drawn, 1 if it casts.
-        for row in drawables.poses.by_row:
-            for use, number in enumerate((drawables.draw_key[row], drawables.shadow_key[row])):
-                if number != NONE and (key := drawables.keys[number]).posed:
-                    users.setdefault(key.mesh, {}).setdefault(row, []).append(use)
-        heights = [-(-len(mesh.positions) * len(rows) // TABLE_WIDTH) for mesh, rows in users.items()]
-        target = self._target(frame, sum(heights))
-        starts = np.zeros((2, len(drawables)), np.int64)
-        program, bottom = device.use(_SKINNING), 0
-        for (mesh, rows), height in zip(users.items(), heights, strict=True):
-            for place, (row, uses) in enumerate(rows.items()):
-                starts[uses, row] = bottom * TABLE_WIDTH + place * len(mesh.positions)
-            joints, joint_sets = (
-                (0, 0) if mesh.joints is None else (int(mesh.joints.max()) + 1, mesh.joints.shape[1] // 4)
-            )
-            numbers = [_pose_numbers(drawables.poses.by_row[row], joints, mesh.morph_count) for row in rows]
-            # The last row of texels is filled to its end, so there must be poses for that too.
-            spare = np.zeros((-(-TABLE_WIDTH // len(mesh.positions)) * len(numbers[0]), 4))
-            self._poses.write(np.concatenate([*numbers, spare]))
-            device.bind("pose_table", self._poses.image)
+    def _upload(self, drawables: Drawables, is_new: bool) -> None:
+        plan, poses = self._plan, drawables.poses
+        if drawables.any_flags & DISPLACED:
+            plan.deformers["world_from_mesh"] = drawables.world_from_mesh.take(plan.rows, axis=0)[:, :3]
+            plan.deformers["radius"] = drawables.bounds.radius.take(plan.rows)
+        if is_new or drawables.any_flags & DISPLACED:
+            self._deformers.write(plan.deformers)
+        numbers: Floats = poses.joints.reshape(-1)
+        self._poses.write(np.append(numbers, poses.weights.repeat(4)) if len(poses.weights) else numbers)
+
+    def _deform(self, frame: Frame, target: Framebuffer) -> None:
+        device, bottom = frame.device, 0
+        device.bind("pose_table", self._poses.image)
+        device.bind("instance_table", self._deformers.image)
+        for (mesh, code, displacement), top, uniforms in self._plan.draws:
+            program = device.use(_SKINNING, code, DISPLACES=displacement > 0)
+            program.set(max_displacement=displacement, **uniforms)
             device.bind("rest_table", frame.meshes.rest_pose(mesh))
-            program.set(first_texel=bottom * TABLE_WIDTH, vertex_count=len(mesh.positions))
-            program.set(joint_sets=joint_sets, joint_count=joints, morph_count=mesh.morph_count)
-            device.draw_to(target, (0, bottom, TABLE_WIDTH, bottom + height))
+            device.draw_to(target, (0, bottom, TABLE_WIDTH, top))
             device.fill(RenderState())
-            bottom += height
-        return PosedVertices(target, starts[0], starts[1])
+            bottom = top
 
     def _target(self, frame: Frame, height: int) -> Framebuffer:
+        objects = frame.device.objects
         if self._posed and self._posed.target.size[1] >= height:
             return self._posed.target
-        objects = frame.device.objects
-        return Framebuffer(objects, *(Image(objects, (TABLE_WIDTH, max(height, 1)), RGBA32F) for _ in range(2)))
-
-
-def _pose_numbers(pose: Pose, joints: int, morphs: int) -> Floats:
-    numbers = np.zeros((3 * joints + morphs, 4))
-    numbers[: 3 * joints].reshape(-1, 3, 4)[:] = np.eye(3, 4) if pose.joints is None else pose.joints[:joints, :3]
-    if pose.morph_weights is not None and morphs:
-        numbers[3 * joints :, 0] = pose.morph_weights
-    return numbers
+        if height > objects.largest_texture:
+            fault = f"skins, morphs and `displace` move {height * TABLE_WIDTH:,} vertices"
+            raise GraphicsError(f"{fault}, and the driver holds {objects.largest_texture * TABLE_WIDTH:,}: bend fewer")
+        return Framebuffer(objects, *(Image(objects, (TABLE_WIDTH, height), RGBA32F) for _ in range(2)))

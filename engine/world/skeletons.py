@@ -1,0 +1,138 @@
+"""Every skinned or morphed entity's bones, morph weights and boxes, laid end to end so that all are posed at once."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.components.deformers import Morph, Skin
+from engine.geometry.arrays import Bools, Floats, Ints, columns_of, determinants, spans, starts_of
+from engine.geometry.mesh import Mesh
+from engine.geometry.posing import reach_of
+
+_IDENTITY = np.eye(4)[None]
+UNSKINNED = -1
+"""In place of a joint. The last of all joints is the identity."""
+
+
+class Part:
+    """What bends one entity: its model and its proxy together."""
+
+    def __init__(self, entity: int, meshes: tuple[Mesh, ...], skin: Skin | None, morph: Morph | None) -> None:
+        skin = skin if any(mesh.joints is not None for mesh in meshes) else None
+        self.is_skinned, self.weights = skin is not None, morph.weights if morph else None
+        self.bones = tuple(skin.joints) if skin else (entity,)
+        self.inverse_binds = skin.inverse_binds if skin else _IDENTITY
+        self.skeleton = self.bones, self.inverse_binds.tobytes(), self.is_skinned
+        """Equal for the parts of one character."""
+        reaches = [reach_of(mesh) for mesh in meshes]
+        self.boxes: Floats = np.concatenate([reach.boxes for reach in reaches])
+        self.joints: Ints = np.concatenate(
+            [one.joints if skin and len(one.joints) else np.full(len(one.boxes), UNSKINNED) for one in reaches]
+        )
+        """The one that moves each box."""
+        self.morphs: Floats = np.zeros((0 if self.weights is None else self.weights.size, 2, 3))
+        for reach in reaches:
+            if len(reach.morphs) == len(self.morphs):
+                self.morphs[:, 0] = np.minimum(self.morphs[:, 0], reach.morphs[:, 0])
+                self.morphs[:, 1] = np.maximum(self.morphs[:, 1], reach.morphs[:, 1])
+
+
+class Skeletons:
+    """The tables, which hold until an entity gains or loses what bends it. Parts are in the order of `rows`."""
+
+    def __init__(self, by_row: Mapping[int, Part]) -> None:
+        parts = self.parts = list(by_row.values())
+        self.rows: Ints = np.array(list(by_row), np.intp)
+        numbers: dict[object, int] = {}
+        self.skeleton: Ints = np.array([numbers.setdefault(part.skeleton, len(numbers)) for part in parts])
+        """By part."""
+        first_parts = np.unique(self.skeleton, return_index=True)[1]
+        owners = [parts[place] for place in first_parts.tolist()]
+        self.is_skinned: Bools = np.array([part.is_skinned for part in owners])
+        self.bone_count: Ints = np.array([len(part.bones) for part in owners])
+        self.first_bone = starts_of(self.bone_count)
+        self.bones: Ints = np.array([bone for part in owners for bone in part.bones], np.intp)
+        """Their entities."""
+        self.stand_ins: Ints = self.rows[first_parts].repeat(self.bone_count)
+        """The row that takes the place of each bone, should it be destroyed."""
+        self.inverse_binds: Floats = np.concatenate([part.inverse_binds for part in owners])
+
+        self.box_count: Ints = np.array([len(part.boxes) for part in parts])
+        self.boxes: Floats = np.concatenate([part.boxes for part in parts])
+        self.box_joints: Ints = np.concatenate([part.joints for part in parts])
+        self.weights = [part.weights.reshape(-1) for part in parts if part.weights is not None]
+        """The components' own arrays."""
+        self.weight_count: Ints = np.array([len(part.morphs) for part in parts])
+        self.first_weight = starts_of(self.weight_count)
+        self.weight_part: Ints = np.arange(len(parts)).repeat(self.weight_count)
+        self.morphs: Floats = np.concatenate([part.morphs for part in parts])
+
+
+class Posed(NamedTuple):
+    joints: Floats
+    """(bones, 3, 4), from each mesh's space to its posed space."""
+    world_from_posed: Floats
+    """By part, as are the rest."""
+    bounds: Floats
+    """In the posed space, as `Bounds.around` gives them."""
+    has_mirrored_joints: Bools
+
+
+class PoseBatch:
+    """Some of the skeletons, with the indices that pose them. It is kept for as long as the same ones move.
+
+    A skinned entity is posed in the space of its first bone, which an unskinned proxy then follows. One that only
+    morphs is posed in its own.
+    """
+
+    def __init__(self, tables: Skeletons, chosen: Bools) -> None:
+        self.chosen, self._tables = chosen.tobytes(), tables
+        self._bone_count, self._is_skinned = tables.bone_count[chosen], tables.is_skinned[chosen]
+        self.bones = spans(tables.first_bone[chosen], self._bone_count)
+        self._inverse_binds = tables.inverse_binds.take(self.bones, axis=0)
+        self._first_bone = starts_of(self._bone_count)
+        self.parts: Ints = chosen.take(tables.skeleton).nonzero()[0]
+        self._skeleton = (chosen.cumsum() - 1).take(tables.skeleton.take(self.parts))
+
+        box_count = tables.box_count.take(self.parts)
+        boxes = spans(starts_of(tables.box_count).take(self.parts), box_count)
+        joints, (low, high) = tables.box_joints.take(boxes), tables.boxes.take(boxes, axis=0).transpose(1, 2, 0)
+        first_bones = self._first_bone.take(self._skeleton).repeat(box_count)
+        self._box_joints = np.where(joints == UNSKINNED, len(self.bones), joints + first_bones)
+        self._centers, self._halves = np.ascontiguousarray((low + high) / 2), np.ascontiguousarray((high - low) / 2)
+        self._first_box, self._box_parts = starts_of(box_count), self.parts.repeat(box_count)
+
+    def pose(self, bones: Floats, weights: Floats) -> Posed:
+        """Takes these bones' world matrices, and all morph weights."""
+        world_from_mesh = bones @ self._inverse_binds
+        world_from_posed = world_from_mesh.take(self._first_bone, axis=0)
+        invertible = world_from_posed.copy()
+        is_flat = np.abs(determinants(columns_of(invertible)[:, :3])) < 1e-24
+        if is_flat.any():  # A first bone that is scaled to nothing lends only its position.
+            invertible[is_flat, :3, :3] = np.eye(3)
+            world_from_posed[self._is_skinned] = invertible[self._is_skinned]
+        joints = np.empty((len(bones) + 1, 4, 4))
+        np.matmul(np.linalg.inv(invertible).repeat(self._bone_count, axis=0), world_from_mesh, out=joints[:-1])
+        joints[-1] = _IDENTITY
+
+        moving = columns_of(joints).take(self._box_joints, axis=2)
+        linear, (centers, halves) = moving[:, :3], self._morphed_boxes(weights)
+        centers = np.einsum("ijn,jn->in", linear, centers) + moving[:, 3]
+        halves = np.einsum("ijn,jn->in", np.abs(linear), halves)
+        low = np.minimum.reduceat(centers - halves, self._first_box, axis=1)
+        high = np.maximum.reduceat(centers + halves, self._first_box, axis=1)
+        bounds = np.empty((7, len(self.parts)))
+        bounds[:3], bounds[3:6] = (low + high) / 2, (high - low) / 2
+        bounds[6] = np.sqrt(np.einsum("in,in->n", bounds[3:6], bounds[3:6]))
+        is_mirrored = np.logical_or.reduceat(determinants(linear) < 0, self._first_box)
+        return Posed(joints[:-1, :3], world_from_posed.take(self._skeleton, axis=0), bounds.T, is_mirrored)
+
+    def _morphed_boxes(self, weights: Floats) -> tuple[Floats, Floats]:
+        if not len(weights):
+            return self._centers, self._halves
+        tables = self._tables
+        growth = np.zeros((len(tables.parts), 2, 3))
+        np.add.at(growth, tables.weight_part, np.sort(tables.morphs * weights[:, None, None], axis=1))
+        low, high = growth.take(self._box_parts, axis=0).transpose(1, 2, 0)
+        return self._centers + (low + high) / 2, self._halves + (high - low) / 2
