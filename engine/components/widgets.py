@@ -6,10 +6,12 @@ Their measures are in units of a 1280 x 720 window, and are scaled to fit the re
 import os
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass
-from typing import Any, ClassVar, Literal, NamedTuple, TypeAlias, get_args
+from pathlib import Path
+from typing import Any, ClassVar, Literal, NamedTuple, Self, TypeAlias, get_args
 
 import numpy as np
 
+from engine.assets.fonts import is_font_file, open_font
 from engine.assets.material import Texture
 from engine.core import checks
 from engine.core.errors import LoadError, UsageError, shown
@@ -20,6 +22,14 @@ Anchor: TypeAlias = Literal[
     "top_left", "top", "top_right", "left", "center", "right", "bottom_left", "bottom", "bottom_right", "world"
 ]
 Action: TypeAlias = Callable[[], object]
+
+_PIVOTS = {
+    anchor: (
+        0.0 if "left" in anchor else 1.0 if "right" in anchor else 0.5,
+        0.0 if "top" in anchor else 1.0 if "bottom" in anchor else 0.5,
+    )
+    for anchor in get_args(Anchor)
+}
 
 DESIGN_SIZE = (1280, 720)
 MENU_GAP = 12
@@ -78,11 +88,19 @@ class Widget(Checked):
         "layer": checks.whole(-1000, 1000),
     }
 
+    def __new__(cls, *args: Any, **kwargs: Any) -> Self:
+        self = object.__new__(cls)
+        self.__dict__["_watchers"] = {}  # For each `WidgetJournal`. A `Watched` would tell the world instead.
+        return self
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy belongs to no entity."""
+        return {name: value for name, value in self.__dict__.items() if name != "_watchers"}
+
     @property
     def pivot(self) -> tuple[float, float]:
         """The anchor as shares of a width and a height."""
-        across = 0.0 if "left" in self.anchor else 1.0 if "right" in self.anchor else 0.5
-        return across, 0.0 if "top" in self.anchor else 1.0 if "bottom" in self.anchor else 0.5
+        return _PIVOTS[self.anchor]
 
     def area(self, size: checks.Vector, window: tuple[int, int], pin: checks.Vector | None = None) -> Area:
         """Where it lies if it has that size in units. `pin` is the anchor's pixel, if that is not the window's."""
@@ -90,6 +108,17 @@ class Widget(Checked):
         x, y = (across * window[0], down * window[1]) if pin is None else pin
         left, top = x + (self.offset[0] - across * size[0]) * scale, y + (self.offset[1] - down * size[1]) * scale
         return Area(left, top, size[0] * scale, size[1] * scale)
+
+
+def _font(name: str, value: Any) -> str:
+    is_path = isinstance(value, os.PathLike)
+    font: str = _text(name, os.fspath(value) if is_path else value)
+    if not is_font_file(font):
+        if is_path:
+            raise UsageError(f"{name} must be a .ttf, .otf or .ttc file if it is a path, not {shown(value)}")
+        return font
+    open_font(font, 12)
+    return str(Path(font).absolute())
 
 
 @dataclass(eq=False)
@@ -102,8 +131,8 @@ class Text(Widget):
     """The height of the font."""
     color: checks.Color = (1.0, 1.0, 1.0, 1.0)
     bold: bool = False
-    font: str | None = None
-    """The name of an installed font; None for the system's sans serif."""
+    font: str | os.PathLike[str] | None = None
+    """The name of an installed font, or the path of a TTF or OTF file; None for the system's sans serif."""
     width: float | None = None
     """Wrap lines that are longer."""
     shadow: bool = True
@@ -117,7 +146,7 @@ class Text(Widget):
         "size": checks.number(most=400, above=0),
         "color": checks.rgba,
         "background": checks.optional(checks.rgba),
-        "font": checks.optional(_text),
+        "font": checks.optional(_font),
         "width": checks.optional(_positive),
         **dict.fromkeys(("bold", "shadow"), checks.flag),
     }

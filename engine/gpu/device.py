@@ -164,12 +164,6 @@ class Device:
         self._offered.clear()
         self._inputs_are_bound = self._has_chosen_program = False
 
-    def hand_over(self, target: Framebuffer) -> None:
-        """Let pyglet draw there. It expects default state, and changes textures on whichever unit is active."""
-        self.draw_to(target)
-        self.set_state(RenderState())
-        gl.glActiveTexture(gl.GL_TEXTURE0)
-
     def _slot_of(self, name: str, is_block: bool) -> int:
         """Each name has a texture unit or a block binding of its own, in every program, so few are ever rebound."""
         slots, room = self._slots[is_block], _BLOCK_BINDINGS if is_block else _UNITS

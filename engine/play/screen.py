@@ -5,19 +5,18 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-import numpy as np
-
-from engine.geometry.arrays import Floats
+from engine.gpu.device import Device
 from engine.play.loop import Loop
-from engine.play.ui.layout import lay_out, lay_out_table
+from engine.play.ui.pins import Pins
 from engine.play.ui.stats import StatsTable
 from engine.render.renderer import Renderer
 from engine.render.textures import Textures
-from engine.render.views import PlacedView, RenderSettings, main_camera
+from engine.render.views import RenderSettings, main_camera
 from engine.world.world import World
 
 if TYPE_CHECKING:
     from engine.play.ui.overlay import Overlay
+    from engine.play.ui.painter import Painter
 
 
 class Screen:
@@ -32,7 +31,8 @@ class Screen:
         size: Callable[[], tuple[int, int]],
     ) -> None:
         self._world, self._loop, self._settings, self.renderer, self._size = world, loop, settings, renderer, size
-        self._overlay: Overlay | None = None
+        self._interface: tuple[Overlay, Painter] | None = None
+        self._pins = Pins(world)
         self._table: StatsTable | None = None
         renderer.serve(settings, lambda: (world, size()))
 
@@ -42,8 +42,8 @@ class Screen:
         self.renderer.time = loop.clock.now
         with loop.interpolation.showing(loop.clock.blend):
             self.renderer.render(self._world, size)
-            if self._overlay or self._table or loop.interface.has_widgets:
-                self.renderer.draw_over(lambda textures: self._draw_interface(textures, size))
+            if self._interface or self._table or loop.interface.has_widgets:
+                self.renderer.draw_over(lambda device, textures: self._draw_interface(device, textures, size))
 
     def show(self) -> None:
         self.renderer.present()
@@ -58,27 +58,18 @@ class Screen:
         counts |= {"draws": stats.draws, "casters": stats.casters, "GL calls": stats.gl_calls}
         self._table.add_frame({**self._loop.times, **stats.systems}, counts)
 
-    def _draw_interface(self, textures: Textures, size: tuple[int, int]) -> None:
-        view, corner = PlacedView.of(self._world, main_camera(self._world, self._settings.camera) or 0, size)
-
-        def project(point: Floats) -> Floats:
-            """Outside a viewport it counts as behind the camera, so as not to show over another's."""
-            x, y, depth = view.project(point[None])[0].tolist()
-            is_inside = view.lens.size == size or (0 <= x < view.lens.size[0] and 0 <= y < view.lens.size[1])
-            return np.array([x + corner[0], y + corner[1], depth * is_inside])
-
-        if not self._overlay:
+    def _draw_interface(self, device: Device, textures: Textures, size: tuple[int, int]) -> None:
+        if not self._interface:  # These bring in Pillow's fonts, which a game with no widgets need not wait for.
             from engine.play.ui.overlay import Overlay
+            from engine.play.ui.painter import Painter
 
-            self._overlay = Overlay(self.renderer.window, lambda feed: textures.target_of(feed).color.name)
-        marks = lay_out(self._world, size, self._loop.interface.pointed_at, project)
-        if self._table:
-            marks |= lay_out_table(self._table.rows, size)
-        self._overlay.draw(marks, *size)
+            self._interface = Overlay(self._world, device.objects.largest_texture), Painter(device, textures)
+        overlay, painter = self._interface
+        overlay.update(size, self._loop.interface.pointed_at, self._table.rows if self._table else None)
+        camera = main_camera(self._world, self._settings.camera) or 0
+        if batches := overlay.batches(lambda entities: self._pins.pixels(entities, camera, size)):
+            painter.draw(batches, overlay.atlas, size)
 
     def close(self) -> None:
-        if self._overlay:
-            self.renderer.window.switch_to()
-            self._overlay.close()
         self.renderer.close()
         self.renderer.window.close()

@@ -202,14 +202,14 @@ class Renderer:
                 self._output = picture
         stats.draws, stats.gl_calls, self.stats = self._device.draws, gl.calls - calls, stats
 
-    def draw_over(self, draw: Callable[[Textures], None]) -> None:
-        """Let pyglet draw on the last frame, in OpenGL's default state."""
+    def draw_over(self, draw: Callable[[Device, Textures], None]) -> None:
+        """Let `draw` draw on the last frame, as a system would."""
         assert self._output is not None
-        self._device.hand_over(self._output)
+        self._device.draw_to(self._output)
         try:
-            draw(self._textures)
+            draw(self._device, self._textures)
         finally:
-            self._device.forget_state()
+            self._device.end_system()
 
     def present(self) -> None:
         assert self._output is not None

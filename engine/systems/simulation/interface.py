@@ -3,9 +3,11 @@
 from collections.abc import Callable
 
 import esper
+import numpy as np
 
 from engine.components.input import Input
 from engine.components.widgets import WIDGETS, Button, Menu
+from engine.world.widget_journal import WidgetJournal
 from engine.world.world import World
 
 
@@ -13,7 +15,7 @@ class InterfaceSystem(esper.Processor):
     """A press that it uses is hidden from the game."""
 
     def __init__(self, world: World, controls: Input, window_size: Callable[[], tuple[int, int]]) -> None:
-        self._menus, self._buttons = world.all(Menu), world.all(Button)
+        self._menus, self._buttons = world.all(Menu), _ButtonAreas(world)
         self._widgets = [world.all(kind) for kind in WIDGETS]
         self._input, self._window_size = controls, window_size
         self.pointed_at: Button | None = None
@@ -34,15 +36,8 @@ class InterfaceSystem(esper.Processor):
     def process(self, dt: float) -> None:
         self.pointed_at = None
         menu = self.open_menu
-        if self._buttons and (menu or not self._input.captured):
-            window = self._window_size()
-            under = [
-                (button.layer, entity)
-                for entity, button in self._buttons.items()
-                if button.visible and button.enabled and (not menu or button.layer >= menu.layer)
-                if button.area(button.size, window).holds(*self._input.mouse)
-            ]
-            self.pointed_at = self._buttons[max(under)[1]] if under else None
+        if menu or not self._input.captured:
+            self.pointed_at = self._buttons.under(self._input.mouse, self._window_size, menu)
         if self.pointed_at and self._input.consume("mouse_left"):
             _click(self.pointed_at)
         elif menu:
@@ -54,7 +49,8 @@ class InterfaceSystem(esper.Processor):
         if usable:
             turn = controls.consume("menu_down") - controls.consume("menu_up")
             now = usable.index(menu.selected) if menu.selected in usable else 0
-            menu.selected = usable[(now + turn) % len(usable)]
+            if menu.selected != (selected := usable[(now + turn) % len(usable)]):  # Assigning has it laid out again.
+                menu.selected = selected
             clicked, accepted = controls.consume("mouse_left"), controls.consume("menu_accept")
             # A pointer at rest must not take the selection back from the keyboard.
             if clicked or any(controls.mouse_motion):
@@ -66,6 +62,37 @@ class InterfaceSystem(esper.Processor):
                 return
         if menu.on_back and controls.consume("menu_back"):
             menu.on_back()
+
+
+class _ButtonAreas:
+    """Where the buttons that are in no menu lie, kept until one of them changes."""
+
+    def __init__(self, world: World) -> None:
+        self._journal = WidgetJournal(world.all(Button))
+        self._window = 0, 0
+        self._usable: list[Button] = []
+        self._areas = np.zeros((0, 4))
+
+    def under(
+        self, pixel: tuple[float, float], window_size: Callable[[], tuple[int, int]], menu: Menu | None
+    ) -> Button | None:
+        """The topmost one there, unless it lies below the menu."""
+        self._journal.update()
+        if self._journal.changed or (self._usable and window_size() != self._window):
+            self._measure(window_size())
+        if not self._usable:
+            return None
+        within = pixel - self._areas[:, :2]
+        hits = np.flatnonzero(((within >= 0) & (within < self._areas[:, 2:])).all(axis=1))
+        button = self._usable[hits[-1]] if len(hits) else None
+        return None if button and menu and button.layer < menu.layer else button
+
+    def _measure(self, window: tuple[int, int]) -> None:
+        buttons = sorted(self._journal.widgets.items(), key=lambda pair: (pair[1].layer, pair[0]))
+        self._usable = [button for _, button in buttons if button.visible and button.enabled]
+        self._areas = np.array([button.area(button.size, window) for button in self._usable])
+        self._window = window
+        self._journal.changed.clear()
 
 
 def _click(button: Button) -> None:
