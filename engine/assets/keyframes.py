@@ -1,78 +1,181 @@
-"""Samples every track of a clip, at many times, at once."""
+"""Samples many clips, each at its own time, at once.
 
-from typing import NamedTuple
+A clip's *numbers* are those of its tracks, end to end. The ones that change are cut into *lanes*: a rotation, or one
+number of anything else. What a lane does from each key to the next is worked out once, as the *terms* of a curve.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from engine.assets.clips import Channel, Clip, Target, Track
-from engine.geometry.arrays import Floats, normalized
-from engine.geometry.rotations import slerp
-
-LANE = 4
-"""Every track is cut or padded to lanes of this many numbers, so that all of them fit one array."""
+from engine.assets.clips import Clip, Track
+from engine.geometry.arrays import Floats, Ints, dot, length, normalized
 
 
-class Lane(NamedTuple):
-    target: Target
-    channel: Channel
-    first: int
-    """Which of the channel's numbers it starts at. Only morph weights need more than one lane."""
+@dataclass(eq=False)
+class _Curve:
     width: int
-    """How many numbers the whole channel has."""
+    evaluate: Callable[[Floats, Floats], Floats]
+    """From (terms, lanes), and each lane's share of the way to its next key, to (width, lanes)."""
 
 
-class Keyframes:
+def _polynomial(terms: Floats, share: Floats) -> Floats:
+    """The highest power is first."""
+    values: Floats = terms[0]
+    for term in terms[1:]:
+        values *= share
+        values += term
+    return values
+
+
+def _arc(terms: Floats, share: Floats) -> Floats:
+    angle = terms[8] * share
+    values: Floats = terms[:4] * np.cos(angle) + terms[4:8] * np.sin(angle)
+    return values
+
+
+def _cubic_turn(terms: Floats, share: Floats) -> Floats:
+    return normalized(_polynomial(terms.reshape(4, 4, -1), share).T).T
+
+
+_LINE, _ARC = _Curve(1, _polynomial), _Curve(4, _arc)
+_CUBIC, _CUBIC_TURN = _Curve(1, _polynomial), _Curve(4, _cubic_turn)
+
+
+def _following(keys: Floats) -> Floats:
+    """The last key is followed by itself, so it holds."""
+    return np.concatenate([keys[1:], keys[-1:]])
+
+
+def _lanes(track: Track) -> tuple[_Curve, dict[int, Floats]]:
+    """The (terms, keys) of each lane, by the first of the track's numbers that it gives."""
+    is_turn, start = track.channel == "rotation", track.values
+    moves = (start != start[0]).any(axis=0)
+    if track.tangents is not None:
+        moves |= track.tangents.any(axis=(0, 1))
+    if not moves.any():
+        return _LINE, {}
+    if track.tangents is not None:
+        span, rise = (_following(track.times) - track.times)[:, None], _following(start) - start
+        leaving, arriving = track.tangents[:, 1] * span, _following(track.tangents[:, 0]) * span
+        terms = np.array([leaving + arriving - 2 * rise, 3 * rise - 2 * leaving - arriving, leaving, start])
+        if is_turn:
+            return _CUBIC_TURN, {0: terms.swapaxes(1, 2).reshape(16, -1)}
+        return _CUBIC, {number: terms[:, :, number] for number in moves.nonzero()[0]}
+    if is_turn:
+        start = normalized(start)
+    end = start if track.interpolation == "step" else _following(start)
+    if is_turn:  # Slerp goes round the circle through both keys, whose axes are the first and one at right angles.
+        cosine = dot(start, end)
+        chord = np.where(cosine[:, None] < 0, -end, end) - start  # Exactly zero between equal keys, so they lie still.
+        across = chord - start * dot(start, chord)[:, None]
+        return _ARC, {0: np.vstack([start.T, normalized(across).T, np.arctan2(length(across), np.abs(cosine))])}
+    terms = np.array([end - start, start])
+    return _LINE, {number: terms[:, :, number] for number in moves.nonzero()[0]}
+
+
+class _Keyframes:
+    """One clip's keys. Tracks with the same times share a timeline."""
+
     def __init__(self, clip: Clip) -> None:
-        cut = [(track, first) for track in clip.tracks for first in range(0, track.values.shape[1], LANE)]
-        self.lanes = [Lane(track.target, track.channel, first, track.values.shape[1]) for track, first in cut]
-        counts = np.array([len(track.times) for track, _ in cut], int)
-        self._last = np.cumsum(counts) - 1
-        self._first = self._last - counts + 1
-        self._times = np.concatenate([np.zeros(0), *(track.times for track, _ in cut)])
-        # numpy orders complex numbers by their real part first, so one search finds every lane's key, exactly.
-        self._order = np.arange(len(cut)).repeat(counts) + 1j * self._times
-        self._values = np.zeros((len(self._times), LANE))
-        self._tangents = np.zeros((len(self._times), 2, LANE))
-        for (track, first), start in zip(cut, self._first.tolist(), strict=True):
-            self._store(track, first, start)
-        how = np.array([track.interpolation for track, _ in cut], str)
-        turns = np.array([track.channel == "rotation" for track, _ in cut], bool)
-        self._glides = how != "step"
-        self._turns, self._cubic = turns.nonzero()[0], (how == "cubic").nonzero()[0]
-        self._arcs = (turns & (how == "linear")).nonzero()[0]
+        firsts: list[Floats] = []
+        timelines: dict[bytes, int] = {}
+        lanes: defaultdict[_Curve, list[tuple[int, int, int]]] = defaultdict(list)
+        terms: defaultdict[_Curve, list[Floats]] = defaultdict(list)
+        place = 0
+        for track in clip.tracks:
+            curve, moving = _lanes(track)
+            for number, own in moving.items():
+                timeline = timelines.setdefault(track.times.tobytes(), len(timelines))
+                lanes[curve].append((timeline, place + number, len(track.times)))
+                terms[curve].append(own)
+            firsts.append(normalized(track.values[0]) if track.channel == "rotation" else track.values[0])
+            place += len(firsts[-1])
+        self.numbers = np.concatenate([np.zeros(0), *firsts])
+        """At the first keys. Those that are in no lane stay so."""
+        self.timelines = [np.frombuffer(times) for times in timelines]
+        self.lanes = {curve: np.array(own) for curve, own in lanes.items()}
+        """A row for each: its timeline, its place among the numbers, and how many keys it has."""
+        self.terms = {curve: np.hstack(own) for curve, own in terms.items()}
 
-    def _store(self, track: Track, first: int, start: int) -> None:
-        values = track.values[:, first : first + LANE]
-        keys, columns = slice(start, start + len(values)), slice(0, values.shape[1])
-        is_arc = track.channel == "rotation" and track.tangents is None
-        self._values[keys, columns] = normalized(values) if is_arc else values
-        if track.tangents is not None:
-            self._tangents[keys, :, columns] = track.tangents[:, :, first : first + LANE]
+
+_packed: WeakKeyDictionary[Clip, _Keyframes] = WeakKeyDictionary()
+
+
+def starts(counts: Ints) -> Ints:
+    """Where each of stretches that lie end to end begins."""
+    firsts: Ints = counts.cumsum() - counts
+    return firsts
+
+
+def ranges(firsts: Ints, counts: Ints) -> Ints:
+    """`range(first, first + count)` for each pair, end to end."""
+    joined: Ints = (firsts - starts(counts)).repeat(counts)
+    joined += np.arange(len(joined))
+    return joined
+
+
+class _Lanes:
+    """All of a library's lanes of one curve, clip by clip."""
+
+    def __init__(self, curve: _Curve, clips: list[_Keyframes]) -> None:
+        having = [clip for clip in clips if curve in clip.lanes]
+        self.counts = np.array([len(clip.lanes.get(curve, ())) for clip in clips])
+        self.timelines, self.places, keys = np.concatenate([clip.lanes[curve] for clip in having]).T
+        self.first_keys = starts(keys)
+        self.terms = np.concatenate([clip.terms[curve] for clip in having], axis=1)
+
+
+class Library:
+    """The keys of many clips in shared arrays, so that it costs no more to play different clips than the same one."""
+
+    def __init__(self, clips: Iterable[Clip] = ()) -> None:
+        self.indices = {clip: index for index, clip in enumerate(dict.fromkeys(clips))}
+        packed = [_packed.get(clip) or _packed.setdefault(clip, _Keyframes(clip)) for clip in self.indices]
+        self.numbers = [clip.numbers for clip in packed]
+        self.sizes = np.array([len(numbers) for numbers in self.numbers], int)
+        self.lanes = {curve: _Lanes(curve, packed) for curve in {curve for clip in packed for curve in clip.lanes}}
+        self.timeline_counts = np.array([len(clip.timelines) for clip in packed], int)
+        timelines = [times for clip in packed for times in clip.timelines]
+        key_counts = np.array([len(times) for times in timelines], int)
+        self.first_keys, self.times = starts(key_counts), np.concatenate([np.zeros(0), *timelines])
+        self.spans = np.maximum(_following(self.times) - self.times, 1e-30)
+        # numpy orders complex numbers by their real part first, so one search finds every timeline's key, exactly.
+        self.order = np.arange(len(timelines)).repeat(key_counts) + 1j * self.times
+
+
+class Sampler:
+    """Gives the numbers of a list of clips, end to end. A clip can be listed any number of times."""
+
+    def __init__(self, library: Library, clips: Sequence[Clip]) -> None:
+        self._library = library
+        indices = [library.indices[clip] for clip in clips]
+        self._numbers = np.concatenate([np.zeros(0), *(library.numbers[index] for index in indices)])
+        chosen = np.array(indices, int)
+        self._timeline_counts = library.timeline_counts[chosen]
+        timelines = ranges(starts(library.timeline_counts)[chosen], self._timeline_counts)
+        self._wanted, self._first_keys = timelines.astype(complex), library.first_keys[timelines]
+        first_timelines, first_places = starts(self._timeline_counts), starts(library.sizes[chosen])
+        self._lanes: list[tuple[_Curve, Ints, Ints, Ints]] = []
+        for curve, lanes in library.lanes.items():
+            counts = lanes.counts[chosen]
+            if len(own := ranges(starts(lanes.counts)[chosen], counts)):
+                places = lanes.places[own] + first_places.repeat(counts) + np.arange(curve.width)[:, None]
+                timelines = lanes.timelines[own] + first_timelines.repeat(counts)
+                self._lanes.append((curve, timelines, lanes.first_keys[own], places.ravel()))
 
     def sample(self, times: Floats) -> Floats:
-        """(times, lanes, `LANE`) values."""
-        wanted = np.arange(len(self.lanes)) + 1j * times[:, None]
-        before = np.maximum(self._order.searchsorted(wanted, "right") - 1, self._first)
-        after = np.minimum(before + 1, self._last)
-        span = self._times[after] - self._times[before]
-        share = np.clip((times[:, None] - self._times[before]) / np.maximum(span, 1e-30), 0, 1) * self._glides
-        start, end = self._values.take(before, axis=0), self._values.take(after, axis=0)
-        values: Floats = start + (end - start) * share[..., None]
-        if len(arcs := self._arcs):
-            values[:, arcs] = slerp(start[:, arcs], end[:, arcs], share[:, arcs])
-        if len(cubic := self._cubic):
-            t, seconds = share[:, cubic, None], span[:, cubic, None]
-            leaving, arriving = self._tangents[before[:, cubic], 1], self._tangents[after[:, cubic], 0]
-            eased = start[:, cubic] + (end - start)[:, cubic] * t * t * (3 - 2 * t)
-            values[:, cubic] = eased + seconds * t * (1 - t) * ((1 - t) * leaving - t * arriving)
-            values[:, self._turns] = normalized(values[:, self._turns])
-        return values
-
-
-_packed: WeakKeyDictionary[Clip, Keyframes] = WeakKeyDictionary()
-
-
-def keyframes(clip: Clip) -> Keyframes:
-    """The clip's keys, packed when it is first played."""
-    return _packed.get(clip) or _packed.setdefault(clip, Keyframes(clip))
+        """Takes a time for each clip. The next call overwrites the result."""
+        library = self._library
+        self._wanted.imag = times = times.repeat(self._timeline_counts)
+        keys = np.maximum(library.order.searchsorted(self._wanted, "right") - 1, self._first_keys)
+        spans = library.spans.take(keys)
+        shares = np.minimum(np.maximum(times - library.times.take(keys), 0), spans) / spans
+        keys -= self._first_keys
+        for curve, timelines, first_keys, places in self._lanes:
+            terms = library.lanes[curve].terms.take(first_keys + keys.take(timelines), axis=1)
+            self._numbers[places] = curve.evaluate(terms, shares.take(timelines)).ravel()
+        return self._numbers

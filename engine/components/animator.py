@@ -1,10 +1,14 @@
 """What plays clips."""
 
+import copy
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from operator import attrgetter
 from typing import ClassVar, Self
 
+import numpy as np
+
 from engine.assets.clips import Clip
+from engine.components.animator_layers import Layer, advance_clocks
 from engine.core import checks
 from engine.core.errors import UsageError, suggestion
 from engine.core.watched import Checked
@@ -13,24 +17,8 @@ from engine.geometry.arrays import Floats
 _finite, _seconds = checks.number(), checks.number(0)
 _MOST_LAYERS = 8
 
-
-@dataclass(eq=False, slots=True)
-class Layer:
-    """A clip in play, which covers the layers under it as it fades in. No clip stands for the rest pose."""
-
-    clip: Clip | None
-    time: float = 0.0
-    speed: float = 1.0
-    loop: bool = True
-    fade: float = 0.0
-    """Seconds that it takes to fade in."""
-    share: float = 1.0
-    """How far it has faded in."""
-
-    def seek(self, time: float) -> None:
-        duration = self.clip.duration if self.clip else 0.0
-        wraps = self.loop and duration and not 0 <= time <= duration
-        self.time = time % duration if wraps else min(max(time, 0.0), duration)
+layers_of = attrgetter("_layers")
+"""An animator's layers that still show, lowest first. The tuple is replaced whenever one comes or goes."""
 
 
 class Animator(Checked):
@@ -49,11 +37,16 @@ class Animator(Checked):
     def __init__(self, clips: Iterable[Clip] = (), targets: Mapping[str, int] | None = None) -> None:
         self._clips: dict[str, Clip] = {}
         self._targets = dict(targets or {})
-        self._layers = [Layer(None)]
+        self._layers: tuple[Layer, ...] = (Layer(None),)
         self._rest: dict[tuple[int, str], Floats] = {}
-        self.paused = False
-        """Hold the pose, and any fade."""
         self.add(*clips)
+
+    def __copy__(self) -> Self:
+        """A copy shares the clips, and plays them by itself."""
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self), _layers=tuple(map(copy.copy, self._layers)))
+        twin._clips, twin._targets, twin._rest = dict(self._clips), dict(self._targets), dict(self._rest)
+        return twin
 
     def __repr__(self) -> str:
         return f"<Animator of {len(self._clips)} clips, playing {self.playing!r}>"
@@ -88,12 +81,14 @@ class Animator(Checked):
         """
         clip, loop, speed = self.clip(name), checks.flag("loop", loop), _finite("speed", speed)
         fade, time = _seconds("fade", fade), checks.optional(_finite)("time", time)
-        if clip is self._layers[-1].clip and time is None and not self.finished:
-            self.loop, self.speed = loop, speed
+        top = self._layers[-1]
+        if clip is top.clip and time is None and not self.finished:
+            top.loops, top.speed = loop, speed
         else:
-            self._cover(Layer(clip, 0.0, speed, loop, fade))
-            self.time = time if time is not None else clip.duration * (speed < 0)
-        self.paused = False
+            self._cover(top := Layer(clip, speed, loop, fade))
+            top.seek(time if time is not None else clip.duration * (speed < 0))
+        if self.paused:
+            self.paused = False
         return self
 
     def stop(self, fade: float = 0.0) -> None:
@@ -104,9 +99,18 @@ class Animator(Checked):
         self.paused = False
 
     def _cover(self, layer: Layer) -> None:
-        layer.share = 0.0 if layer.fade else 1.0
-        self._layers = [*self._layers[1 - _MOST_LAYERS :], layer] if layer.fade else [layer]
+        self._layers = (*self._layers[1 - _MOST_LAYERS :], layer) if layer.share < 1 else (layer,)
         self._layers[0].share = 1.0
+
+    @property
+    def paused(self) -> bool:
+        """Hold the pose, and any fade."""
+        return not self._layers[0].running
+
+    @paused.setter
+    def paused(self, paused: bool) -> None:
+        for layer in self._layers:
+            layer.running = not paused
 
     @property
     def playing(self) -> str | None:
@@ -118,12 +122,12 @@ class Animator(Checked):
     def finished(self) -> bool:
         """Whether a clip that does not loop has reached its end."""
         top = self._layers[-1]
-        return bool(top.clip and not top.loop and top.time == top.clip.duration * (top.speed >= 0))
+        return bool(top.clip and not top.loops and top.time == top.clip.duration * (top.speed >= 0))
 
     @property
     def time(self) -> float:
         """Seconds into the clip. Assign to it to jump."""
-        return self._layers[-1].time
+        return float(self._layers[-1].time)
 
     @time.setter
     def time(self, seconds: float) -> None:
@@ -132,7 +136,7 @@ class Animator(Checked):
     @property
     def speed(self) -> float:
         """Of the clip that is playing."""
-        return self._layers[-1].speed
+        return float(self._layers[-1].speed)
 
     @speed.setter
     def speed(self, speed: float) -> None:
@@ -141,11 +145,11 @@ class Animator(Checked):
     @property
     def loop(self) -> bool:
         """Whether that clip starts again at its end."""
-        return self._layers[-1].loop
+        return bool(self._layers[-1].loops)
 
     @loop.setter
     def loop(self, loop: bool) -> None:
-        self._layers[-1].loop = loop
+        self._layers[-1].loops = loop
 
     @property
     def targets(self) -> dict[str, int]:
@@ -158,12 +162,13 @@ class Animator(Checked):
         return self._rest
 
     def advance(self, dt: float) -> list[Layer]:
-        """Move time on, and return the layers that still show, lowest first. `AnimationSystem` calls this."""
-        if not self.paused:
-            for layer in self._layers:
-                layer.seek(layer.time + dt * layer.speed)
-                if layer.share < 1:
-                    layer.share = min(layer.share + dt / layer.fade, 1.0)
-                    if layer.share == 1:
-                        self._layers = self._layers[self._layers.index(layer) :]
-        return self._layers
+        """Move time on, as `AnimationSystem` does, and return the layers that still show, lowest first."""
+        advance_clocks(np.array([layer.row for layer in self._layers]), dt)
+        self.drop_covered()
+        return list(self._layers)
+
+    # The rest is for `AnimationSystem`.
+
+    def drop_covered(self) -> None:
+        """Forget the layers under the highest that has faded in fully."""
+        self._layers = self._layers[max(depth for depth, layer in enumerate(self._layers) if layer.share == 1) :]

@@ -1,5 +1,7 @@
 """Clips, animators and the system that plays them."""
 
+import copy
+
 import esper
 import numpy as np
 import pytest
@@ -8,6 +10,7 @@ from numpy.testing import assert_allclose
 from engine import Model, Morph, Name, Transform, UsageError
 from engine.assets.clips import Clip, Track
 from engine.components.animator import Animator
+from engine.geometry.rotations import slerp
 from engine.levels.loading import load
 from engine.systems.simulation.animation import AnimationSystem
 
@@ -142,6 +145,87 @@ def test_a_crowd_shares_clips_but_not_poses(world, step):
     alone = np.arange(30) / 5 + 2
     expected = [x if n % 2 == 0 else (x + 2 * bool(n % 3)) / 2 for n, x in enumerate(alone)]
     assert_allclose([limb.x for _, limb in crowd], expected)
+
+
+def by_the_specification(track, time):
+    """glTF 2.0, appendix C."""
+    key = np.searchsorted(track.times, time, "right") - 1
+    if not 0 <= key < len(track.times) - 1 or track.interpolation == "step":
+        return track.values[max(key, 0)]
+    span = track.times[key + 1] - track.times[key]
+    t, (start, end) = (time - track.times[key]) / span, track.values[key : key + 2]
+    if track.interpolation == "linear":
+        return slerp(start, end, t) if track.channel == "rotation" else (1 - t) * start + t * end
+    leaving, arriving = span * track.tangents[key, 1], span * track.tangents[key + 1, 0]
+    value = np.dot(
+        [2 * t**3 - 3 * t**2 + 1, t**3 - 2 * t**2 + t, 3 * t**2 - 2 * t**3, t**3 - t**2],
+        [start, leaving, end, arriving],
+    )
+    return value / np.linalg.norm(value) if track.channel == "rotation" else value
+
+
+def random_clip(dice, name):
+    """Some tracks share their times, some keys coincide, and some numbers never change."""
+    timelines, tracks = [np.sort(dice.integers(0, 9, dice.integers(1, 7))) / 4 for _ in range(2)], []
+    for channel, width in (("position", 3), ("rotation", 4), ("scale", 3), ("weights", 6)):
+        times, how = timelines[dice.integers(2)], str(dice.choice(["step", "linear", "cubic"]))
+        values = np.where(dice.random(width) < dice.choice([0, 0.5, 1]), 0.7, dice.normal(size=(len(times), width)))
+        if channel == "rotation":
+            values /= np.linalg.norm(values, axis=1, keepdims=True)
+        tangents = dice.normal(size=(len(times), 2, width)) * dice.integers(2) if how == "cubic" else None
+        tracks.append(Track("limb", channel, times, values, how, tangents=tangents))
+    return Clip(name, tracks)
+
+
+def test_a_crowd_that_keeps_changing_clips_follows_the_specification(world, step):
+    dice = np.random.default_rng(0)
+    clips = [random_clip(dice, str(number)) for number in range(150)]
+    crowd = [puppet(world, *clips) for _ in range(8)]
+    for _ in range(60):
+        for animator, _ in crowd:
+            if not animator.playing or dice.random() < 0.4:
+                animator.play(str(dice.integers(150)), speed=dice.integers(-2, 3), loop=bool(dice.integers(2)))
+        step(dice.choice([0.25, dice.random()]))
+        for (animator, limb), morph in zip(crowd, world.all(Morph).values(), strict=True):
+            expected = [by_the_specification(one, animator.time) for one in animator.clip(animator.playing).tracks]
+            expected[1] = expected[1] * np.sign(expected[1] @ limb.rotation)
+            found = [*limb.position, *limb.rotation, *limb.scale, *morph.weights]
+            assert_allclose(found, np.concatenate(expected), atol=1e-9)
+
+
+def test_a_rotation_between_equal_keys_lies_exactly_still(world, step):
+    keys = [(10, 20, 30), (10, 20, 30), (0, 50, 0)]
+    animator, limb = puppet(world, Clip("wait", [Track("limb", "rotation", [0, 9, 10], keys)]))
+    animator.play("wait")
+    assert len({(step(0.37), limb.rotation.tobytes()) for _ in range(20)}) == 1
+
+
+def test_a_track_that_never_changes_still_replaces_what_the_game_wrote(world, step):
+    animator, limb = puppet(world, RISE)
+    animator.play("rise")
+    step(0.1)
+    limb.y = 9
+    step(0.1)
+    assert limb.y == 4
+
+
+@pytest.mark.parametrize("loop", [True, False])
+@pytest.mark.parametrize("time", [-2.5, -2, 0, 2, 4, 4.5])
+def test_playing_up_to_a_time_is_the_same_as_jumping_to_it(world, step, loop, time):
+    animator, _ = puppet(world, SLIDE)
+    animator.play("slide", loop=loop, speed=time, time=0)
+    step(1)
+    assert animator.time == Animator([SLIDE]).play("slide", loop=loop, time=time).time
+
+
+@pytest.mark.parametrize("copied", [copy.copy, copy.deepcopy])
+def test_copies_of_an_animator_play_by_themselves(world, step, copied):
+    original = Animator([Clip("slide", [Track(None, "position", [0, 2], [(0, 0, 0), (8, 0, 0)])])])
+    original.play("slide", time=0.5)
+    first, second = (world.spawn(Transform(), copied(original)) for _ in range(2))
+    world.get(second, Animator).paused = True
+    step(1)
+    assert (world.get(first, Transform).x, world.get(second, Transform).x, original.time) == (6, 2, 0.5)
 
 
 def test_targets_that_are_destroyed_or_given_new_transforms(world, step):
