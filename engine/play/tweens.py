@@ -1,7 +1,8 @@
 """Fields that change smoothly."""
 
 import copy
-from collections.abc import Callable
+from collections.abc import Callable, Container
+from functools import partial
 from numbers import Real
 from typing import Any, Literal, TypeAlias
 
@@ -16,13 +17,18 @@ from engine.play.schedule import Task, check_function
 
 Ease: TypeAlias = Literal["linear", "smooth", "in", "out", "back"] | Callable[[float], float]
 
-_EASES: dict[str, Callable[[float], float]] = {
+ROUNDING = 1e-9
+"""Seconds by which a tween may end early, so that sixty steps of 1/60 make one second."""
+
+EASES: dict[str, Callable[[Any], Any]] = {
     "linear": lambda t: t,
     "smooth": lambda t: t * t * (3 - 2 * t),
     "in": lambda t: t**3,
     "out": lambda t: 1 - (1 - t) ** 3,
     "back": lambda t: 1 + (t - 1) ** 2 * (2.7 * t - 1),
 }
+"""Each takes a number or an array."""
+_ease, _seconds = checks.one_of(*EASES), checks.number(0)
 
 
 def _numbers(subject: object, field: str, value: Any) -> Floats:
@@ -48,6 +54,19 @@ def _ends(subject: object, field: str, goal: Any) -> tuple[Floats, Floats]:
     return start, end
 
 
+def _between(start: Floats, end: Floats, is_array: bool) -> Callable[[float], Any]:
+    """From a share of the way to a value in the field's own form. Plain floats are quicker than small arrays."""
+    first, last = start.tolist(), end.tolist()
+    if is_array:
+        return lambda share: end.copy() if share == 1 else start + (end - start) * share
+    if start.ndim == 0:
+        return lambda share: last if share == 1 else first + (last - first) * share
+    if start.ndim == 1:
+        pairs = list(zip(first, last, strict=True))
+        return lambda share: tuple(last if share == 1 else [a + (b - a) * share for a, b in pairs])
+    return lambda share: tuple(last if share == 1 else (start + (end - start) * share).tolist())
+
+
 class Tween(Task):
     """What `App.tween` returns."""
 
@@ -67,35 +86,56 @@ class Tween(Task):
             raise UsageError("tween needs a field and its goal, such as y=2")
         if then is not None:
             check_function(then, "a tween's `then`")
+        self.ease = ease if callable(ease) else EASES[_ease("ease", ease)]
+        self.seconds: float = _seconds("seconds", seconds)
+        self.subject, self._elapsed = subject, 0.0
+        self.ends = {field: _ends(subject, field, goal) for field, goal in goals.items()}
+        self._paths = {field: self._path(field) for field in goals}
+        self.on_release: Callable[[Tween, str], None] = lambda tween, field: None
+        self.order = 0
         super().__init__(then or (lambda: None), when_paused, owner)
-        self._ease = ease if callable(ease) else _EASES[checks.one_of(*_EASES)("ease", ease)]
-        self._subject, self._seconds, self._elapsed = subject, checks.number(0)("seconds", seconds), 0.0
-        self._ends = {field: _ends(subject, field, goal) for field, goal in goals.items()}
+
+    def _path(self, field: str) -> Callable[[float], Any]:
+        if field == "rotation" and isinstance(self.subject, Transform):
+            return partial(slerp, *self.ends[field])
+        return _between(*self.ends[field], isinstance(getattr(self.subject, field), np.ndarray))
+
+    @property
+    def done(self) -> bool:
+        """Whether it has finished or been cancelled."""
+        return not self._paths
+
+    @done.setter
+    def done(self, done: bool) -> None:
+        if done:
+            self._release(self._paths)
+
+    def _release(self, fields: Container[str]) -> None:
+        for field in [field for field in self._paths if field in fields]:
+            self._paths = {other: path for other, path in self._paths.items() if other != field}
+            self.on_release(self, field)
+
+    # The rest is for `TweenSystem`.
 
     def take_over(self, older: "Tween") -> None:
         """Two tweens must not fight over a field: the older gives it up, and stops if it has no other."""
-        if older._subject is self._subject:
-            older._ends = {field: ends for field, ends in older._ends.items() if field not in self._ends}
-            older.done |= not older._ends
+        if older.subject is self.subject:
+            older._release(self._paths)
+
+    def ends_within(self, dt: float) -> bool:
+        return self._elapsed + dt >= self.seconds - ROUNDING
 
     def advance(self, argument: float) -> None:
+        is_due = self.ends_within(argument)
         self._elapsed += argument
-        self.done = self._elapsed >= self._seconds - 1e-9
-        share = 1.0 if self.done else self._ease(self._elapsed / self._seconds)
-        for field, (start, end) in self._ends.items():
-            if field == "rotation" and isinstance(self._subject, Transform):
-                value = slerp(start, end, share)
-            else:
-                value = end if self.done else start + (end - start) * share
+        share, paths = 1.0 if is_due else float(self.ease(self._elapsed / self.seconds)), self._paths
+        if is_due:
+            self.done = True
+        for field, path in paths.items():
             try:
-                self._assign(field, value)
+                setattr(self.subject, field, path(share))
             except UsageError:  # An overshoot, or rounding, has left the field's range.
-                self._assign(field, value.clip(np.minimum(start, end), np.maximum(start, end)))
-        if self.done:
+                value = np.clip(path(share), np.minimum(*self.ends[field]), np.maximum(*self.ends[field]))
+                setattr(self.subject, field, _between(value, value, isinstance(path(1), np.ndarray))(1))
+        if is_due:
             self.function()
-
-    def _assign(self, field: str, value: Floats) -> None:
-        is_array = isinstance(getattr(self._subject, field), np.ndarray)
-        setattr(
-            self._subject, field, value.copy() if is_array else tuple(value.tolist()) if value.ndim else float(value)
-        )
