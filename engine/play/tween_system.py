@@ -4,10 +4,11 @@ Tweens and timers act in the order that they were made. So the batch is worked o
 transforms in stretches, each just before any of the game's code that comes after it.
 """
 
-from collections import Counter, deque
-from collections.abc import Callable, Iterator
+from collections import deque
+from collections.abc import Callable, Container, Iterator
 from contextlib import contextmanager
 from functools import partial
+from itertools import filterfalse
 from operator import attrgetter
 from typing import Any
 
@@ -28,7 +29,7 @@ _FIELDS, _EASES = list(_PARTS), list(EASES.values())
 _OWN_EASE = -1
 _LANE = np.dtype(
     [
-        *((name, np.intp) for name in ("order", "field", "ease")),
+        *((name, np.intp) for name in ("order", "field", "ease", "owner")),
         *((name, float) for name in ("elapsed", "seconds")),
         ("cells", np.intp, 4),
         ("start", float, 4),
@@ -50,8 +51,7 @@ class TweenSystem:
         self._singles: dict[int, Tween] = {}
         self._holders: dict[tuple[int, str], Tween] = {}
         """By the subject's id and the field."""
-        self._owners: Counter[int] = Counter()
-        self._batch = _Batch(self._live)
+        self._batch = _Batch(self._live, self._entities)
         self._waiting: deque[Tween] = deque()
         """Those that still have something to do in this step."""
         self._seconds: tuple[float | None, float] = 0.0, 0.0
@@ -68,9 +68,7 @@ class TweenSystem:
             if older := self._holders.get((id(tween.subject), field)):
                 tween.take_over(older)
             self._holders[id(tween.subject), field] = tween
-        if tween.owner is not None:
-            self._owners[tween.owner] += 1
-        if type(tween.subject) is Transform and tween.ends.keys() <= _PARTS.keys():
+        if type(tween.subject) is Transform and tween.ends.keys() <= _PARTS.keys() and not self._is_orphan(tween):
             self._batch.add(tween, tween.subject)
         else:
             self._singles[tween.order] = tween
@@ -82,10 +80,6 @@ class TweenSystem:
         if tween.done:
             del self._live[tween.order]
             self._singles.pop(tween.order, None)
-            if tween.owner is not None:
-                self._owners[tween.owner] -= 1
-                if not self._owners[tween.owner]:
-                    del self._owners[tween.owner]
 
     def catching_up(self) -> Callable[[], None]:
         """For a timer that is made now to call before its function, so that the older tweens have moved by then."""
@@ -94,9 +88,6 @@ class TweenSystem:
     @contextmanager
     def stepping(self, dt: float, real_dt: float, paused: bool) -> Iterator[None]:
         """Goes round the step's timers."""
-        if not self._owners.keys() <= self._entities.keys():
-            for tween in self:
-                tween.done = self._is_orphan(tween)
         self._seconds = None if paused else dt, real_dt
         ending = [self._live[order] for order in self._batch.advance(*self._seconds) if order in self._live]
         self._waiting = deque(sorted([*self._singles.values(), *ending], key=attrgetter("order")))
@@ -127,8 +118,8 @@ class TweenSystem:
 class _Batch:
     """The lanes of transforms' tweens, oldest first."""
 
-    def __init__(self, tweens: dict[int, Tween]) -> None:
-        self._tweens = tweens
+    def __init__(self, tweens: dict[int, Tween], entities: Container[int]) -> None:
+        self._tweens, self._entities = tweens, entities
         self._lanes = np.zeros(0, _LANE)
         self._orders: Ints = np.zeros(0, np.intp)
         self._added: dict[tuple[int, str], tuple[Any, ...]] = {}
@@ -142,8 +133,8 @@ class _Batch:
         for field, (start, end) in tween.ends.items():
             padding = _PADDINGS[field]
             numbers = transform.row * WIDTH + _PARTS[field].start + padding, start.take(padding), end.take(padding)
-            lane = tween.order, _FIELDS.index(field), ease, 0, tween.seconds, *numbers, tween.when_paused, True
-            self._added[tween.order, field] = lane
+            codes = tween.order, _FIELDS.index(field), ease, tween.owner or 0
+            self._added[tween.order, field] = *codes, 0, tween.seconds, *numbers, tween.when_paused, True
 
     def remove(self, order: int, field: str) -> None:
         if self._added.pop((order, field), None) is None:
@@ -192,6 +183,14 @@ class _Batch:
         """Move the transforms of the tweens before that one, if they have not moved in this step."""
         if self._written < len(self._orders) and self._orders[self._written] < order:
             stretch = slice(self._written, int(self._orders.searchsorted(order)))
+            self._stop_orphans(stretch)
             moving, self._written = self._moving[stretch], stretch.stop
             cells = self._lanes["cells"][stretch].compress(moving, axis=0)
             TABLE.reshape(-1)[cells] = self._values[stretch].compress(moving, axis=0)
+
+    def _stop_orphans(self, stretch: slice) -> None:
+        owners = self._lanes["owner"][stretch]
+        if gone := list(filterfalse(self._entities.__contains__, owners[owners != 0].tolist())):
+            for order in self._orders[stretch][np.isin(owners, gone)].tolist():
+                if order in self._tweens:
+                    self._tweens[order].cancel()
