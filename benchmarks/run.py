@@ -1,10 +1,13 @@
-"""Measures the engine's speed: `python -m benchmarks.run [frames] [scale] [churn] [hitches] [queries]`.
+"""Measures the engine's speed: `python -m benchmarks.run [PART...]`.
 
 Each figure is the best of three processes. "Host" figures set GALLIUM_NOOP=1, under which Mesa checks every call and
-draws nothing; other drivers ignore it. Memory is measured on Linux and macOS only.
+draws nothing; other drivers ignore it. Memory is measured on Linux and macOS only. To measure another checkout's
+engine, put that checkout in PYTHONPATH.
 """
 
+import argparse
 import json
+import math
 import os
 import statistics
 import subprocess
@@ -15,6 +18,8 @@ from pathlib import Path
 
 import numpy as np
 
+from benchmarks.features import FEATURES, stage
+from benchmarks.games import GAMES
 from benchmarks.levels import LEVELS
 from engine import PRESETS, App, LightSource, Mesh, Model, ShadowCaster, Transform
 from engine.cli.bench import WARM_UP, mover, time_frames
@@ -23,6 +28,8 @@ from game_sample.progress import Progress
 from tests.sample.routes import WINNING, play
 
 ROUNDS = 3
+SETTLING = 30
+"""Frames that are not timed, in which casters that stand still are found to be static."""
 TECHNIQUES = ("map", "volume")
 # With its own thread, Mesa 22's do-nothing driver crashes on the interface's buffer updates.
 _HOST_ONLY = {"GALLIUM_NOOP": "1", "GALLIUM_THREAD": "0"}
@@ -76,6 +83,40 @@ def time_churn(app, preset):
     return [quiet, churning - quiet]
 
 
+def _settled_frames(app, frames, seconds):
+    """The mean and the 99th percentile, in milliseconds. Settling and timing are each cut short after `seconds`."""
+    app.step()
+    app.draw()
+    for count in (SETTLING, frames):
+        app.renderer.finish()
+        moments = [time.perf_counter()]
+        while len(moments) <= count and moments[-1] - moments[0] < seconds:
+            app.step()
+            app.draw()
+            app.renderer.finish()
+            moments.append(time.perf_counter())
+    times = 1000 * np.diff(moments)
+    return [times.mean(), np.percentile(times, 99)]
+
+
+def time_game(app, name, preset, seed, frames, seconds, folder):
+    GAMES[name](app, np.random.default_rng(seed))
+    for _, light in app.each(LightSource):
+        light.shadows = PRESETS[preset]
+    figures = _settled_frames(app, frames, seconds)
+    if folder:
+        app.screenshot(Path(folder, f"{name}_{preset}.png"))
+    return figures
+
+
+def time_feature(app, name, frames, seconds):
+    (feature, *sizes), means = FEATURES[name], []
+    for size in sizes:
+        app.switch_scene(stage, app, feature, size)
+        means.append(_settled_frames(app, frames, seconds)[0])
+    return means
+
+
 def _sample_game(app, folder):
     return Game(app, Progress(Path(folder)), "high")
 
@@ -114,51 +155,102 @@ def time_queries(app, place):
     return statistics.median(times)
 
 
-def _measured(function, *arguments, host=False):
+def _measured(options, function, *arguments, host=False):
     words = [sys.executable, "-m", "benchmarks.run", "--child", json.dumps([function.__name__, *arguments])]
     environment = os.environ | (_HOST_ONLY if host else {})
-    runs = (subprocess.run(words, env=environment, check=True, stdout=subprocess.PIPE) for _ in range(ROUNDS))
+    rounds = range(1 if options.quick else ROUNDS)
+    runs = (subprocess.run(words, env=environment, check=True, stdout=subprocess.PIPE) for _ in rounds)
     return np.min([json.loads(run.stdout) for run in runs], axis=0)
 
 
-def frames():
-    print("| Level | Shadows | Frame, ms | Host, ms | First frame, s | MB | GL calls |\n|---|---|--:|--:|--:|--:|--:|")
-    for name in LEVELS:
+def _chosen(names, options):
+    return [name for name in names if not options.only or name in options.only]
+
+
+def games(options):
+    print("| Level | Shadows | Frame, ms | Slowest in 100 | Host, ms | Slowest in 100 |\n|---|---|--:|--:|--:|--:|")
+    seconds = 2 if options.quick else math.inf
+    for name in _chosen(GAMES, options):
         for preset in TECHNIQUES:
-            ms, first, megabytes, calls = _measured(time_level, name, preset, 1, 20)
-            host = _measured(time_level, name, preset, 1, 200, host=True)[0]
+            whole = _measured(options, time_game, name, preset, options.seed, 100, seconds, options.keep)
+            host = _measured(options, time_game, name, preset, options.seed, 500, seconds / 2, None, host=True)
+            print(
+                f"| {name} | {preset} | {whole[0]:.0f} | {whole[1]:.0f} | {host[0]:.1f} | {host[1]:.1f} |", flush=True
+            )
+
+
+def features(options):
+    print("| Feature | Few | Host, ms | Many | Host, ms |\n|---|--:|--:|--:|--:|")
+    limits = (20, 0.2) if options.quick else (120, 3)
+    for name in _chosen(FEATURES, options):
+        feature, few, many = FEATURES[name]
+        try:
+            small, large = (f"{ms:.1f}" for ms in _measured(options, time_feature, name, *limits, host=True))
+        except subprocess.CalledProcessError:  # Its error has been shown. Another checkout may lack the feature.
+            small = large = "failed"
+        print(f"| {feature.__doc__} | {few:,} | {small} | {many:,} | {large} |", flush=True)
+
+
+def frames(options):
+    print("| Level | Shadows | Frame, ms | Host, ms | First frame, s | MB | GL calls |\n|---|---|--:|--:|--:|--:|--:|")
+    for name in _chosen(LEVELS, options):
+        for preset in TECHNIQUES:
+            ms, first, megabytes, calls = _measured(options, time_level, name, preset, 1, 20)
+            host = _measured(options, time_level, name, preset, 1, 200, host=True)[0]
             print(
                 f"| {name} | {preset} | {ms:.0f} | {host:.1f} | {first:.1f} | {megabytes:.0f} | {calls:.0f} |",
                 flush=True,
             )
 
 
-def scale():
+def scale(options):
     print("| Ten times the | Shadows | Frame | Host | First frame | Memory | GL calls |\n|---|---|--:|--:|--:|--:|--:|")
     for name, grown in (("crowd", "entities"), ("lamps", "lights"), ("statues", "triangles")):
         for preset in TECHNIQUES:
-            small, large = (_measured(time_level, name, preset, factor, 3) for factor in (1, 10))
-            few, many = (_measured(time_level, name, preset, factor, 40, host=True) for factor in (1, 10))
+            small, large = (_measured(options, time_level, name, preset, factor, 3) for factor in (1, 10))
+            few, many = (_measured(options, time_level, name, preset, factor, 40, host=True) for factor in (1, 10))
             ms, first, memory, _ = large / small
             growths = " | ".join(f"x{growth:.1f}" for growth in (ms, many[0] / few[0], first, memory))
             print(f"| {grown} | {preset} | {growths} | {few[3]:.0f} to {many[3]:.0f} |", flush=True)
 
 
-def churn():
+def churn(options):
     for preset in TECHNIQUES:
-        quiet, added = _measured(time_churn, preset, host=True)
+        quiet, added = _measured(options, time_churn, preset, host=True)
         print(f"{preset}: spawning and destroying 100 a frame adds {added:.1f} ms to {quiet:.1f} ms of host time")
 
 
-def hitches():
+def hitches(options):
     for level in range(3):
-        median, slow = _measured(time_play, level, host=True)
+        median, slow = _measured(options, time_play, level, host=True)
         print(f"level {level + 1}: the median host frame takes {median:.1f} ms, and the slowest in 100 {slow:.1f} ms")
 
 
-def queries():
+def queries(options):
     for place in ("storehouse", "courtyard"):
-        print(f"{place}: 100 points under 8 lights take {_measured(time_queries, place):.2f} ms")
+        print(f"{place}: 100 points under 8 lights take {_measured(options, time_queries, place):.2f} ms")
+
+
+def main():
+    parts = {part.__name__: part for part in (games, features, frames, scale, churn, hitches, queries)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"{', '.join(parts)}; by default, all")
+    parser.add_argument(
+        "--quick", action="store_true", help="one process a figure, and few frames of games or features"
+    )
+    parser.add_argument(
+        "--only", nargs="+", choices=[*GAMES, *FEATURES, *LEVELS], metavar="NAME", help="just these rows"
+    )
+    parser.add_argument("--seed", type=int, default=0, help="lays the games out")
+    parser.add_argument("--keep", metavar="FOLDER", help="where to save each game's last frame")
+    options = parser.parse_args()
+    if unknown := set(options.parts) - set(parts):
+        parser.error(f"there is no part named {min(unknown)!r}: choose from {', '.join(parts)}")
+    if options.keep:
+        Path(options.keep).mkdir(parents=True, exist_ok=True)
+    for name in options.parts or parts:
+        parts[name](options)
+        print()
 
 
 if __name__ == "__main__":
@@ -167,7 +259,4 @@ if __name__ == "__main__":
         with App(headless=True) as app:
             print(json.dumps(globals()[name](app, *arguments)))
     else:
-        for part in (frames, scale, churn, hitches, queries):
-            if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
-                part()
-                print()
+        main()
