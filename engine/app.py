@@ -262,7 +262,9 @@ class App:
         self, seconds: float, function: Callable[[], object], *, when_paused: bool = False, owner: int | None = None
     ) -> Timer:
         """Call `function()` once, after so many game seconds, unless the entity `owner` has been destroyed by then."""
-        timer = Timer(function, _seconds("seconds", seconds), False, when_paused, owner)
+        timer = Timer(
+            function, _seconds("seconds", seconds), False, when_paused, owner, self._loop.tweens.catching_up()
+        )
         self._schedule.add(self._schedule.timed, timer)
         return timer
 
@@ -270,7 +272,8 @@ class App:
         self, seconds: float, function: Callable[[], object], *, when_paused: bool = False, owner: int | None = None
     ) -> Timer:
         """Like `after`, again and again until it is cancelled."""
-        timer = Timer(function, checks.number(1e-4)("seconds", seconds), True, when_paused, owner)
+        period = checks.number(1e-4)("seconds", seconds)
+        timer = Timer(function, period, True, when_paused, owner, self._loop.tweens.catching_up())
         self._schedule.add(self._schedule.timed, timer)
         return timer
 
@@ -292,10 +295,7 @@ class App:
         function from 0..1 to 0..1; `then()` is called at the end. A newer tween takes a field over from an older one.
         """
         tween = Tween(subject, seconds, goals, ease, then, when_paused, owner)
-        for task in self._schedule.timed:
-            if isinstance(task, Tween):
-                tween.take_over(task)
-        self._schedule.add(self._schedule.timed, tween)
+        self._loop.tweens.start(tween, self._schedule.lasting)
         return tween
 
     def switch_scene(self, build: Callable[..., object], *arguments: object) -> None:

@@ -7,7 +7,7 @@ import os
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass
 from pathlib import Path
-from typing import Any, ClassVar, Literal, NamedTuple, Self, TypeAlias, get_args
+from typing import Any, ClassVar, Literal, NamedTuple, TypeAlias, get_args
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from engine.assets.fonts import is_font_file, open_font
 from engine.assets.material import Texture
 from engine.core import checks
 from engine.core.errors import LoadError, UsageError, shown
-from engine.core.watched import Checked
+from engine.core.watched import Observable
 from engine.geometry.arrays import Pixels
 
 Anchor: TypeAlias = Literal[
@@ -70,7 +70,7 @@ def pixels_per_unit(window: tuple[int, int]) -> float:
 
 
 @dataclass(kw_only=True, eq=False)
-class Widget(Checked):
+class Widget(Observable):
     """What every part of the interface has."""
 
     anchor: Anchor = "center"
@@ -87,15 +87,6 @@ class Widget(Checked):
         "visible": checks.flag,
         "layer": checks.whole(-1000, 1000),
     }
-
-    def __new__(cls, *args: Any, **kwargs: Any) -> Self:
-        self = object.__new__(cls)
-        self.__dict__["_watchers"] = {}  # For each `WidgetJournal`. A `Watched` would tell the world instead.
-        return self
-
-    def __getstate__(self) -> dict[str, Any]:
-        """A copy belongs to no entity."""
-        return {name: value for name, value in self.__dict__.items() if name != "_watchers"}
 
     @property
     def pivot(self) -> tuple[float, float]:

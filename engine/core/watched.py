@@ -12,7 +12,7 @@ class Checked:
     field_checks: ClassVar[dict[str, Check]] = {}
 
     _labelled_checks: ClassVar[dict[str, tuple[Check, str]]] = {}
-    _watchers: dict[tuple[int, int], set[int]] = {}  # noqa: RUF012 (only a Watched has any, in a dict of its own)
+    _watchers: dict[tuple[int, int], set[int]] = {}  # noqa: RUF012 (only an Observable has any, in a dict of its own)
 
     def __init_subclass__(cls) -> None:
         cls._labelled_checks = {name: (check, f"{cls.__name__}.{name}") for name, check in cls.field_checks.items()}
@@ -28,8 +28,8 @@ class Checked:
                 touched.add(entity)
 
 
-class Watched(Checked):
-    """Adds its entities to their worlds' sets of touched entities whenever a field is assigned."""
+class Observable(Checked):
+    """Adds its entities to each watcher's set of touched entities whenever a field is assigned."""
 
     def __new__(cls, *args: Any, **kwargs: Any) -> Self:
         self = object.__new__(cls)
@@ -41,11 +41,15 @@ class Watched(Checked):
         return {name: value for name, value in self.__dict__.items() if name != "_watchers"}
 
 
-def watch(subject: Watched, entity: int, touched: set[int]) -> None:
+class Watched(Observable):
+    """A component that its world watches."""
+
+
+def watch(subject: Observable, entity: int, touched: set[int]) -> None:
     subject._watchers[id(touched), entity] = touched
 
 
-def unwatch(subject: Watched, entity: int, touched: set[int]) -> None:
+def unwatch(subject: Observable, entity: int, touched: set[int]) -> None:
     subject._watchers.pop((id(touched), entity), None)
 
 

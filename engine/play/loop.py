@@ -15,6 +15,7 @@ from engine.play.interpolation import Interpolation
 from engine.play.physics.physics import Physics
 from engine.play.scenes import Scenes
 from engine.play.schedule import Schedule
+from engine.play.tween_system import TweenSystem
 from engine.systems.simulation.animation import AnimationSystem
 from engine.systems.simulation.camera_rigs import CameraRigSystem
 from engine.systems.simulation.interface import InterfaceSystem
@@ -29,7 +30,8 @@ class Loop:
         self, world: World, window_size: Callable[[], tuple[int, int]], listener: Callable[[], Transform | None]
     ) -> None:
         self._world = world
-        self.clock, self.input, self.schedule = Clock(), Input(), Schedule(world.entities)
+        self.tweens = TweenSystem(world)
+        self.clock, self.input, self.schedule = Clock(), Input(), Schedule(world.entities, self.tweens)
         self.scenes = Scenes(world, self.schedule)
         self.interpolation = Interpolation(world.hierarchy)
         self.physics = Physics(world, self.schedule.emit)
@@ -66,9 +68,9 @@ class Loop:
         self._rigs.steer(real_dt, paused, in_menu)
         lap("input")
 
-        for phase in (schedule.timed, schedule.updates):
-            if phase:
-                schedule.run(phase, dt, real_dt, paused)
+        with self.tweens.stepping(dt, real_dt, paused):
+            schedule.run(schedule.timed, dt, real_dt, paused)
+        schedule.run(schedule.updates, dt, real_dt, paused)
         world.bury_dead()
         if not paused:
             esper.process(dt)

@@ -1,7 +1,8 @@
 """The game's own functions, and when each is called."""
 
 import inspect
-from collections.abc import Callable, Container, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
+from itertools import chain
 from typing import Any
 
 from engine.core.errors import UsageError, shown
@@ -36,6 +37,9 @@ class Task:
         """Stop it for good."""
         self.done = True
 
+    def prepare(self, argument: Any) -> None:
+        """Called just before its turn, while it can still be stopped."""
+
     def advance(self, argument: Any) -> None:
         self.function(argument)
 
@@ -44,13 +48,23 @@ class Timer(Task):
     """What `App.after` and `App.every` return."""
 
     def __init__(
-        self, function: Callable[[], object], seconds: float, repeats: bool, when_paused: bool, owner: int | None
+        self,
+        function: Callable[[], object],
+        seconds: float,
+        repeats: bool,
+        when_paused: bool,
+        owner: int | None,
+        catch_up: Callable[[], None],
     ) -> None:
         check_function(function, "a timer's function")
         super().__init__(function, when_paused, owner)
-        self._period = seconds if repeats else None
+        self._period, self._catch_up = seconds if repeats else None, catch_up
         self.left = seconds
         """Seconds until it next calls."""
+
+    def prepare(self, argument: float) -> None:
+        if self.left - argument <= _ROUNDING:
+            self._catch_up()
 
     def advance(self, argument: float) -> None:
         self.left -= argument
@@ -65,8 +79,8 @@ class Timer(Task):
 class Schedule:
     """Tasks run in the order that they were added. One that is added during its own phase waits for the next."""
 
-    def __init__(self, entities: Container[int]) -> None:
-        self._entities = entities
+    def __init__(self, entities: Container[int], tweens: Iterable[Task]) -> None:
+        self._entities, self._tweens = entities, tweens
         self.timed: list[Task] = []
         self.updates: list[Task] = []
         self.fixed: list[Task] = []
@@ -76,7 +90,7 @@ class Schedule:
         """Whether what is added now outlives the scene."""
 
     def __iter__(self) -> Iterator[Task]:
-        return (task for phase in self._phases() for task in phase)
+        return chain(self._tweens, *self._phases())
 
     def _phases(self) -> list[list[Task]]:
         return [self.timed, self.updates, self.fixed, self.late, *self._handlers.values()]
@@ -92,6 +106,7 @@ class Schedule:
         """Give each task `argument`, or `real` if it is one that ignores pauses."""
         any_done = False
         for task in phase.copy():
+            task.prepare(real if task.when_paused else argument)
             if task.owner is not None and task.owner not in self._entities:
                 task.done = True
             if not task.done and (task.when_paused or not paused):
@@ -106,7 +121,7 @@ class Schedule:
                 self.run(handlers, event, event)
 
     def clear(self, keep_lasting: bool) -> None:
+        for task in self:
+            task.done |= not (keep_lasting and task.lasting)
         for phase in self._phases():
-            for task in phase:
-                task.done |= not (keep_lasting and task.lasting)
             phase[:] = [task for task in phase if not task.done]

@@ -1,7 +1,6 @@
 """Draws particles, all in one call."""
 
 import numpy as np
-from PIL import Image as Picture
 
 from engine.assets.material import Texture
 from engine.geometry.arrays import Floats
@@ -76,6 +75,8 @@ def _stacked(frame: Frame, textures: tuple[Texture, ...]) -> Image | None:
     """At one size, so that particles of any texture can be sorted together."""
     if not textures:
         return None
+    from PIL import Image as Picture
+
     image = Image(frame.device.objects, _TEXTURE_SIZE, SRGBA8, layers=len(textures))
     for layer, texture in enumerate(textures):
         way = Picture.Resampling.BILINEAR if texture.smooth else Picture.Resampling.NEAREST

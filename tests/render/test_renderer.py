@@ -135,8 +135,8 @@ def test_a_closed_renderer_says_so(window):
 
 def test_a_real_window_runs_and_exits_in_silence(display):
     example = Path(__file__).parents[2] / "examples" / "own_window.py"
-    code = f"import pyglet; pyglet.clock.schedule_once(lambda dt: pyglet.app.exit(), 1)\n{example.read_text('utf-8')}"
-    code += "\nprint(renderer.stats.casters)"
+    stop = "pyglet.clock.schedule(lambda dt: 'renderer' in globals() and renderer.stats.draws and pyglet.app.exit())"
+    code = f"import pyglet; {stop}\n{example.read_text('utf-8')}\nprint(renderer.stats.casters)"
     done = subprocess.run(
         [sys.executable, "-c", code], env=os.environ | {"DISPLAY": display}, capture_output=True, text=True
     )

@@ -1,4 +1,6 @@
 // A picture, over a rectangle of the target.
+#include "common/srgb.glsl"
+
 uniform sampler2D picture;
 uniform vec4 rect;
 
@@ -11,7 +13,7 @@ void main() {
 #endif
     vec3 color = textureLod(picture, uv, 0.0).rgb;
 #ifdef ENCODE  // A window cannot be relied on to encode sRGB itself.
-    color = mix(12.92 * color, 1.055 * pow(color, vec3(1.0 / 2.4)) - 0.055, greaterThan(color, vec3(0.0031308)));
+    color = srgb_encoded(color);
 #endif
     stretched = vec4(color, 1.0);
 }
