@@ -433,7 +433,7 @@ class App:
 
     def screenshot(self, path: Path | None = None) -> Pixels:
         """Draw the world as it stands, return it as height x width x 3 bytes of sRGB, and save it if given a path."""
-        self._opened().draw()
+        self._opened().draw(wait=True)
         pixels = self.renderer.pixels()
         if path is not None:
             from PIL import Image

@@ -1,7 +1,6 @@
 """Coarser versions of a dense mesh that lie just inside it, so that they cast its shadow without darkening it."""
 
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -24,28 +23,24 @@ class Lod(NamedTuple):
     """How far the full mesh's vertices stand from it, at most, in the mesh's units."""
 
 
-_levels: WeakKeyDictionary[Mesh, list[Lod]] = WeakKeyDictionary()
-
-
-def lods_of(mesh: Mesh) -> list[Lod]:
-    """Ever coarser and less exact levels, made on first use."""
-    if mesh not in _levels:
-        levels = _levels[mesh] = []
-        vertices = np.bincount(mesh.topology.triangles.ravel()).nonzero()[0]
-        points, home, coarser = mesh.positions[vertices].astype(float), vertices, mesh
-        while (target := len(coarser.triangles) // _REDUCTION) >= _FEWEST:
-            positions, faces, old, new = collapse(coarser, target)
-            if not 0 < len(faces) < 3 * target or new.min() < 0:
-                break
-            renumbered = np.zeros(len(coarser.positions), int)
-            renumbered[old] = new
-            home, coarser = renumbered[home], Mesh(positions, faces)
-            inset, error = _inset(positions, faces, points, home)
-            if (level := Mesh(inset, faces)).topology.solid != mesh.topology.solid:
-                break
-            levels.append(Lod(level, max(error, levels[-1].error if levels else 0)))
-            home = weld(coarser.positions)[home]
-    return _levels[mesh]
+def levels_of_detail(mesh: Mesh) -> list[Lod]:
+    """Ever coarser and less exact."""
+    levels: list[Lod] = []
+    vertices = np.bincount(mesh.topology.triangles.ravel()).nonzero()[0]
+    points, home, coarser = mesh.positions[vertices].astype(float), vertices, mesh
+    while (target := len(coarser.triangles) // _REDUCTION) >= _FEWEST:
+        positions, faces, old, new = collapse(coarser, target)
+        if not 0 < len(faces) < 3 * target or new.min() < 0:
+            break
+        renumbered = np.zeros(len(coarser.positions), int)
+        renumbered[old] = new
+        home, coarser = renumbered[home], Mesh(positions, faces)
+        inset, error = _inset(positions, faces, points, home)
+        if (level := Mesh(inset, faces)).topology.solid != mesh.topology.solid:
+            break
+        levels.append(Lod(level, max(error, levels[-1].error if levels else 0)))
+        home = weld(coarser.positions)[home]
+    return levels
 
 
 def _inset(positions: Floats, faces: Ints, points: Floats, home: Ints) -> tuple[Floats, float]:

@@ -117,8 +117,10 @@ class Mesh:
     @cached_property
     def bounds(self) -> Floats:
         """The lowest and the highest corner of its box, as (2, 3)."""
-        used = self.positions[np.bincount(self.triangles.ravel(), minlength=len(self.positions)) > 0]
-        return np.array([used.min(axis=0), used.max(axis=0)], float)
+        is_used = np.zeros(len(self.positions), bool)
+        is_used[self.triangles] = True
+        used = self.positions.T.compress(is_used, axis=1)
+        return np.array([used.min(axis=1), used.max(axis=1)], float)
 
     @cached_property
     def radius(self) -> float:
@@ -131,9 +133,11 @@ class Mesh:
         """Whether it has normals, and each is that of its triangles."""
         if self.normals is None:
             return False
-        corners = self.positions[self.triangles]
-        facets = normalized(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]))
-        return all(np.abs(self.normals[column] - facets).max() < 2e-4 for column in self.triangles.T)
+        for triangles in self.triangles[:: len(self.triangles) // 64 + 1], self.triangles:  # A few often settle it.
+            a, b, c = self.positions[triangles.T]
+            if np.abs(self.normals[triangles.T] - normalized(np.cross(b - a, c - a))).max() >= 2e-4:
+                return False
+        return True
 
     @cached_property
     def has_alpha(self) -> bool:

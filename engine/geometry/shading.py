@@ -27,6 +27,18 @@ def facet_lean(mesh: Mesh) -> Floats:
 
 
 def packed_lean(mesh: Mesh) -> Floats:
-    """The same in six bits each, as one float32 holds them exactly. Square roots spend the bits on small leans."""
-    packed: Floats = np.ceil(np.sqrt(facet_lean(mesh).clip(0, 1)) * 63 - 0.2).clip(0) @ 64.0 ** np.arange(4)
+    return _packed(facet_lean(mesh))
+
+
+def rough_lean(mesh: Mesh) -> Floats:
+    """One `packed_lean` that suits most vertices, from a few triangles, for a mesh that may last only a frame."""
+    assert mesh.normals is not None
+    corners = mesh.triangles[:: max(len(mesh.triangles) // 200, 1)].ravel()
+    sample = Mesh(mesh.positions.take(corners, axis=0), normals=mesh.normals.take(corners, axis=0))
+    return _packed(np.quantile(facet_lean(sample), 0.8, axis=0)).repeat(len(mesh.positions))
+
+
+def _packed(leans: Floats) -> Floats:
+    """In six bits each, as one float32 holds them exactly. Square roots spend the bits on small leans."""
+    packed: Floats = np.ceil(np.sqrt(leans.clip(0, 1)) * 63 - 0.2).clip(0) @ 64.0 ** np.arange(4)
     return packed

@@ -1,7 +1,9 @@
 """One context's state, bindings and draw calls. It skips calls that would change nothing."""
 
+from collections.abc import Mapping
+from ctypes import byref
 from functools import cache
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -31,6 +33,18 @@ Rect: TypeAlias = tuple[int, int, int, int]
 # OpenGL 3.3 promises 48 texture units and 36 block bindings. Other code in the context counts up from 0.
 _UNITS, _BLOCK_BINDINGS = range(8, EDITING_UNIT), range(28, 36)
 _COPY = Shader("common/stretch.frag")
+
+
+class MultiDraw(NamedTuple):
+    """Ranges of indices, and the calls that draw runs of them."""
+
+    counts: Ints
+    offsets: Ints
+    starts: list[int]
+    """Each call's first range, and then the end of the last."""
+    instance_offsets: list[int]
+    images: list[Mapping[str, Image]]
+    """What each call's samplers read, in place of the like images that were bound."""
 
 
 @cache
@@ -110,6 +124,10 @@ class Device:
             variant = Variant(shader, (*key[1], ("SOFTWARE_DRIVER", self.is_software)), user_code)
             self._program = None  # Linking changes the one in use, even if it then fails.
             program = self._programs[key] = Program(self.objects, variant, self._slot_of)
+        return self.use_again(program)
+
+    def use_again(self, program: Program) -> Program:
+        """The same, for one that `use` has returned before."""
         if program is not self._program:
             gl.glUseProgram(program.name)
             self._program, self._inputs_are_bound = program, False
@@ -134,6 +152,10 @@ class Device:
         gl.glDrawArrays(gl.GL_TRIANGLES, 0, 3)
 
     # The rest is for the engine's own passes.
+
+    def bind_all(self, images: Mapping[str, tuple[Image, Sampler]]) -> None:
+        self._offered.update(images)
+        self._inputs_are_bound = False
 
     def samples_for(self, wanted: int) -> int:
         """How many samples an image gets that asks for `wanted`: drivers round up, and shaders must know to what."""
@@ -225,6 +247,35 @@ class Device:
         if len(firsts):
             first, count = (gl.GLint.from_buffer(array.astype(np.int32)) for array in (firsts, counts))
             gl.glMultiDrawArrays(gl.GL_TRIANGLES, first, count, len(firsts))
+
+    def multi_draw(self, array: VertexArray, draw: MultiDraw) -> None:
+        """Triangles of many meshes. Its loop is the one that a world of many textures spends its time in."""
+        if not draw.images:
+            return
+        self._prepare(array)
+        assert self._program
+        units = [(name, gl.GL_TEXTURE0 + unit) for name, unit, _ in self._program.inputs if name in draw.images[0]]
+        location, counts, offsets = self._program.location("instance_offset"), draw.counts, draw.offsets.ctypes.data
+        first_count, bound, active, offset = gl.GLsizei.from_buffer(counts), None, -1, -1
+        triangles, index_type, kind, step = gl.GL_TRIANGLES, gl.GL_UNSIGNED_INT, gl.GL_TEXTURE_2D, draw.offsets.itemsize
+        for start, end, own, images in zip(
+            draw.starts, draw.starts[1:], draw.instance_offsets, draw.images, strict=False
+        ):
+            if images is not bound:
+                bound = images
+                for name, unit in units:
+                    if unit != active:
+                        gl.glActiveTexture(active := unit)
+                    gl.glBindTexture(kind, images[name].name)
+            if own != offset:
+                gl.glUniform1i(location, offset := own)
+            gl.glMultiDrawElements(
+                triangles, byref(first_count, 4 * start), index_type, offsets + step * start, end - start
+            )
+        self.draws += len(draw.images) - 1
+        for _, unit in units:
+            del self._on_unit[unit - gl.GL_TEXTURE0]
+            self._inputs_are_bound = False
 
     def _prepare(self, array: VertexArray, instances: Floats | None = None) -> None:
         self.draws += 1

@@ -109,15 +109,22 @@ class Layout:
 
 
 class InstanceLayout(Layout):
-    """The same, from instanced attributes. A vertex shader reads it with `this_instance()`."""
+    """The same, from instanced attributes. A vertex shader reads it with `this_instance()`.
+
+    With POOLED defined it comes from a table instead, as `render/mesh_pool.py` lays that out.
+    """
 
     def _glsl(self) -> str:
         attributes = "".join(
             f"layout(location = {FIRST_INSTANCE_LOCATION + index}) in vec4 instance_{index};\n"
             for index in range(self.texels)
         )
-        reader = f"{self.name} this_instance() {{ return {self._constructor('instance_{}')}; }}\n"
-        return attributes + self._struct() + reader
+        pooled = self._constructor("fetch(instance_table, first + {})")
+        return (
+            f'{self._struct()}#include "common/pooled.glsl"\n#ifdef POOLED\n'
+            f"{self.name} this_instance() {{ int first = instance_texel(); return {pooled}; }}\n#else\n{attributes}"
+            f"{self.name} this_instance() {{ return {self._constructor('instance_{}')}; }}\n#endif\n"
+        )
 
 
 class UniformBlock(Layout):

@@ -63,12 +63,19 @@ class GLObject:
 
 
 class Buffer(GLObject):
-    def __init__(self, objects: GLObjects, data: Floats | None = None) -> None:
+    def __init__(self, objects: GLObjects, data: Floats | int | None = None) -> None:
+        """With that data, or that many bytes to `write` to."""
         super().__init__(objects, "Buffers")
         self._capacity = 0
         if data is not None:
+            size, source = (data, None) if isinstance(data, int) else (data.nbytes, np.ascontiguousarray(data))
             gl.glBindBuffer(gl.GL_ARRAY_BUFFER, self.name)
-            gl.glBufferData(gl.GL_ARRAY_BUFFER, data.nbytes, pointer_to(np.ascontiguousarray(data)), gl.GL_STATIC_DRAW)
+            gl.glBufferData(gl.GL_ARRAY_BUFFER, size, None if source is None else pointer_to(source), gl.GL_STATIC_DRAW)
+
+    def write(self, data: Floats, offset: int) -> None:
+        """A contiguous array, from that byte on."""
+        gl.glBindBuffer(gl.GL_ARRAY_BUFFER, self.name)
+        gl.glBufferSubData(gl.GL_ARRAY_BUFFER, offset, data.nbytes, pointer_to(data))
 
     def refill(self, data: Floats) -> None:
         """Replace its contents with a contiguous array, without waiting for draws that still read the old."""

@@ -148,6 +148,10 @@ class Program(GLObject):
                         raise UsageError(f"{value!r} does not fit the type of the uniform {name}") from None
                     self._values[name] = value
 
+    def location(self, name: str) -> int:
+        """For a loop that sets the uniform itself, and never through `set`."""
+        return self._setters[name][1]
+
     def _integer(self, name: int) -> int:
         gl.glGetProgramiv(self.name, name, value := gl.GLint())
         return int(value.value)

@@ -36,12 +36,12 @@ class Screen:
         self._table: StatsTable | None = None
         renderer.serve(settings, lambda: (world, size()))
 
-    def draw(self) -> None:
+    def draw(self, wait: bool = False) -> None:
         loop, size = self._loop, self._size()
         self._follow_stats()
         self.renderer.time = loop.clock.now
         with loop.interpolation.showing(loop.clock.blend):
-            self.renderer.render(self._world, size)
+            self.renderer.render(self._world, size, wait)
             if self._interface or self._table or loop.interface.has_widgets:
                 self.renderer.draw_over(lambda device, textures: self._draw_interface(device, textures, size))
 

@@ -97,6 +97,8 @@ class Frame:
     progress: Callable[[float, str], None]
     number: int
     """Counts the renderer's draws, so it is the same for all cameras."""
+    waits: bool
+    """Whether to do slow work at once, and to prepare what is out of view: as a scene starts, or for a screenshot."""
     wanted: Container[type]
     """The records in some system's `reads`. The dearer ones are made only when they are wanted."""
     camera_caches: Caches

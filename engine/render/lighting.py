@@ -10,7 +10,7 @@ from engine.gpu.program import Program, Shader
 from engine.gpu.state import RenderState
 from engine.render.frame import Frame
 from engine.render.light_table import DAYLIGHT, daylight_block, light_table, tile_lists
-from engine.render.model_draws import MODEL_VERTEX, draw_batch, surface_defines
+from engine.render.model_draws import MODEL_VERTEX, Defines, draw_batch, surface_defines, use_program
 from engine.render.records import Batch, DepthPrepass, GBuffer, SceneColor, VisibleSet
 from engine.shadows.maps.records import ShadowAtlas, bind_atlas
 from engine.shadows.masks import MASKS_A_SLICE, Mask, SoftMasks, StencilMasks
@@ -37,7 +37,8 @@ class LightingPass:
         self._table = Table(frame.device.objects)
         self._defines: dict[str, Any] = {}
         self._uniforms: dict[str, Any] = {}
-        self._srgb = False
+        self._variant: frozenset[object] = frozenset()
+        self._srgb = self._seals = False
 
     def bind(self, frame: Frame, scene: SceneColor, transparent: bool) -> None:
         """Call this before a system's lit draws."""
@@ -62,9 +63,11 @@ class LightingPass:
             table = np.concatenate([table, lists.reshape(-1, 4)])
         self._table.write(table)
         device.bind("light_table", self._table.image)
-        self._defines["SEALS"] = bool(atlas and atlas.has_thin_casters and not transparent)
+        self._seals = atlas.has_thin_casters if atlas else self._seals  # So that looking away compiles nothing.
+        self._defines["SEALS"] = self._seals and not transparent
         if self._defines["SAMPLES"]:
             self._defines["SAMPLE_OFFSETS"] = frame[DepthPrepass].sample_offsets
+        self._variant = frozenset(self._defines.items())
         if self._defines.get("USES_PCSS") or self._defines["TINTS"]:
             low, high = map(tuple, (visible.caster_box - frame.view.eye).tolist())
             self._uniforms |= {"casters_low": low, "casters_high": high}
@@ -79,6 +82,8 @@ class LightingPass:
         """Light what is in the G-buffer: into a picture with the same samples, or one that it `resolves` them to."""
         device, samples = frame.device, frame.targets.samples
         by_runs = samples > 1 and not resolves
+        if frame.waits and samples > 1:  # Which of the two is needed changes with what is in view.
+            self.use(frame, _DEFERRED, RECEIVES=1, ONE_RUN=resolves)
         program = self.use(frame, _DEFERRED, RECEIVES=1, ONE_RUN=by_runs)
         program.set(own_layers=DEFAULT)
         state = RenderState(depth=None if resolves else "GREATER", srgb=self._srgb)
@@ -92,11 +97,13 @@ class LightingPass:
 
     def draw_forward(self, frame: Frame, batch: Batch, state: RenderState) -> None:
         key = batch.key
-        defines = surface_defines(key)
-        defines |= {"OWN_MATERIAL": not batch.material, "BY_SIDES": key.by_sides}
-        if not key.receives:
-            defines |= _NOT_RECEIVING
-        program = self.use(frame, _FORWARD, key.shader, **defines)
+
+        def variant() -> tuple[Shader, str | None, Defines]:
+            defines = self._defines | surface_defines(key) | {"BY_SIDES": key.by_sides}
+            return _FORWARD, key.shader, defines if key.receives else defines | _NOT_RECEIVING
+
+        program = use_program(frame, batch, (self._variant, key.double_sided), variant)
+        program.set(**self._uniforms)
         program.set(own_layers=key.layers)
         draw_batch(frame, batch, program, state._replace(srgb=True) if self._srgb else state)
 

@@ -1,5 +1,6 @@
 """Meshes on the GPU, in each form that a pass reads. Each is uploaded when first asked for, and goes with its mesh."""
 
+import math
 from collections.abc import Callable
 from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
@@ -7,14 +8,17 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from engine.core.errors import UsageError
-from engine.geometry.arrays import Floats
+from engine.geometry.arrays import Floats, Ints
 from engine.geometry.mesh import Mesh
 from engine.geometry.posing import unit_weights
-from engine.geometry.shading import packed_lean
+from engine.geometry.shading import packed_lean, rough_lean
 from engine.gpu.device import Device
 from engine.gpu.objects import Buffer, Image, Table, VertexArray
+from engine.render.studies import Studies
 
 T = TypeVar("T")
+
+ATTRIBUTE_WIDTHS = 3, 4, 2, 2, 4
 
 
 def _padded(vectors: Floats) -> Floats:
@@ -25,6 +29,24 @@ class Meshes:
     def __init__(self, device: Device) -> None:
         self._device = device
         self._forms: WeakKeyDictionary[Mesh, dict[object, Any]] = WeakKeyDictionary()
+        self.studies = Studies()
+
+    def forget(self, mesh: Mesh) -> None:
+        """Upload it again when it is next drawn."""
+        self._forms.pop(mesh, None)
+
+    def attributes(self, mesh: Mesh) -> list[Floats | None]:
+        """What `common/vertex.glsl` reads at each location."""
+        normals = None
+        if mesh.normals is not None:
+            study = self.studies.done.get(mesh)
+            normals = np.empty((len(mesh.normals), 4), np.float32)
+            normals[:, :3] = mesh.normals
+            normals[:, 3] = study.lean if study else (packed_lean if self.studies.knows(mesh) else rough_lean)(mesh)
+        return [mesh.positions, normals, mesh.uvs, mesh.uvs2, mesh.colors]
+
+    def _arrays(self, device: Device, mesh: Mesh) -> "_Arrays":
+        return _Arrays(device, mesh.triangles, self.attributes(mesh))
 
     def _form(self, mesh: Mesh, make: Callable[[Device, Mesh], T]) -> T:
         forms = self._forms.get(mesh) or self._forms.setdefault(mesh, {})
@@ -35,16 +57,17 @@ class Meshes:
 
     def draw(self, mesh: Mesh, instances: Floats) -> None:
         """Once for each row of `instances`: whole vec4s, which a vertex shader gets from location 5 on."""
-        if not len(instances):
-            return
         if not getattr(getattr(instances, "dtype", None), "names", None):
+            if not len(instances):
+                return
             instances = np.ascontiguousarray(instances, np.float32)
             if instances.ndim != 2 or instances.shape[1] not in range(4, 48, 4):
                 raise UsageError(
                     f"instances must have a row of 4, 8, ... 44 numbers each, not the shape {instances.shape}"
                 )
-        array = self._form(mesh, _Arrays)[instances.nbytes // len(instances) // 16]
-        self._device.draw_indexed(array, mesh.triangles.size, instances)
+        array = self._form(mesh, self._arrays)[instances.itemsize * math.prod(instances.shape[1:]) // 16]
+        if len(instances):
+            self._device.draw_indexed(array, mesh.triangles.size, instances)
 
     def edges(self, mesh: Mesh) -> Image:
         """`Topology.edges`, and then the positions."""
@@ -62,12 +85,8 @@ class Meshes:
 class _Arrays(dict[int, VertexArray]):
     """Vertex arrays on one mesh's buffers, by the number of vec4s in an instance."""
 
-    def __init__(self, device: Device, mesh: Mesh) -> None:
-        normals = (
-            None if mesh.normals is None else np.column_stack([mesh.normals, packed_lean(mesh)]).astype(np.float32)
-        )
-        columns = mesh.positions, normals, mesh.uvs, mesh.uvs2, mesh.colors
-        self._device, self._indices = device, Buffer(device.objects, mesh.triangles)
+    def __init__(self, device: Device, triangles: Ints, columns: list[Floats | None]) -> None:
+        self._device, self._indices = device, Buffer(device.objects, triangles)
         self._attributes = [
             (location, Buffer(device.objects, column), column.shape[1])
             for location, column in enumerate(columns)

@@ -1,5 +1,8 @@
 """Draws batches of models with `common/model.vert`, for whichever pass gives the fragment shader."""
 
+from collections.abc import Callable, Hashable, Mapping
+from typing import TypeAlias
+
 import numpy as np
 
 from engine.geometry.arrays import Floats, Ints, grown
@@ -32,6 +35,10 @@ PHASE_A_UNIT = (3.137, 5.719, 4.373)
 """How fast a cutout's dither changes with its entity's position."""
 constants("Dither", PHASE_A_UNIT=PHASE_A_UNIT)
 
+Defines: TypeAlias = Mapping[str, int | str]
+
+_NO_ROWS = np.zeros(0, np.intp)
+_COVERING = DEPTH_ONLY._replace(alpha_to_coverage=True)
 _DEPTH = Shader("common/depth.frag", MODEL_VERTEX)
 _GBUFFER = Shader("common/gbuffer.frag", MODEL_VERTEX)
 _FLAT_GBUFFER = Shader("common/gbuffer_flat.frag", "common/gbuffer_flat.vert")
@@ -55,6 +62,8 @@ class RowRecords:
         drawables = frame.drawables
         if self._origin != frame.origin.tobytes():
             self._revision, self._origin = -1, frame.origin.tobytes()
+        if self._revision == drawables.revision and len(self.records) == len(drawables):
+            return _NO_ROWS
         if len(self.records) < len(drawables):
             self.records = grown(self.records, len(drawables))
         rows = (drawables.changed_at > self._revision).nonzero()[0]
@@ -65,17 +74,29 @@ class RowRecords:
         return rows
 
 
-def full_instances(frame: Frame, rows: Ints, matrices: Floats, pose_starts: Ints | None) -> Floats:
-    instances = MODEL_INSTANCE.zeros(len(rows))
-    instances["world_from_mesh"], instances["material"] = matrices, frame.drawables.material.take(rows)
-    instances["owner"], instances["first_posed"] = owners(rows), 0 if pose_starts is None else pose_starts.take(rows)
-    if frame.drawables.any_flags & PROXIED:
-        instances["proxy_margin"] = frame.drawables.proxy_margin.take(rows) * frame.drawables.stretch.take(rows)
-    return instances
+class FullInstances(RowRecords):
+    """Each row's whole `MODEL_INSTANCE`."""
+
+    def __init__(self, frame: Frame) -> None:
+        super().__init__(MODEL_INSTANCE.dtype)
+        self._structure: object = None
+
+    def of(self, frame: Frame, rows: Ints, pose_starts: Ints | None) -> Floats:
+        drawables = frame.drawables
+        if len(changed := self.refresh(frame)):
+            if (structure := (drawables.structure, len(drawables))) != self._structure:
+                self._structure = structure
+                self.records["material"], self.records["owner"] = drawables.material, owners(np.arange(len(drawables)))
+            if drawables.any_flags & PROXIED:
+                self.records["proxy_margin"][changed] = drawables.proxy_margin[changed] * drawables.stretch[changed]
+        instances = self.records.take(rows)
+        if pose_starts is not None:
+            instances["first_posed"] = pose_starts.take(rows)
+        return instances
 
 
 def back_then_front(instances: Floats) -> Floats:
-    """Each of `full_instances` twice: to draw its back faces, and then its front ones."""
+    """Each of `FullInstances` twice: to draw its back faces, and then its front ones."""
     twice = instances.repeat(2)
     twice["only_side"][::2], twice["only_side"][1::2] = -1, 1
     return twice
@@ -125,16 +146,31 @@ def surface_defines(key: DrawKey) -> dict[str, int]:
     }
 
 
+def use_program(
+    frame: Frame, batch: Batch, purpose: Hashable, variant: Callable[[], tuple[Shader, str | None, Defines]]
+) -> Program:
+    """Choose a batch's program. `variant` is asked only the first time that its key is drawn for that purpose."""
+    use = frame.device, purpose, not batch.material, not batch.merged
+    if program := batch.memo.get(use):
+        return frame.device.use_again(program)
+    shader, code, defines = variant()
+    program = frame.device.use(shader, code, OWN_MATERIAL=not batch.material, POOLED=bool(batch.merged), **defines)
+    batch.memo[use] = program
+    return program
+
+
 def draw_batch(frame: Frame, batch: Batch, program: Program, state: RenderState) -> None:
     """Draw with the program in use. Back faces are culled if the material is one-sided."""
     key = batch.key
     if batch.material:
         program.set(material_texels=batch.material)
     if any(key.textures):
-        frame.textures.bind(key, program)
-        program.set(map_strengths=key.strengths)
+        frame.textures.bind(key, program, batch.memo)
     frame.device.set_state(facing(state, None if key.double_sided else "BACK", batch.mirrored))
-    frame.meshes.draw(key.mesh, batch.instances)
+    if batch.merged:
+        batch.merged.submit(frame.device)
+    else:
+        frame.meshes.draw(key.mesh, batch.instances)
 
 
 def _hole_defines(key: DrawKey) -> dict[str, int]:
@@ -147,23 +183,28 @@ def _hole_defines(key: DrawKey) -> dict[str, int]:
 def draw_depth(frame: Frame, batch: Batch, samples: int = 1, holes: bool = True) -> None:
     """Draw a batch's depth, less any `holes`, in a target with that many samples."""
     key = batch.key
-    paints = holes and key.paints_holes
-    defines = _hole_defines(key) if holes else {"POSED": key.deformed}
-    defines |= {"DEPTH_ONLY": not paints, "OWN_MATERIAL": not batch.material, "SAMPLES": samples * (samples > 1)}
-    program = frame.device.use(_DEPTH, key.shader if paints else None, **defines)
-    draw_batch(frame, batch, program, DEPTH_ONLY._replace(alpha_to_coverage=samples > 1))
+
+    def variant() -> tuple[Shader, str | None, Defines]:
+        paints = holes and key.paints_holes
+        defines = _hole_defines(key) if holes else {"POSED": key.deformed}
+        defines |= {"DEPTH_ONLY": not paints, "SAMPLES": samples * (samples > 1)}
+        return _DEPTH, key.shader if paints else None, defines
+
+    program = use_program(frame, batch, (_DEPTH, samples, holes), variant)
+    draw_batch(frame, batch, program, _COVERING if samples > 1 else DEPTH_ONLY)
 
 
 def draw_gbuffer(frame: Frame, batch: Batch, state: RenderState, deferred: bool) -> None:
     """Draw what `common/gbuffer.glsl` describes: with the material, if the batch is to be lit from there."""
-    key, device = batch.key, frame.device
-    if deferred and device.is_software and _is_flat(key):
-        program = device.use(_FLAT_GBUFFER, OWN_MATERIAL=not batch.material)
-    else:
+    key = batch.key
+
+    def variant() -> tuple[Shader, str | None, Defines]:
+        if deferred and frame.device.is_software and _is_flat(key):
+            return _FLAT_GBUFFER, None, {}
         defines = surface_defines(key) if deferred else _hole_defines(key) | {"OWNER": key.proxied}
-        code = key.shader if key.paints_holes else None
-        program = device.use(_GBUFFER, code, DEFERRED=deferred, OWN_MATERIAL=not batch.material, **defines)
-    draw_batch(frame, batch, program, state)
+        return _GBUFFER, key.shader if key.paints_holes else None, defines | {"DEFERRED": deferred}
+
+    draw_batch(frame, batch, use_program(frame, batch, (_GBUFFER, deferred, key.double_sided), variant), state)
 
 
 def _is_flat(key: DrawKey) -> bool:

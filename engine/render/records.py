@@ -1,10 +1,11 @@
 """The records of the systems that stand round the shadows. Each technique keeps its own in its folder."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from engine.geometry.arrays import Floats, Ints
 from engine.gpu.device import Rect
 from engine.gpu.objects import Framebuffer, Image
+from engine.render.mesh_pool import MergedDraw
 from engine.world.billboards import Billboards
 from engine.world.draw_keys import DrawKey
 from engine.world.mobility import Mobility
@@ -55,13 +56,17 @@ class PosedVertices(NamedTuple):
 
 
 class Batch(NamedTuple):
-    """Models that one call draws."""
+    """Models that are drawn with one shader and one state."""
 
     key: DrawKey
     mirrored: bool
     instances: Floats
     material: bytes | None
     """Their material's factors, if those are the same for all."""
+    memo: dict[object, Any]
+    """What has been worked out from its key."""
+    merged: MergedDraw | None = None
+    """Its calls, if it has other meshes or images than its key's."""
 
 
 class DrawLists(NamedTuple):

@@ -94,13 +94,14 @@ class Renderer:
         self.time: float | None = None
         """The seconds that shaders see; None for those since the renderer was made. An `App` sets it."""
         self.progress: Callable[[float, str], None] = lambda share, doing: None
-        """Told how far ray tracing has got, which can take many seconds."""
+        """Told how far slow work has got: ray tracing, and whatever a frame waits for."""
         self._settings = RenderSettings()
         self._started, self._now, self._frames = perf_counter(), 0.0, 0
         self._kept: dict[tuple[World, object], _Kept] = {}
         self._targets: WeakValueDictionary[object, Targets] = WeakValueDictionary()
         self._cached_for: tuple[RenderSystem, ...] = ()
         self._prepared_for: object = None
+        self._waits = False
         self._canvas: Framebuffer | None = None
         self._output: Framebuffer | None = None
         with borrowed():
@@ -128,13 +129,18 @@ class Renderer:
     def camera(self, entity: int | None) -> None:
         self._settings.camera = entity
 
-    def draw(self) -> None:
-        """Draw the world as it stands over the whole window, and leave OpenGL's state as it was. It does not flip."""
+    def draw(self, *, wait: bool = False) -> None:
+        """Draw the world as it stands over the whole window, and leave OpenGL's state as it was. It does not flip.
+
+        Args:
+            wait: finish the work that is otherwise spread over frames, and prepare all that is out of view. The first
+                frame does so anyway.
+        """
         self._make_current()
         with borrowed():
             self._device.forget_state()
             try:
-                self.render(*self._subject())
+                self.render(*self._subject(), wait)
                 self.present()
             finally:
                 self._device.forget_state()
@@ -158,6 +164,7 @@ class Renderer:
             self._make_current()
             self._device.objects.delete_all()
         self._kept.clear()
+        self._meshes.studies.close()
 
     # The rest is for `App`, which owns its context and draws its interface between the two halves of `draw`.
 
@@ -176,16 +183,15 @@ class Renderer:
         width, height = self.window.get_framebuffer_size()
         return max(int(width), 1), max(int(height), 1)
 
-    def render(self, world: World, size: tuple[int, int]) -> None:
+    def render(self, world: World, size: tuple[int, int], wait: bool = False) -> None:
         calls, started, stats = gl.calls, perf_counter(), Stats()
         world.sync()
         self._now = perf_counter() - self._started if self.time is None else self.time
         world.drawables.set_time(self._now)
         self._make_current()
         self._begin_frame()
-        if (structure := (world, world.drawables.structure)) != self._prepared_for:
-            self._textures.prepare(world.drawables.keys.by_number.values())
-            self._prepared_for = structure
+        self._waits = wait or (world, None) not in self._kept
+        self._prepare_assets(world)
         stacks = camera_stacks(world, self._settings.camera, size)
         stats.systems["Extraction"] = 1000 * (perf_counter() - started)
         in_window = [stack for stack in stacks if not stack.target]
@@ -231,6 +237,18 @@ class Renderer:
             self._cached_for = self.systems._systems
         self._device.begin_frame()
 
+    def _prepare_assets(self, world: World) -> None:
+        drawables, meshes = world.drawables, self._meshes
+        casts = any(light.shadows for light in world.lights.sources)
+        if (structure := (world, drawables.structure, casts)) != self._prepared_for:
+            keys, self._prepared_for = drawables.keys.by_number, structure
+            self._textures.prepare(keys.values())
+            shadow_keys = map(keys.__getitem__, np.unique(drawables.shadow_key[drawables.caster_rows]).tolist())
+            proxied = (key for key in keys.values() if key.proxied and not key.is_proxy)
+            meshes.studies.follow([*shadow_keys, *proxied] if casts else (), self._frames)
+        for mesh in meshes.studies.advance(self._frames, self._waits, self.progress):
+            meshes.forget(mesh)
+
     def _keep(self, world: World, owner: object) -> _Kept:
         kept = self._kept.get((world, owner)) or self._kept.setdefault((world, owner), _Kept())
         kept.last_frame = self._frames
@@ -275,6 +293,7 @@ class Renderer:
                 stats=stats,
                 progress=self.progress,
                 number=self._frames,
+                waits=self._waits,
                 wanted=self.systems._wanted,
                 camera_caches=kept.caches,
                 world_caches=self._keep(world, None).caches,

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from functools import cache, partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary, WeakValueDictionary
 
 import numpy as np
@@ -50,17 +50,30 @@ class Textures:
         """For a `sampler2D` of that name. Colours are decoded from sRGB."""
         self._device.bind(name, *self._use(name, texture, _Encoding(is_color))[:2])
 
-    def bind(self, key: DrawKey, program: Program) -> None:
-        """All of a material's."""
+    def bind(self, key: DrawKey, program: Program, memo: dict[object, Any]) -> None:
+        """All of a material's. `memo` is the key's."""
+        if self not in memo:
+            uses = self._uses_of(key)
+            uniforms = {name: value for use in uses.values() for name, value in use.placement.items()}
+            memo[self] = {name: use[:2] for name, use in uses.items()}, uniforms | {"map_strengths": key.strengths}
+        bindings, uniforms = memo[self]
+        self._device.bind_all(bindings)
+        program.set(**uniforms)
+
+    def images(self, key: DrawKey) -> dict[str, Image]:
+        """The same, by the names of their samplers."""
+        return {name: use.image for name, use in self._uses_of(key).items()}
+
+    def _uses_of(self, key: DrawKey) -> dict[str, _Use]:
+        uses = {}
         for name, texture in zip(_SAMPLER_NAMES, key.textures, strict=True):
             if texture:
                 is_weighted = name == "color_map" and key.is_premultiplied
                 kind = _Encoding(name in _COLORS, key.clear_weight if is_weighted else None)
-                image, sampler, placement = self._use(name, texture, kind)
-                self._device.bind(name, image, sampler)
-                program.set(**placement)
+                uses[name] = self._use(name, texture, kind)
         if key.cutoff is not None and (texture := key.textures.color):
-            self._device.bind("coverage_map", self._coverage[texture][key.cutoff], self._sampler_for(texture))
+            uses["coverage_map"] = _Use(self._coverage[texture][key.cutoff], self._sampler_for(texture), {})
+        return uses
 
     def prepare(self, keys: Iterable[DrawKey]) -> None:
         """Draw the coverage maps that these keys lack, and drop all others."""

@@ -5,26 +5,27 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from engine.geometry.arrays import Floats, Ints, groups
-from engine.geometry.lod import DENSE, lods_of
+from engine.geometry.lod import Lod
 from engine.geometry.mesh import Mesh
 from engine.render.frame import Frame
+from engine.render.studies import may_use_lods
 from engine.world.draw_keys import DrawKey
 from engine.world.extraction import DOUBLE_SIDED
 
 
-def has_lods(frame: Frame, key: DrawKey) -> bool:
-    plain = not (key.has_holes or key.transparent or key.deformed or key.proxied)
-    return len(key.mesh.triangles) > DENSE and plain and frame.graphics.savings.detail_levels
+def lods_of(frame: Frame, key: DrawKey) -> list[Lod]:
+    """Those that it can cast from in this frame."""
+    study = may_use_lods(key) and frame.graphics.savings.detail_levels and frame.meshes.studies.done.get(key.mesh)
+    return (study and study.lods) or []
 
 
 def by_lod(
     frame: Frame, key: DrawKey, rows: Ints, tolerance: Callable[[], Floats]
 ) -> Iterator[tuple[Mesh, Ints | slice]]:
     """Each mesh to cast with, and its places in `rows`: the coarsest that is within each row's world `tolerance`."""
-    if not has_lods(frame, key):
+    if not (lods := lods_of(frame, key)):
         yield key.mesh, slice(None)
         return
-    lods = lods_of(key.mesh)
     allowed = tolerance() / (frame.drawables.stretch.take(rows) + 1e-30)
     if not key.mesh.topology.solid:  # A level lies behind the surface, so it would shadow a back that can be seen.
         allowed[frame.drawables.flags[rows] & DOUBLE_SIDED != 0] = -1

@@ -8,6 +8,7 @@ from engine.render.frame import Frame
 from engine.render.records import PosedVertices, VisibleSet
 from engine.render.systems import RenderSystem
 from engine.shadows.maps.cache import AtlasCache
+from engine.shadows.maps.draws import warm_up
 from engine.shadows.maps.planning import Planner
 from engine.shadows.maps.records import FittedMap, ShadowAtlas
 from engine.shadows.maps.requests import Readers, requests
@@ -27,9 +28,9 @@ class _Kept:
 
     def has_thin_casters(self, frame: Frame, visible: VisibleSet) -> bool:
         """Once there has been one it stays true, so that shaders are not compiled back and forth."""
-        key = frame.drawables.structure, visible.mobility.version
+        key = frame.drawables.structure, visible.mobility.version, frame.meshes.studies.version
         if key != self._thin[0] and not self._thin[1]:
-            self._thin = key, has_thin_casters(frame.drawables)
+            self._thin = key, has_thin_casters(frame.drawables, frame.meshes.studies.knows)
         return self._thin[1]
 
     def atlas_of(self, frame: Frame, width: int, height: int) -> AtlasCache:
@@ -47,6 +48,8 @@ class ShadowMapSystem(RenderSystem):
 
     def process(self, frame: Frame) -> None:
         visible, kept = frame[VisibleSet], frame.cache(_Kept)
+        if frame.waits and any(light.shadows for light in frame.lights.sources):
+            warm_up(frame)
         wanted = requests(frame, visible)
         maps, (width, height) = kept.planner.fit(frame, wanted, visible.receiver_box) if wanted else ([], (0, 0))
         if not height:

@@ -2,14 +2,16 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+
 from engine.components.techniques import ShadowVolumes
 from engine.geometry.arrays import Floats, Ints, groups
 from engine.render.frame import Frame
 from engine.render.records import PosedVertices, VisibleSet
 from engine.render.systems import RenderSystem
 from engine.shadows import culling
-from engine.shadows.lod import by_lod
-from engine.shadows.volumes.cache import LightCache
+from engine.shadows.lod import by_lod, lods_of
+from engine.shadows.volumes.cache import LightCache, StaticSilhouettes
 from engine.shadows.volumes.records import CasterGroup, LightSilhouettes, Silhouettes
 from engine.shadows.volumes.selection import CAPPED, STYLE_BITS, ZFAIL, Selection, Styles, select, side_of
 from engine.shadows.volumes.silhouettes import find_pieces
@@ -42,7 +44,7 @@ class SilhouetteSystem(RenderSystem):
         frame.put(Silhouettes(found))
         if not wanted:
             return
-        options = savings.solids, savings.detail_levels, frame.layers
+        options = savings.solids, savings.detail_levels, frame.layers, frame.meshes.studies.version
         if (key := (drawables.structure, len(drawables), options)) != kept.styles_key:
             kept.styles, kept.styles_key = Styles(frame), key
         for selection in select(frame, kept.styles, wanted):
@@ -51,6 +53,8 @@ class SilhouetteSystem(RenderSystem):
             is_known = entity in old and old[entity].key == holds_for
             cache = kept.lights[entity] = old[entity] if is_known else LightCache(holds_for)
             found.append(_for_light(frame, kept, selection, cache))
+        if frame.waits:
+            found[0].groups.extend(_empty_groups(frame, kept.styles))
 
 
 def _for_light(frame: Frame, kept: _Kept, selection: Selection, cache: LightCache) -> LightSilhouettes:
@@ -59,16 +63,21 @@ def _for_light(frame: Frame, kept: _Kept, selection: Selection, cache: LightCach
     cache.frames += 1
     if savings.cached_silhouettes and settings.extrusion in ("auto", "cpu") and cache.frames > 1:
         static = cache.silhouettes(frame, kept.styles, selection, mobility)
-        is_cached = uncached & (styles == static.styles)
-        if len(rows := is_cached.nonzero()[0]):
-            found.append(CasterGroup(rows, None, edges=static.edges, ranges=static.ranges(rows)))
-            uncached = uncached ^ is_cached
+        is_cached = uncached & (styles & ~ZFAIL == static.styles)
+        rows, uncached = is_cached.nonzero()[0], uncached ^ is_cached
+        for counting, alike in groups(styles.take(rows) & (ZFAIL | CAPPED), rows):
+            found.append(_cached_group(static, alike, bool(counting & ZFAIL), bool(counting & CAPPED)))
     rows = uncached.nonzero()[0]
     for style, alike in groups(styles.take(rows), rows):
         found += _groups(frame, kept, selection, style, alike)
     frame.stats.casters += sum(len(group.rows) for group in found)
     may_overflow = cache.may_overflow(frame, kept.styles, selection, mobility)
     return LightSilhouettes(light, settings, end if savings.short_volumes else end * 0, found, may_overflow)
+
+
+def _cached_group(static: StaticSilhouettes, rows: Ints, zfail: bool, capped: bool) -> CasterGroup:
+    group = CasterGroup(rows, None, 0, zfail, capped, edges=static.edges.pieces, edge_ranges=static.edges.ranges(rows))
+    return group._replace(caps=static.caps.pieces, cap_ranges=static.caps.ranges(rows)) if capped else group
 
 
 def _groups(frame: Frame, kept: _Kept, selection: Selection, style: int, rows: Ints) -> Iterator[CasterGroup]:
@@ -89,6 +98,18 @@ def _groups(frame: Frame, kept: _Kept, selection: Selection, style: int, rows: I
             yield CasterGroup(rows[places], None, side, zfail, capped, False, key.proxied, edges, caps)
         else:
             yield CasterGroup(rows[places], mesh, side, zfail, capped, key.deformed, key.proxied)
+
+
+def _empty_groups(frame: Frame, styles: Styles) -> Iterator[CasterGroup]:
+    """One of each kind that there can be, so that its tables and shaders are ready when it first matters."""
+    drawables, nobody, piece = frame.drawables, np.zeros(0, np.intp), np.zeros((1, 3, 4), np.float32)
+    keys = [drawables.keys[number] for number in np.unique(drawables.shadow_key[styles.casts]).tolist()]
+    for capped in (False, True):
+        none = nobody, nobody
+        yield CasterGroup(nobody, None, capped=capped, edges=piece, caps=piece, edge_ranges=none, cap_ranges=none)
+        for key in keys:
+            for mesh in (key.mesh, *(lod.mesh for lod in lods_of(frame, key))):
+                yield CasterGroup(nobody, mesh, capped=capped, posed=key.deformed, proxied=key.proxied)
 
 
 def _read_back(frame: Frame, kept: _Kept) -> tuple[Floats, Ints]:

@@ -42,7 +42,9 @@ class _Uploads:
 
     def pieces(self, pieces: Floats) -> Image:
         """An array that was here last frame too is not sent again."""
-        upload = self._last_pieces.get(id(pieces)) or (pieces, Table(self._objects, pieces))
+        upload = (
+            self._pieces.get(id(pieces)) or self._last_pieces.get(id(pieces)) or (pieces, Table(self._objects, pieces))
+        )
         self._pieces[id(pieces)] = upload
         return upload[1].image
 
@@ -85,7 +87,7 @@ def _for_light(frame: Frame, uploads: _Uploads, silhouettes: LightSilhouettes) -
 
 
 def _draws(frame: Frame, uploads: _Uploads, group: CasterGroup, sides: Shader, far_caps: bool) -> Iterator[VolumeDraw]:
-    corners = SIDE_CORNERS + FAR_CAP_CORNERS * (far_caps and not group.capped)
+    corners = SIDE_CORNERS + FAR_CAP_CORNERS * ((far_caps or not len(group.rows)) and not group.capped)
     if mesh := group.mesh:
         rows, topology = group.rows.astype(np.float32), mesh.topology
         yield VolumeDraw(group, sides, False, frame.meshes.edges(mesh), len(topology.edges), corners, rows)

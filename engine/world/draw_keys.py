@@ -188,6 +188,14 @@ class DrawKeys:
         """The `material_factors` of each key that is drawn, unless its entities have had different ones."""
         self._numbers: dict[DrawKey, int] = {}
         self._free: list[int] = []
+        self.memos: dict[int, dict[object, Any]] = {}
+        """For each key, what the renderer has worked out from it."""
+        self._serials, self._count = [0], 0
+
+    @property
+    def serials(self) -> Ints:
+        """By number. Unlike that, a serial is never given to another key. It is 0 for a number that is free."""
+        return np.array(self._serials)
 
     def __getitem__(self, number: int) -> DrawKey:
         return self.by_number[number]
@@ -203,7 +211,9 @@ class DrawKeys:
             return NONE
         if (number := self._numbers.get(key)) is None:
             number = self._numbers[key] = self._free.pop() if self._free else len(self.by_number)
-            self.by_number[number] = key
+            self.by_number[number], self.memos[number], self._count = key, {}, self._count + 1
+            self._serials += [0] * (self.table_size - len(self._serials))
+            self._serials[number] = self._count
         if material and self.shared_material.setdefault(number, material) != material:
             self.shared_material[number] = None
         return number
@@ -215,4 +225,6 @@ class DrawKeys:
         for number in self.by_number.keys() - used.nonzero()[0].tolist():
             del self._numbers[self.by_number.pop(number)]
             self.shared_material.pop(number, None)
+            del self.memos[number]
+            self._serials[number] = 0
             self._free.append(number)

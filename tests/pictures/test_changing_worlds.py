@@ -27,7 +27,7 @@ from engine import (
     Track,
     Transform,
 )
-from engine.geometry.lod import lods_of
+from engine.geometry.lod import levels_of_detail
 from engine.shadows.maps import cache, planning
 from engine.shadows.maps.cascades import fit_cascades
 from engine.world import mobility
@@ -268,7 +268,7 @@ def test_detail_levels_change_no_pixel_further_than_one_from_an_edge(new_app, sh
     light(app, shadows, kind, (6, 9, 3))
     coarse, app.graphics.savings.detail_levels = visibility(app), False
     full = visibility(app)
-    assert lods_of(mesh)[0].error < 0.01
+    assert levels_of_detail(mesh)[0].error < 0.01
     assert not np.array_equal(coarse, full)
     facing = trace(app).judged
     assert not (facing & (np.abs(coarse - full) > 0.02) & ~near_edges(1, full)).any()

@@ -82,7 +82,7 @@ class AtlasCache:
     ) -> Bools | None:
         """Bring the live depths up to date. Returns which of the `tiles` changed, or None if nothing at all did."""
         savings, is_new_plan = frame.graphics.savings, self._replan(maps, selections, frame.view.lens)
-        if (static_key := (mobility.version, savings.detail_levels)) != self._static_key:
+        if (static_key := (mobility.version, savings.detail_levels, frame.meshes.studies.version)) != self._static_key:
             self._static_key, self._drawn = static_key, None
             self._is_cached[:] = False
         if not savings.cached_maps:
@@ -134,7 +134,8 @@ class AtlasCache:
     def _static_draws(self, frame: Frame, mobility: Mobility, places: Ints) -> list[MapDraw]:
         """If no caster has become static since last time, the old draws are reused, less those that have moved."""
         tiles, (old_key, draws) = self.tiles, self._last_static_draws
-        key = tiles, places.tobytes(), mobility.arrivals, frame.graphics.savings.detail_levels
+        detail = frame.graphics.savings.detail_levels, frame.meshes.studies.version
+        key = tiles, places.tobytes(), mobility.arrivals, frame.drawables.structure, detail
         if key == old_key:
             draws = [draw for draw in (old.only(mobility.is_static) for old in draws) if len(draw.rows)]
         else:

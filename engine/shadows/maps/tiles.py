@@ -60,7 +60,7 @@ class Tiles:
         lamps, planes = self.lamp_range > 0, _SIDES @ self.tile_from_world
         planes[lamps, 4] = -self.tile_from_world[lamps, 3] + self.lamp_range[lamps, None] * (0, 0, 0, 1)
         self._box_tests = box_tests(planes)
-        self.has_lamps, self.culls_faces = bool(lamps.any()), bool(self.faces.any())
+        self.has_lamps, self.has_suns, self.culls_faces = bool(lamps.any()), not lamps.all(), bool(self.faces.any())
         self._selections = list(dict.fromkeys(tile.selection for tile in tiles))
         self._selection: Ints = np.array([self._selections.index(tile.selection) for tile in tiles])
         self._selects = self._selections != [Selection()]

@@ -50,7 +50,7 @@ class TintLayers:
                 device.copy(last, nearer, whole)  # OpenGL cannot read one layer while it draws to another.
                 device.draw_to(layer)
                 device.clear(_CLEAR)
-                submit(frame, draws, PEELS=1)
+                submit(frame, draws, peels=True)
 
     def _layer_count(self, frame: Frame, glass: Ints) -> int:
         half_size = frame.drawables.local_bounds[glass[0], 3:6]

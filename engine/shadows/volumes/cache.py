@@ -2,44 +2,73 @@
 
 import numpy as np
 
-from engine.geometry.arrays import Floats, Ints, groups, grown
+from engine.geometry.arrays import Bools, Floats, Ints, groups, grown
 from engine.render.frame import Frame
 from engine.shadows import culling
-from engine.shadows.volumes.selection import STYLE_BITS, Selection, Styles, side_of
+from engine.shadows.volumes.selection import CAPPED, STYLE_BITS, Selection, Styles, side_of
 from engine.shadows.volumes.silhouettes import find_pieces
 from engine.world.mobility import Mobility
 
 STENCIL_LIMIT = 256
 _NOT_CACHED = -(1 << 30)
+_MOST_CAPS = 250_000
+"""Triangles kept for one light, at 48 bytes each. Larger casters are left to the GPU."""
 
 
-class StaticSilhouettes:
-    """One light's static casters' edges, in one array with a run for each row."""
+class RowPieces:
+    """Edges or caps of many casters in one array, with a run for each row."""
 
-    def __init__(self, frame: Frame, light: Floats, rows: Ints, styles: Ints) -> None:
-        drawables, found = frame.drawables, [np.zeros((0, 2, 4), np.float32)]
-        for style, alike in groups(styles[rows], rows):
-            mesh = drawables.keys[style >> STYLE_BITS].mesh
-            found.append(find_pieces(mesh, alike, drawables.world_from_mesh, light, side_of(style))[0])
-        self.edges: Floats = np.concatenate(found)
-        self.styles: Ints = np.full(len(drawables), _NOT_CACHED, styles.dtype)
-        """By row: the style that its edges were found for."""
-        self.styles[rows], self._revision = styles[rows], drawables.revision
-        self._first, self._count = np.zeros((2, len(drawables)), np.int32)
-        own, first, counts = np.unique(self.edges[:, 0, 3].astype(np.intp), return_index=True, return_counts=True)
-        self._first[own], self._count[own] = first, counts
-
-    def drop_changed(self, frame: Frame) -> None:
-        self.styles = grown(self.styles, len(frame.drawables), _NOT_CACHED)
-        self.styles[frame.drawables.changed_at > self._revision] = _NOT_CACHED
+    def __init__(self, pieces: Floats, row_count: int) -> None:
+        self.pieces, self.rows = pieces, pieces[:, 0, 3].astype(np.intp)
+        starts = (np.diff(self.rows, prepend=-1) != 0).nonzero()[0]
+        self._first, self._count = np.zeros((2, row_count), np.int32)
+        self._first[self.rows[starts]], self._count[self.rows[starts]] = starts, np.diff(starts, append=len(pieces))
 
     def ranges(self, rows: Ints) -> tuple[Ints, Ints]:
-        """The first and the count of the runs of these rows' edges, with neighbouring runs joined."""
+        """The first and the count of the runs of these rows, with neighbouring runs joined."""
         first, count = self._first.take(rows), self._count.take(rows)
         if len(rows) < 64:
             return first, count
         starts = np.append(0, (first[1:] != first[:-1] + count[:-1]).nonzero()[0] + 1)
         return first.take(starts), np.add.reduceat(count, starts)
+
+
+class StaticSilhouettes:
+    """One light's static casters' edges, and the caps of those that always need them."""
+
+    edges: RowPieces
+    caps: RowPieces
+
+    def __init__(
+        self, frame: Frame, light: Floats, wanted: Bools, styles: Ints, old: "StaticSilhouettes | None"
+    ) -> None:
+        """What an `old` one has of these rows is not found again."""
+        drawables, edges, caps = frame.drawables, [np.zeros((0, 2, 4), np.float32)], [np.zeros((0, 3, 4), np.float32)]
+        is_known = wanted & (old.styles == styles) if old else np.zeros_like(wanted)
+        if old:
+            edges, caps = ([one.pieces[is_known.take(one.rows)]] for one in (old.edges, old.caps))
+        new = (wanted ^ is_known).nonzero()[0]
+        for style, alike in groups(styles.take(new), new):
+            mesh, capped = drawables.keys[style >> STYLE_BITS].mesh, bool(style & CAPPED)
+            own_edges, own_caps = find_pieces(mesh, alike, drawables.world_from_mesh, light, side_of(style), capped)
+            edges.append(own_edges)
+            caps += [] if own_caps is None else [own_caps]
+        self.edges, self.caps = (RowPieces(np.concatenate(found), len(drawables)) for found in (edges, caps))
+        self.styles: Ints = np.where(wanted, styles, _NOT_CACHED)
+        """By row: the style that its pieces were found for."""
+        self._revision = drawables.revision
+
+    def drop_changed(self, frame: Frame) -> None:
+        self.styles = grown(self.styles, len(frame.drawables), _NOT_CACHED)
+        self.styles[frame.drawables.changed_at > self._revision] = _NOT_CACHED
+
+
+def _worth_keeping(known: Styles, wanted: Bools) -> Bools:
+    """Less the largest of the capped casters, while there are too many caps."""
+    rows = (wanted & (known.cap_count > 0)).nonzero()[0]
+    rows = rows.take(known.cap_count.take(rows).argsort(kind="stable"))
+    wanted[rows[known.cap_count.take(rows).cumsum() > _MOST_CAPS]] = False
+    return wanted
 
 
 class LightCache:
@@ -55,11 +84,11 @@ class LightCache:
         """Less those that have changed, and found again if more have come to rest."""
         cached = self._silhouettes
         if cached is None or self._version != mobility.version or len(cached.styles) != len(mobility.is_static):
-            wanted = selection.in_range & known.cacheable & mobility.is_static
+            wanted = _worth_keeping(known, selection.in_range & known.cacheable & mobility.is_static)
             if cached:
                 cached.drop_changed(frame)
             if cached is None or (wanted & (cached.styles != known.usual)).any():
-                cached = StaticSilhouettes(frame, selection.light.vector, wanted.nonzero()[0], known.usual)
+                cached = StaticSilhouettes(frame, selection.light.vector, wanted, known.usual, cached)
             self._silhouettes, self._version = cached, mobility.version
         return cached
 

@@ -110,7 +110,8 @@ class VolumeDrawer:
         device, casters = self._device, draw.casters
         device.set_state(state)
         if draw.instances is None:
-            firsts, counts = casters.ranges or (np.array([0]), np.array([draw.piece_count]))
+            ranges = casters.cap_ranges if draw.is_caps else casters.edge_ranges
+            firsts, counts = ranges or (np.array([0]), np.array([draw.piece_count]))
             device.draw_ranges(firsts * draw.corners, counts * draw.corners)
         elif draw.shader.geometry:
             device.draw_generated(self._rows, draw.piece_count, draw.instances, points=True)

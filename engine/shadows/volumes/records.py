@@ -26,8 +26,9 @@ class CasterGroup(NamedTuple):
     """From the CPU: (n, 2, 4), each end's position in its mesh, and its caster's row."""
     caps: Floats | None = None
     """The same, for triangles."""
-    ranges: tuple[Ints, Ints] | None = None
+    edge_ranges: tuple[Ints, Ints] | None = None
     """The first and the count of each run of `edges` to draw, if they are from the cache."""
+    cap_ranges: tuple[Ints, Ints] | None = None
 
 
 class LightSilhouettes(NamedTuple):

@@ -10,10 +10,10 @@ from engine.geometry.arrays import Bools, Floats, Ints
 from engine.render.frame import Frame
 from engine.render.records import LightInView, VisibleSet
 from engine.shadows import culling
-from engine.shadows.lod import has_lods
+from engine.shadows.lod import lods_of
 from engine.shadows.volumes.silhouettes import BOTH_SIDES, FAR_SIDE, NEAR_SIDE
 from engine.world.draw_keys import NONE
-from engine.world.extraction import CUTOUT, DOUBLE_SIDED, PROXIED, TRANSLUCENT
+from engine.world.extraction import CUTOUT, DOUBLE_SIDED, POSED, PROXIED, TRANSLUCENT
 from engine.world.layers import EVERY_LAYER
 
 # A style is these bits, and above them the number of its caster's draw key. Casters of one style share a draw.
@@ -33,12 +33,13 @@ class Styles:
         drawables, numbers, flags = frame.drawables, frame.drawables.shadow_key, frame.drawables.flags
         self.casts: Bools = (numbers != NONE) & (flags & (CUTOUT | TRANSLUCENT) == 0)
         """Whether volumes can show its shadow."""
-        facts = np.zeros((3, drawables.keys.table_size), int)
+        facts = np.zeros((4, drawables.keys.table_size), int)
         for number in np.bincount(numbers[self.casts]).nonzero()[0].tolist():
             key = drawables.keys[number]
-            solid = frame.graphics.savings.solids and not key.deformed and key.mesh.topology.solid
-            facts[:, number] = solid, key.mesh.topology.depth_complexity, not (key.deformed or has_lods(frame, key))
-        solid, complexity, keeps_shape = facts.take(numbers, axis=1)
+            topology, keeps_shape = key.mesh.topology, not (key.deformed or key.proxied or lods_of(frame, key))
+            is_solid = frame.graphics.savings.solids and not key.displacement and topology.solid
+            facts[:, number] = is_solid, topology.depth_complexity, keeps_shape, len(topology.triangles)
+        solid, complexity, is_rigid, triangles = facts.take(numbers, axis=1)
 
         # A z-pass volume needs no caps if its caster hides them, which it cannot if it is unseen or seen through.
         unseen = (drawables.draw_key == NONE) | (flags & PROXIED != 0) | (drawables.layers & frame.layers == 0)
@@ -51,7 +52,8 @@ class Styles:
         self.from_near_side: Ints = (self.casts & (self.usual & FROM_NEAR_SIDE != 0)).nonzero()[0]
         self.depth_complexity: Floats = complexity.astype(float)
         """The most that each may add to a count."""
-        self.cacheable: Bools = self.casts & (keeps_shape != 0) & (self.usual & CAPPED == 0)
+        self.cacheable: Bools = self.casts & (is_rigid != 0)
+        self.cap_count: Ints = triangles * (self.usual & CAPPED != 0)
 
 
 class Selection(NamedTuple):
@@ -91,9 +93,11 @@ def _select_together(
         matters = in_range & culling.shadows_in_view(bounds, planes, vectors, ends, spreads)
 
     styles = known.usual[None].repeat(len(wanted), axis=0)
+    if frame.drawables.any_flags & POSED and len(rows := frame.drawables.has_mirrored_joints.nonzero()[0]):
+        styles[:, rows] = known.whole.take(rows)  # Part of it is inside out, so it is no solid.
     if vectors[0, 3] and len(rows := known.from_near_side):  # With a lamp inside it, a solid has no near side.
         inside = culling.in_range(bounds[rows], vectors, np.zeros(len(vectors)))
-        styles[:, rows] = np.where(inside, known.whole[rows], known.usual[rows])
+        styles[:, rows] = np.where(inside, known.whole[rows], styles[:, rows])
     lights, rows = culling.may_shade_eye(bounds, visible.caster_box, matters, view, vectors)
     if len(rows):  # With the eye inside a solid, its inside is seen, and must be dark.
         styles[lights, rows] = np.where(bounds[rows].touching(view.near_box), known.whole[rows], styles[lights, rows])

@@ -1,72 +1,103 @@
-"""Sorts what is in view into instanced draws."""
+"""Sorts what is in view into batches."""
 
 import numpy as np
 
 from engine.geometry.arrays import Ints, is_constant, runs
+from engine.render.families import Families
 from engine.render.frame import Frame
-from engine.render.model_draws import MATRIX_ONLY, RowRecords, back_then_front, full_instances
+from engine.render.model_draws import MATRIX_ONLY, FullInstances, RowRecords, back_then_front
 from engine.render.records import Batch, DrawLists, PosedVertices, VisibleSet
 from engine.render.systems import RenderSystem
 from engine.world.extraction import POSED, TRANSPARENT
 
+# A kind is these bits, and above them the number of a draw key.
+_MIRRORED, _HAS_MIRRORED_JOINTS, _KIND_BITS = 1, 2, 2
 
-def _matrices(frame: Frame) -> RowRecords:
-    return RowRecords(MATRIX_ONLY)
+
+def _families(frame: Frame) -> Families:
+    return Families(of_casters=False)
+
+
+class _Kept:
+    def __init__(self, frame: Frame) -> None:
+        self.matrices, self.full = RowRecords(MATRIX_ONLY), FullInstances(frame)
+        self.opaque: list[Batch] = []
+        self.holds_for: object = None
 
 
 class BatchingSystem(RenderSystem):
-    """Makes a batch of the models in view that share a draw key."""
+    """Makes a batch of the models in view that share a draw key, or a family of keys that have few models each."""
 
     reads, may_read, writes = (VisibleSet,), (PosedVertices,), (DrawLists,)
 
     def process(self, frame: Frame) -> None:
-        frame.cache(_matrices).refresh(frame)
-        drawables, rows, lists = frame.drawables, frame[VisibleSet].rows, DrawLists([], [])
+        drawables, rows, kept, transparent = frame.drawables, frame[VisibleSet].rows, frame.cache(_Kept), list[Batch]()
+        families = frame.shared_cache(_families).update(frame)
         if drawables.any_flags & TRANSPARENT:
             blended = drawables.flags[rows] & TRANSPARENT != 0
             depth = frame.view.forward @ drawables.bounds[rows[blended]].center
-            furthest_first = rows[blended][np.argsort(-depth, kind="stable")]
-            lists.transparent.extend(
-                batch for _, batch in _batches(frame, furthest_first, _kinds(frame, furthest_first))
-            )
-            rows = rows[~blended]
-        if len(rows):
-            # Nearest first and floors last, so that hidden pixels are not shaded. A float's top 16 bits sort
-            # as it does, and numpy sorts those without comparing.
-            depth = frame.view.sphere_depths(drawables.bounds, 1).take(rows).astype("<f4").view("<i2")[1::2]
-            kinds, order = _kinds(frame, rows), depth.argsort(kind="stable")
-            if not is_constant(kinds):
-                order = order.take(kinds.take(order).argsort(kind="stable"))
-            batches = _batches(frame, rows.take(order), kinds.take(order))
-            batches.sort(key=lambda pair: depth.item(order.item(pair[0])))
-            lists.opaque.extend(batch for _, batch in batches)
+            furthest_first, rows = rows[blended][np.argsort(-depth, kind="stable")], rows[~blended]
+            transparent = _batches(frame, kept, families, furthest_first, _kinds(frame, families, furthest_first))[1]
+        holds_for = rows.tobytes(), drawables.revision, frame.origin.tobytes(), frame.meshes.studies.version
+        if holds_for != kept.holds_for:
+            kept.opaque, kept.holds_for = _nearest_first(frame, kept, families, rows), holds_for
+        lists = DrawLists(list(kept.opaque), transparent)
+        if frame.waits:
+            _add_empty_batches(frame, kept, families, lists)
         frame.put(lists)
 
 
-def _kinds(frame: Frame, rows: Ints) -> Ints:
-    """Each row's draw key, and in the two lowest bits whether some joints are mirrored, and whether it is."""
+def _nearest_first(frame: Frame, kept: _Kept, families: Families, rows: Ints) -> list[Batch]:
+    """With floors last, so that hidden pixels are not shaded. The origin stands in for the eye, so they last."""
+    bounds = frame.drawables.bounds[rows]
+    offsets = bounds.center - frame.origin[:, None]
+    # A float's top 16 bits sort as it does, and numpy sorts those without comparing.
+    distances = (np.sqrt(np.einsum("in,in->n", offsets, offsets)) + bounds.radius).astype("<f4").view("<i2")[1::2]
+    kinds, order = _kinds(frame, families, rows), distances.argsort(kind="stable")
+    if not is_constant(kinds):
+        order = order.take(kinds.take(order).argsort(kind="stable"))
+    lasts, batches = _batches(frame, kept, families, rows.take(order), kinds.take(order))
+    return [batches[place] for place in distances.take(order.take(lasts)).argsort(kind="stable").tolist()]
+
+
+def _kinds(frame: Frame, families: Families, rows: Ints) -> Ints:
     drawables = frame.drawables
-    kinds: Ints = drawables.draw_key.take(rows) * 4 + drawables.mirrored.take(rows)
+    kinds: Ints = families.leader.take(drawables.draw_key.take(rows)) << _KIND_BITS | drawables.mirrored.take(rows)
     if drawables.any_flags & POSED:
-        kinds += 2 * drawables.has_mirrored_joints.take(rows)
+        kinds += _HAS_MIRRORED_JOINTS * drawables.has_mirrored_joints.take(rows)
     return kinds
 
 
-def _batches(frame: Frame, rows: Ints, kinds: Ints) -> list[tuple[int, Batch]]:
-    """A batch for each run of equal `kinds`, with the index at which that run ends."""
-    matrices, keys, posed, batches = (
-        frame.cache(_matrices).records.take(rows),
-        frame.drawables.keys,
-        frame.get(PosedVertices),
-        [],
-    )
-    for kind, run in runs(kinds):
-        key, material, instances = keys[kind // 4], keys.shared_material[kind // 4], matrices[run]
-        if kind & 2:  # Its triangles are wound both ways, so none can be culled.
-            key = key._replace(double_sided=True)
-        if key.deformed or key.proxied or key.by_sides or not material:
-            instances = full_instances(frame, rows[run], instances["world_from_mesh"], posed and posed.drawn_start)
-        if key.by_sides:
-            instances = back_then_front(instances)
-        batches.append((run.stop - 1, Batch(key, kind % 2 == 1, instances, material)))
-    return batches
+def _batches(frame: Frame, kept: _Kept, families: Families, rows: Ints, kinds: Ints) -> tuple[Ints, list[Batch]]:
+    """The index at which each run of equal `kinds` ends, and its batch."""
+    found = list(runs(kinds))
+    lasts = np.array([run.stop - 1 for _, run in found], np.intp)
+    return lasts, [_batch(frame, kept, families, kind, rows[run]) for kind, run in found]
+
+
+def _batch(frame: Frame, kept: _Kept, families: Families, kind: int, rows: Ints) -> Batch:
+    keys, number, merged = frame.drawables.keys, kind >> _KIND_BITS, None
+    key, is_merged = keys[number], families.is_merged[number]
+    material = None if is_merged else keys.shared_material[number]
+    if kind & _HAS_MIRRORED_JOINTS:  # Its triangles are wound both ways, so none can be culled.
+        key = key._replace(double_sided=True)
+    if key.deformed or key.proxied or key.transparent or not material:
+        instances = kept.full.of(frame, rows, frame[PosedVertices].drawn_start if key.deformed else None)
+    else:
+        kept.matrices.refresh(frame)
+        instances = kept.matrices.records.take(rows)
+    if key.transparent and key.by_sides:
+        instances = back_then_front(instances)
+    if is_merged:
+        merged = families.merge(frame.drawables.draw_key.take(rows), instances)
+    return Batch(key, bool(kind & _MIRRORED), instances, material, keys.memos[number], merged)
+
+
+def _add_empty_batches(frame: Frame, kept: _Kept, families: Families, lists: DrawLists) -> None:
+    """For all that is out of view, so that its meshes, textures and shaders are ready when it is first seen."""
+    drawables, drawn = frame.drawables, {id(batch.memo) for batch in (*lists.opaque, *lists.transparent)}
+    rows = drawables.in_layers(drawables.drawn_rows, frame.layers)
+    for number in np.unique(families.leader.take(drawables.draw_key.take(rows))).tolist():
+        if id(drawables.keys.memos[number]) not in drawn:
+            batch = _batch(frame, kept, families, number << _KIND_BITS, rows[:0])
+            (lists.transparent if batch.key.transparent else lists.opaque).append(batch)

@@ -5,7 +5,7 @@ from engine.gpu.objects import Image
 from engine.gpu.program import Shader
 from engine.gpu.state import ADD, OVER, RenderState
 from engine.render.frame import Frame
-from engine.render.model_draws import MODEL_VERTEX, bind_poses, full_instances
+from engine.render.model_draws import MODEL_VERTEX, FullInstances, bind_poses
 from engine.render.records import DepthPrepass, GBuffer, PosedVertices, SceneColor, VisibleSet
 from engine.render.systems import RenderSystem
 from engine.shadows.maps.records import ShadowAtlas
@@ -79,7 +79,6 @@ def _show_proxies(frame: Frame) -> None:
     device.draw_to(frame[SceneColor].target)
     device.set_state(_INK._replace(wireframe=True))
     for number, rows in groups(drawables.shadow_key[proxied], proxied):
-        key, matrices = drawables.keys[number], drawables.world_from_mesh[rows, :3]
-        matrices[:, :, 3] -= frame.origin
+        key = drawables.keys[number]
         device.use(Shader(_FRAGMENT, MODEL_VERTEX), POSED=key.deformed, DEPTH_ONLY=1).set(ink=(1.0, 0.45, 0.05, 0.8))
-        frame.meshes.draw(key.mesh, full_instances(frame, rows, matrices, posed and posed.shadow_start))
+        frame.meshes.draw(key.mesh, frame.cache(FullInstances).of(frame, rows, posed and posed.shadow_start))
