@@ -11,7 +11,7 @@ from engine.geometry.mesh import Mesh
 
 @dataclass
 class ProxyMesh(Watched):
-    """A simpler mesh that casts in place of the model, on everything but that model. It needs a `ShadowCaster`."""
+    """A simpler mesh that casts in place of the model. It needs a `ShadowCaster`."""
 
     mesh: Mesh | None = None
     """In the model's own space. It casts as a solid, whatever the model's material."""
