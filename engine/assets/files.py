@@ -38,6 +38,9 @@ def reporting(path: PathLike) -> Iterator[None]:
         yield
     except Fault as fault:
         raise LoadError(one_line(f"{os.fspath(path)}: {fault.cause[:400]}: {fault.cure}")) from None
+    except MemoryError:
+        cure = "close other programs, or make it smaller"
+        raise LoadError(one_line(f"{os.fspath(path)}: there is not enough memory to read it: {cure}")) from None
 
 
 def stamp(path: Path) -> Stamp:

@@ -1,16 +1,21 @@
 """Sounds, from files or numbers."""
 
 import os
-import wave
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
 from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from engine.assets.files import Fault, read_bytes, reporting
 from engine.core import checks
-from engine.core.errors import LoadError, UsageError
+from engine.core.errors import UsageError
+from engine.play.audio.recording import BLOCK_FRAMES, Recording, Samples
 
-_RATE = 44100
+_RATE, _LEAST_RATE, _MOST_RATE = 44100, 1000, 192_000
+_STREAMED_SECONDS = 10
 _positive = checks.number(above=0)
 
 
@@ -22,43 +27,45 @@ class Sound:
         rate: samples a second.
     """
 
+    _recording: Recording | None = None
+
     def __init__(self, samples: ArrayLike, rate: int = _RATE) -> None:
         given = np.asarray(samples)
-        if given.dtype == np.int16:
-            given = given / 32767
-        if given.dtype.kind != "f" or not given.size or not given.ndim or given.shape[1:] not in ((), (1,), (2,)):
+        is_whole = given.dtype == np.int16
+        is_shaped = given.size and given.ndim and given.shape[1:] in ((), (1,), (2,))
+        if not (is_shaped and (is_whole or given.dtype.kind == "f")):
             raise UsageError(f"Sound samples must be (n,) or (n, 2) floats or int16, not {given.dtype} {given.shape}")
         if not np.isfinite(given).all():
             raise UsageError("Sound samples hold NaN or infinity")
-        self.samples = (given.reshape(len(given), -1).clip(-1, 1) * 32767).round().astype(np.int16)
-        """(n, channels)."""
-        self.rate: int = checks.whole(1000, 192_000)("Sound rate", rate)
+        whole = given.clip(-32767) if is_whole else (given.clip(-1, 1) * 32767).round().astype(np.int16)
+        self.samples = whole.reshape(len(given), -1)
+        self.rate: int = checks.whole(_LEAST_RATE, _MOST_RATE)("Sound rate", rate)
 
     def __repr__(self) -> str:
         return f"<Sound of {self.seconds:.2f} s>"
 
+    @cached_property
+    def samples(self) -> Samples:
+        """(n, channels) of int16. Asking for those of a sound that streams decodes all of it."""
+        return np.concatenate(list(blocks_of(self)))
+
     @property
     def seconds(self) -> float:
         """How long it lasts."""
-        return len(self.samples) / self.rate
+        return (self._recording.frames if self._recording else len(self.samples)) / self.rate
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
-        """Read a WAV file of 8 to 32 bit whole-number samples. Of more than two channels, the first two are kept."""
-        try:
-            with wave.open(os.fspath(path)) as file:
-                channels, width, rate, count = file.getparams()[:4]
-                data = file.readframes(count)
-            whole = np.frombuffer(data, np.uint8, len(data) - len(data) % (channels * width))
-            frames = whole.reshape(-1, channels, width)[:, :2]
-            if width == 1:
-                return cls(frames[..., 0] / 128 - 1, rate)
-            return cls(frames[..., -2:].copy().view("<i2")[..., 0], rate)
-        except OSError as error:
-            raise LoadError(f"cannot read the sound {path}: {error.strerror}") from None
-        except (wave.Error, EOFError, RuntimeError, ValueError) as error:
-            cause = str(error) or "it ends too soon"
-            raise LoadError(f"cannot read the sound {path} ({cause}): save it as a 16 bit PCM WAV file") from None
+        """Read a WAV, Ogg Vorbis, MP3 or FLAC file. One of over ten seconds streams: it is decoded as it plays."""
+        with reporting(path):
+            recording = Recording(read_bytes(Path(path)))
+            if not _LEAST_RATE <= recording.rate <= _MOST_RATE:
+                raise Fault(f"it has {recording.rate:,} samples a second", f"resample it to {_RATE:,}")
+            if recording.frames <= _STREAMED_SECONDS * recording.rate:
+                return cls(np.concatenate(list(recording.blocks())), recording.rate)
+        sound = cls.__new__(cls)
+        sound._recording, sound.rate = recording, recording.rate
+        return sound
 
     @classmethod
     def tone(cls, pitch: float = 440.0, seconds: float = 0.2, *, end_pitch: float | None = None) -> Self:
@@ -69,3 +76,14 @@ class Sound:
         # Rising over a few milliseconds keeps it from clicking.
         loudness = np.minimum(np.arange(count) / 200, 1) * np.linspace(1, 0, count) ** 2
         return cls(0.5 * loudness * np.sin(2 * np.pi * pitches.cumsum() / _RATE))
+
+
+def channels_of(sound: Sound) -> int:
+    return sound._recording.channels if sound._recording else sound.samples.shape[1]
+
+
+def blocks_of(sound: Sound) -> Iterator[Samples]:
+    """All of it in order, a little at a time."""
+    if sound._recording and "samples" not in vars(sound):
+        return sound._recording.blocks()
+    return (sound.samples[start : start + BLOCK_FRAMES] for start in range(0, len(sound.samples), BLOCK_FRAMES))

@@ -2,39 +2,36 @@
 
 from typing import Any
 
-import numpy as np
-
 import engine.gpu.pyglet_options  # noqa: F401
 
 # isort: split
-from pyglet.media import Player, Source
+from pyglet.media import Player, Source, get_audio_driver
 from pyglet.media.codecs.base import AudioData, AudioFormat
+from pyglet.media.drivers.base import AbstractAudioPlayer
 
 from engine.play.audio.mixer import MOST_VOICES, Voice
+from engine.play.audio.playhead import Playhead
+
+_RESAMPLED_AHEAD = 0.3
+"""Seconds. A change of pitch is heard this late, and a stall of the audio thread must be shorter."""
 
 
-class _Samples(Source):  # type: ignore[misc]
-    """A voice's samples. It loops by itself, since a player's own looping leaves a gap."""
-
-    def __init__(self, voice: Voice) -> None:
-        samples = voice.sound.samples
-        if voice.at is not None and samples.shape[1] > 1:  # Drivers only place mono sounds.
-            samples = samples.mean(axis=1, keepdims=True).astype(np.int16)
-        self.audio_format = AudioFormat(samples.shape[1], 16, voice.sound.rate)
+class _Stream(Source):  # type: ignore[misc]
+    def __init__(self, voice: Voice, resamples: bool) -> None:
+        self._voice, self._playhead, self._resamples = voice, Playhead(voice), resamples
+        self.audio_format = AudioFormat(self._playhead.channels, 16, voice.sound.rate)
         self._duration = voice.sound.seconds
-        self._voice, self._samples, self._next = voice, samples, 0
 
     def is_precise(self) -> bool:
         return True
 
     def seek(self, timestamp: float) -> None:
-        self._next = int(timestamp * self._voice.sound.rate)
+        """A player rewinds its source once that has ended, and seeks at no other time."""
+        self._playhead = Playhead(self._voice)
 
     def get_audio_data(self, num_bytes: float, compensation_time: float = 0.0) -> Any:
-        end = self._next + int(num_bytes) // self.audio_format.bytes_per_frame
-        wanted = np.arange(self._next, end if self._voice.loop else min(end, len(self._samples)))
-        self._next += len(wanted)
-        data = self._samples.take(wanted, axis=0, mode="wrap").tobytes()
+        count = int(num_bytes) // self.audio_format.bytes_per_frame
+        data = self._playhead.read(count, self._voice.pitch if self._resamples else 1.0).tobytes()
         return AudioData(data, len(data)) if data else None
 
 
@@ -43,6 +40,10 @@ class Speakers:
 
     def __init__(self) -> None:
         self._players: dict[Voice, Any] = {}
+        # Only OpenAL holds a pitch. pyglet's PulseAudio driver compounds it, and its XAudio2 driver overwrites it.
+        self._resamples = type(get_audio_driver()).__name__ != "OpenALDriver"
+        if self._resamples:
+            AbstractAudioPlayer.audio_buffer_length = _RESAMPLED_AHEAD
 
     def play(self, voices: list[Voice]) -> None:
         """Make the players match these voices."""
@@ -54,9 +55,12 @@ class Speakers:
         for voice in voices:
             if (player := self._players.get(voice)) is None:
                 player = self._players[voice] = Player()
-                player.queue(_Samples(voice))
+                player.queue(_Stream(voice, self._resamples))
             # Within one unit drivers only pan, so the fading with distance is ours and the same on them all.
-            player.volume, player.pitch, player.position = voice.mix.gain, voice.pitch, voice.mix.direction
+            heard = {"volume": voice.mix.gain, "position": voice.mix.direction}
+            for field, value in (heard if self._resamples else heard | {"pitch": voice.pitch}).items():
+                if getattr(player, field) != value:  # Each can be a round trip to a sound server.
+                    setattr(player, field, value)
             if player.source and player.playing == voice.mix.held:
                 (player.pause if voice.mix.held else player.play)()
 
