@@ -12,7 +12,7 @@ import numpy as np
 
 from engine.assets.clips import Clip
 from engine.assets.files import Stamp, stamp
-from engine.assets.material import Material, RenderTexture
+from engine.assets.material import TEXTURE_SLOTS, Material, RenderTexture
 from engine.geometry.arrays import Floats
 from engine.geometry.mesh import Mesh
 from engine.geometry.rotations import compose
@@ -121,6 +121,17 @@ class Description:
     def stale(self) -> bool:
         """Whether the file, or one that it names, has changed since it was read."""
         return any(stamp(path) != then for path, then in self.stamps.items())
+
+    def assets(self) -> set[object]:
+        """The meshes, textures and clips that all loads of it share."""
+        parts = {id(part): part for node in self.nodes for part in node.parts}.values()
+        playbacks = [self.playback, *(node.playback for node in self.nodes)]
+        return {
+            *(part.mesh for part in parts),
+            *(node.proxy for node in self.nodes),
+            *(getattr(part.material, slot) for part in parts for slot in TEXTURE_SLOTS),
+            *(clip for playback in playbacks if playback for clip in playback.clips),
+        } - {None}
 
     @cached_property
     def file_from_node(self) -> Floats:

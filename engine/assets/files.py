@@ -1,8 +1,11 @@
 """The one way that readers reach the disk, and the one way that they fail."""
 
+import errno
 import os
+import stat
+import unicodedata
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TypeAlias
 
@@ -70,17 +73,28 @@ def write_atomically(path: PathLike, data: bytes) -> None:
     target = Path(os.path.realpath(path))
     draft = target.with_name(f".{os.urandom(8).hex()}.part")
     try:
+        mode = stat.S_IMODE(target.stat().st_mode) if target.is_file() else None
+        if mode is not None and not (mode & 0o222 and os.access(target, os.W_OK)):  # Renaming would not ask.
+            raise PermissionError(errno.EACCES, "it is read-only")
         try:
             with draft.open("xb") as file:
                 file.write(data)
                 file.flush()
                 os.fsync(file.fileno())
+            if mode is not None:
+                with suppress(OSError):  # Not every disk keeps permissions.
+                    draft.chmod(mode)
             draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
     except OSError as error:
-        cure = "check that its folder exists, can be written and has room"
+        cure = "check that its folder exists and has room, and that both can be written"
         raise GnomonError(one_line(f"{os.fspath(path)}: it cannot be written ({error.strerror}): {cure}")) from None
+
+
+def _folded(name: str) -> str:
+    """macOS stores an accent apart from its letter."""
+    return unicodedata.normalize("NFD", name).casefold()
 
 
 class Source:
@@ -129,7 +143,7 @@ class Source:
             return None
         for part in path.relative_to(top).parts:
             alike = () if (top / part).exists() or not top.is_dir() else sorted(top.iterdir())
-            top = next((entry for entry in alike if entry.name.casefold() == part.casefold()), top / part)
+            top = next((entry for entry in alike if _folded(entry.name) == _folded(part)), top / part)
         return top if any(top.resolve().is_relative_to(root) for root in self._roots) else None
 
     def spend(self, size: int) -> None:

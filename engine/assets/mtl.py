@@ -1,28 +1,43 @@
 """Wavefront materials, read as Blender writes them."""
 
+import io
 import math
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import PurePosixPath
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from engine.assets.baking import baked
 from engine.assets.files import Fault, Source, Unreachable
 from engine.assets.images import decode_image
 from engine.assets.material import Material, Texture
-from engine.assets.polygons import PLAIN, text_of
+from engine.assets.polygons import PLAIN, refuse_wide_text
 from engine.core import checks
 from engine.core.errors import UsageError
 from engine.geometry.arrays import Pixels
 
 _OPTION = re.compile(r"-(\w+)((?:\s+[-+]?[\d.]+(?=\s)){1,3}|\s+\S+)\s+")
+_CHANNELS = {"r": 0, "g": 1, "b": 2, "m": 3}
 
 
-def statements(data: bytes) -> Iterator[tuple[int, str, str]]:
+class _Map(NamedTuple):
+    texture: Texture
+    options: dict[str, list[str]]
+
+    def channel(self, default: int = 0) -> int:
+        """The one that holds its numbers, where it stands for one number."""
+        return _CHANNELS.get(self.options.get("imfchan", [""])[0], default)
+
+
+def statements(data: bytes, called: str = "it") -> Iterator[tuple[int, str, str]]:
     """Each line of an OBJ or MTL file as its number, its keyword in lower case, and the rest."""
+    refuse_wide_text(data, called)
     carried = ""
-    for number, line in enumerate(text_of(data).splitlines(), 1):
+    for number, ended in enumerate(io.TextIOWrapper(io.BytesIO(data), "utf-8-sig", "replace"), 1):
+        line = ended.rstrip("\n")
         if line.endswith("\\") and not line.startswith("#"):
             carried += line[:-1] + " "
         elif words := (carried + line).split(None, 1):
@@ -51,7 +66,7 @@ class MaterialLibrary:
                 continue
             folder = PurePosixPath(name.replace("\\", "/")).parent
             entry: dict[str, str] = {}
-            for _, keyword, rest in statements(data):
+            for _, keyword, rest in statements(data, repr(name)):
                 if keyword == "newmtl":
                     self._entries[rest] = folder, (entry := {})
                 else:
@@ -75,33 +90,58 @@ class MaterialLibrary:
         def share(keyword: str, default: float) -> float:
             return min(float(numbers(keyword, default)[0]), 1.0)
 
-        def texture(*keywords: str) -> Texture | None:
-            return next((self._texture(folder, entry[keyword]) for keyword in keywords if keyword in entry), None)
+        def mapped(*keywords: str) -> _Map | None:
+            return next((self._map(folder, entry[keyword]) for keyword in keywords if keyword in entry), None)
 
-        image, mask, glow_image = texture("map_kd"), texture("map_d"), texture("map_ke")
-        if image and mask and not image.has_alpha and mask.pixels.shape == image.pixels.shape:
-            coverage = mask.pixels[..., 3 if mask.has_alpha else 0]
-            image = Texture(np.dstack([image.pixels[..., :3], coverage]), offset=image.offset, scale=image.scale)
-        normals = texture("norm", "map_bump", "bump")
+        paint, mask, bumps = mapped("map_kd"), mapped("map_d"), mapped("norm", "map_bump", "bump")
+        rough, metal = mapped("map_pr"), mapped("map_pm")
+        image, normals, glow_image = (one.texture if one else None for one in (paint, bumps, mapped("map_ke")))
         if normals and np.array_equal(normals.pixels[..., 0], normals.pixels[..., 2]):
             normals = None  # The same keywords name grey maps of height.
         # An image takes the place of the colour, which some exporters then set to black.
         color = np.ones(3) if image else np.minimum(numbers("kd", 0.8, 3), 1)
         glow = np.ones(3) if glow_image else numbers("ke", 0, 3)
         strength = max(float(glow.max()), 1.0)
+        opacity = share("d", 1 - share("tr", 0))
+        if mask:
+            image, opacity = self._masked(image, mask), opacity or 1  # As with colours, 0 leaves it to the image.
+        depth = checks.vector("-bm", bumps.options.get("bm", [1])[:1], 1)[0] if bumps else 1
         return Material(
-            (*color, share("d", 1 - share("tr", 0))),
-            metallic=share("pm", 0),
-            roughness=share("pr", 1 - math.sqrt(min(numbers("ns", 160)[0] / 1000, 1))),
+            (*color, opacity),
+            alpha_mode="blend" if mask and image and not image.has_sharp_alpha else "auto",
+            metallic=1 if metal else share("pm", 0),
+            roughness=1 if rough else share("pr", 1 - math.sqrt(min(numbers("ns", 160)[0] / 1000, 1))),
             emission=glow / strength,
             emission_strength=strength,
             double_sided=True,
             texture=image,
+            metallic_roughness_texture=self._metallic_roughness(rough, metal),
             normal_texture=normals,
+            normal_scale=depth or 1,
             emission_texture=glow_image,
         )
 
-    def _texture(self, folder: PurePosixPath, statement: str) -> Texture | None:
+    def _masked(self, image: Texture | None, mask: _Map) -> Texture:
+        """The image, or else white, with the mask as its alpha. One that is its own mask gives its alpha."""
+        is_own = image is not None and image.pixels is mask.texture.pixels
+        channel = mask.channel(3 if is_own or mask.texture.has_alpha else 0)
+        if image and is_own and channel == 3:
+            return image
+        layers = [image or _white(mask.texture), mask.texture]
+        return baked(self._source, layers, lambda color, alpha: np.dstack([color[..., :3], alpha[..., channel]]))
+
+    def _metallic_roughness(self, rough: _Map | None, metal: _Map | None) -> Texture | None:
+        if (either := rough or metal) is None:
+            return None
+        green, blue = (one or _Map(_white(either.texture), {}) for one in (rough, metal))
+
+        def combine(roughness: Pixels, metalness: Pixels) -> Pixels:
+            full = np.full(roughness.shape[:2], 255, np.uint8)
+            return np.dstack([full, roughness[..., green.channel()], metalness[..., blue.channel()], full])
+
+        return baked(self._source, [green.texture, blue.texture], combine)
+
+    def _map(self, folder: PurePosixPath, statement: str) -> _Map | None:
         options = {}
         while option := _OPTION.match(statement):
             options[option[1]], statement = option[2].split(), statement[option.end() :]
@@ -114,7 +154,12 @@ class MaterialLibrary:
         left, bottom = checks.vector("-o", [*options.get("o", ()), 0, 0][:2], 2)
         wrap: Any = "clamp" if options.get("clamp") == ["on"] else "repeat"
         # OBJ's v runs up the image, and ours down it.
-        return Texture(pixels, wrap_u=wrap, wrap_v=wrap, offset=(left, 1 - down - bottom), scale=(across, down))
+        texture = Texture(pixels, wrap_u=wrap, wrap_v=wrap, offset=(left, 1 - down - bottom), scale=(across, down))
+        return _Map(texture, options)
+
+
+def _white(laid_as: Texture) -> Texture:
+    return replace(laid_as, pixels=np.full((1, 1, 4), 255, np.uint8))
 
 
 def image_beside(source: Source, name: str) -> Pixels | None:

@@ -10,7 +10,7 @@ from engine.assets.description import Description, Node, Part
 from engine.assets.files import Fault, Source
 from engine.assets.material import Texture
 from engine.assets.mtl import image_beside
-from engine.assets.polygons import PLAIN, filled, linear_colors, parsing, side_by_side, text_of
+from engine.assets.polygons import PLAIN, filled, linear_colors, parsing, refuse_wide_text, side_by_side, text_of
 from engine.core import checks
 from engine.geometry.arrays import Floats, Ints, groups
 from engine.geometry.mesh import Mesh
@@ -38,6 +38,7 @@ Element: TypeAlias = dict[str, Any]
 
 def describe(source: Source) -> Description:
     data = source.read()
+    refuse_wide_text(data)
     if not (end := re.search(rb"end_header[ \t]*(\r\n|\n|\r)", data)):
         raise Fault("it is cut short, or is not PLY in binary or UTF-8: it has no end_header")
     source.spend(4 * len(data))

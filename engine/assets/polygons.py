@@ -1,5 +1,6 @@
 """What OBJ, STL and PLY have in common: bare polygons, and filling them with triangles."""
 
+import codecs
 import logging
 import warnings
 from collections.abc import Iterator, Sequence
@@ -19,6 +20,14 @@ PLAIN = Material(double_sided=True)
 """These formats do not say which side of a face is meant to be seen."""
 
 
+def refuse_wide_text(data: bytes, called: str = "it") -> None:
+    """Windows saves "Unicode" as UTF-16. With no byte-order mark, it shows by a zero beside each letter."""
+    has_gaps = any(not any(data[start:16:2]) and all(data[1 - start : 16 : 2]) for start in (0, 1)) and len(data) > 16
+    if has_gaps or data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        kind = "UTF-32" if data.startswith(codecs.BOM_UTF32_LE) else "UTF-16"
+        raise Fault(f"{called} is {kind} text", "save it as UTF-8")
+
+
 def text_of(data: bytes) -> str:
     return data.decode("utf-8-sig", "replace")
 
@@ -32,7 +41,7 @@ def parsing(kind: str) -> Iterator[None]:
     try:
         with warnings.catch_warnings(action="error", category=DeprecationWarning):  # How numpy 2.0 reports bad numbers.
             yield
-    except Fault:
+    except (Fault, MemoryError):
         raise
     except UsageError as error:
         raise Fault(str(error)) from None
@@ -44,7 +53,7 @@ def parsing(kind: str) -> Iterator[None]:
 
 def side_by_side(nodes: Sequence[Node]) -> Description:
     if not nodes:
-        raise Fault("it has no faces", "export it again with its faces, as binary or UTF-8")
+        raise Fault("it has no faces", "export it again with its faces")
     return Description(list(nodes), np.tile(AT_REST, (len(nodes), 1)))
 
 

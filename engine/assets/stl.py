@@ -6,7 +6,7 @@ from trimesh.exchange.stl import load_stl_ascii, load_stl_binary
 
 from engine.assets.description import Description, Node, Part
 from engine.assets.files import Fault, Source
-from engine.assets.polygons import PLAIN, parsing, side_by_side, text_of
+from engine.assets.polygons import PLAIN, parsing, refuse_wide_text, side_by_side, text_of
 from engine.geometry.mesh import Mesh
 
 _HEADER_BYTES, _FACE_BYTES = 84, 50
@@ -24,6 +24,7 @@ def describe(source: Source) -> Description:
         elif b"endsolid" in data.lower():
             found = load_stl_ascii(io.StringIO(text_of(data), newline=None))
         else:
+            refuse_wide_text(data)
             raise Fault("it is cut short, or is not STL in binary or UTF-8", "copy or export it again")
         solids = found["geometry"].values() if "geometry" in found else [found]
         nodes = [Node(solid["metadata"].get("name"), parts=(Part(Mesh(solid["vertices"]), PLAIN),)) for solid in solids]

@@ -21,6 +21,8 @@ _LAMP_DISTANCE = 3.0
 
 def light_scale(description: Description) -> float:
     lights = {index: node.light for index, node in enumerate(description.nodes) if node.light}
+    shining = {index: one for index, one in lights.items() if description.nodes[index].extras.get("light_enabled", 1)}
+    lights = shining or lights
     lamps = {index: light for index, light in lights.items() if light.kind != "sun"}
     # Suns on several sides do not all face one surface, so they are added as squares.
     level = sunlight = float(np.hypot.reduce([0, *(_peak(one) for one in lights.values() if one.kind == "sun")]))

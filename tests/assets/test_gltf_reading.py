@@ -223,8 +223,8 @@ def test_required_extensions(world, file, spawn):
     file.json["extensionsRequired"] = ["KHR_materials_sheen"]
     with pytest.warns(GnomonWarning, match="KHR_materials_sheen"):
         spawn()
-    file.json["extensionsRequired"] = ["EXT_meshopt_compression"]
-    with pytest.raises(LoadError, match="requires the extension EXT_meshopt_compression"):
+    file.json["extensionsRequired"] = ["EXT_mesh_manifold"]
+    with pytest.raises(LoadError, match="requires the extension EXT_mesh_manifold"):
         spawn("packed.glb")
     assert len(world.all(Model)) == 1
 

@@ -22,6 +22,7 @@ FORMAT_VERSION = 2
 
 _SUPPORTED = {
     "EXT_mesh_gpu_instancing",
+    "EXT_meshopt_compression",
     "EXT_texture_webp",
     "KHR_draco_mesh_compression",
     "KHR_lights_punctual",
@@ -31,6 +32,9 @@ _SUPPORTED = {
     "KHR_materials_diffuse_transmission",
     "KHR_materials_unlit",
     "KHR_mesh_quantization",
+    "KHR_meshopt_compression",
+    "KHR_node_visibility",
+    "KHR_texture_basisu",
     "KHR_texture_transform",
 }
 MALFORMED = (KeyError, IndexError, TypeError, ValueError, AttributeError, OverflowError)
@@ -148,10 +152,29 @@ def _buffer(document: Document, buffer: Json) -> memoryview:
 @reads("bufferViews")
 def buffer_view(document: Document, view: Json) -> tuple[memoryview, int]:
     """Its bytes and its stride, which is 0 if they are tightly packed."""
+    stride = natural(view, "byteStride", 0)
+    if packed := extension(view, "EXT_meshopt_compression") or extension(view, "KHR_meshopt_compression"):
+        return _unpack_meshopt(document, packed), stride
+    return _span(document, view), stride
+
+
+def _span(document: Document, view: Json) -> memoryview:
     data, start = _buffer(document, view["buffer"]), natural(view, "byteOffset", 0)
     if (end := start + natural(view, "byteLength")) > len(data):
         raise UsageError(f"it runs to byte {end:,} of a buffer of {len(data):,}")
-    return data[start:end], natural(view, "byteStride", 0)
+    return data[start:end]
+
+
+def _unpack_meshopt(document: Document, packed: Json) -> memoryview:
+    import meshopt
+
+    data, count, stride = bytes(_span(document, packed)), natural(packed, "count"), natural(packed, "byteStride")
+    document.source.spend(count * stride)
+    try:
+        rows = meshopt.decode_gltf_buffer(data, count, stride, packed["mode"], packed.get("filter", "NONE"))
+    except (ValueError, RuntimeError) as error:
+        raise UsageError(f"its meshopt data is damaged ({error})") from None
+    return memoryview(rows.tobytes())
 
 
 def _refuse_constant(name: str) -> None:

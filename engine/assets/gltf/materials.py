@@ -4,8 +4,11 @@ import math
 from typing import Any
 from urllib.parse import unquote
 
+import numpy as np
+
 from engine.assets.files import Unreachable
 from engine.assets.gltf.document import Document, Json, buffer_view, extension, extras, modest, natural, reads
+from engine.assets.gltf.specular import DIELECTRIC, from_specular
 from engine.assets.images import decode_image
 from engine.assets.material import Material, RenderTexture, Texture
 from engine.core import checks
@@ -28,21 +31,30 @@ def material(document: Document, entry: Json) -> Material:
 
     pbr = entry.get("pbrMetallicRoughness", {})
     if (glossy := extension(entry, "KHR_materials_pbrSpecularGlossiness")) is not None:
-        color, image = glossy.get("diffuseFactor", (1, 1, 1, 1)), texture(glossy, "diffuseTexture")
-        # Where a texture holds the gloss, its factor is only a ceiling.
-        gloss = glossy.get("glossinessFactor", 1) * (0.4 if "specularGlossinessTexture" in glossy else 1)
-        pbr = {"metallicFactor": 0, "roughnessFactor": 1 - gloss}
+        diffuse = checks.vector("its diffuseFactor", glossy.get("diffuseFactor", (1, 1, 1, 1)), 4)
+        # The default is a mirror, which would hide a diffuse colour that was surely meant to be seen.
+        unsaid = DIELECTRIC if any(diffuse[:3]) and "specularGlossinessTexture" not in glossy else 1
+        specular = checks.vector("its specularFactor", glossy.get("specularFactor", [unsaid] * 3))
+        factors = np.clip([diffuse, (*specular, share(glossy.get("glossinessFactor", 1)))], 0, 1)
+        maps = texture(glossy, "diffuseTexture"), texture(glossy, "specularGlossinessTexture")
+        if (key := (from_specular, factors.tobytes(), maps)) not in document.decoded:
+            document.decoded[key] = from_specular(document.source, factors[0], factors[1], *maps)
+        surface = document.decoded[key]
     else:
-        color, image = pbr.get("baseColorFactor", (1, 1, 1, 1)), texture(pbr, "baseColorTexture")
+        surface = {
+            "color": [share(channel) for channel in pbr.get("baseColorFactor", (1, 1, 1, 1))],
+            "metallic": share(pbr.get("metallicFactor", 1)),
+            "roughness": share(pbr.get("roughnessFactor", 1)),
+            "texture": texture(pbr, "baseColorTexture"),
+            "metallic_roughness_texture": texture(pbr, "metallicRoughnessTexture"),
+        }
     glow = checks.vector("its emissiveFactor", entry.get("emissiveFactor", (0, 0, 0)))
     excess = max(1.0, *glow)
     strength = (extension(entry, "KHR_materials_emissive_strength") or {}).get("emissiveStrength", 1)
     scattering = extension(entry, "KHR_materials_diffuse_transmission") or {}
     alpha_mode: Any = ALPHA_MODES[checks.one_of(*ALPHA_MODES)("its alphaMode", entry.get("alphaMode", "OPAQUE"))]
     return Material(
-        [share(channel) for channel in color],
-        metallic=share(pbr.get("metallicFactor", 1)),
-        roughness=share(pbr.get("roughnessFactor", 1)),
+        **surface,
         emission=[share(channel / excess) for channel in glow],
         emission_strength=modest("its emission", strength * excess),
         alpha_mode="auto" if extras(entry).get("gnomon") == {"alpha_mode": "auto"} else alpha_mode,
@@ -51,8 +63,6 @@ def material(document: Document, entry: Json) -> Material:
         diffuse_transmission=share(scattering.get("diffuseTransmissionFactor", 0)),
         double_sided=bool(entry.get("doubleSided")),
         unlit=extension(entry, "KHR_materials_unlit") is not None,
-        texture=image,
-        metallic_roughness_texture=texture(pbr, "metallicRoughnessTexture"),
         normal_texture=texture(entry, "normalTexture"),
         normal_scale=modest("its normals' scale", entry.get("normalTexture", {}).get("scale", 1)),
         occlusion_texture=texture(entry, "occlusionTexture"),
@@ -64,7 +74,9 @@ def material(document: Document, entry: Json) -> Material:
 def texture_in_use(document: Document, use: Json) -> Texture | None:
     """Equal uses give one object, so that materials that differ only in their numbers are drawn together."""
     entry = document.entry("textures", use["index"])
-    image = (extension(entry, "EXT_texture_webp") or entry).get("source")
+    # KTX2 is lossy and needs another package, so any image beside it comes first.
+    choices = extension(entry, "EXT_texture_webp"), entry, extension(entry, "KHR_texture_basisu")
+    image = next((choice["source"] for choice in choices if choice and "source" in choice), None)
     if image is None:
         document.source.warn(f"textures[{use['index']}] has no image in a supported format, so it is left out")
     if image is None or (pixels := _image(document, image)) is None:

@@ -103,6 +103,8 @@ def _unpack_draco(document: Document, packed: Json, attributes: Json) -> tuple[I
     data = bytes(buffer_view(document, packed["bufferView"])[0])
     try:
         decoded = DracoPy.decode(data)
+    except MemoryError:
+        raise
     except Exception:  # DracoPy's errors have no base of their own.
         raise UsageError("its Draco data is damaged") from None
     found = {}

@@ -26,6 +26,11 @@ def describe(source: Source) -> Description:
         raise malformed("its JSON", error) from None
 
 
+def _is_hidden(node: Json) -> bool:
+    """It hides the meshes and lights of all beneath it too."""
+    return not (extension(node, "KHR_node_visibility") or {}).get("visible", True)
+
+
 class _Scene:
     def __init__(self, document: Document) -> None:
         self._document, self._saved = document, document.check_version()
@@ -39,13 +44,14 @@ class _Scene:
         self._entries = [document.entry("nodes", index) for index in range(count)]
 
         parents = self._parents()
+        self._hidden = set(self._trees([index for index in range(count) if _is_hidden(self._entries[index])]))
         shown = self._trees(self._roots(parents))
         self._lay_out([*shown, *self._joints(shown)], parents)
         for done, index in enumerate(shown):
             if not done % (len(shown) // 100 + 1):
                 document.source.progress(0.6 * done / len(shown), "reading meshes and images")
             try:
-                self._furnish(self._places[index], self._entries[index])
+                self._furnish(index)
             except MALFORMED as error:
                 raise malformed(f"nodes[{index}]", error) from None
         animations = Animations(document, self._nodes, self._places, self._saved)
@@ -117,7 +123,8 @@ class _Scene:
         if self._entities + entities > limits.ENTITIES:
             raise Fault(f"it has more than the limit of {limits.ENTITIES:,} nodes and parts", "merge or split them")
 
-    def _furnish(self, place: int, entry: Json) -> None:
+    def _furnish(self, index: int) -> None:
+        place, entry = self._places[index], self._entries[index]
         document, node = self._document, self._nodes[place]
         if "camera" in entry:
             node.lens = lens(document, entry["camera"])
@@ -136,6 +143,8 @@ class _Scene:
                     [modest("a weight", one) for one in checks.vector("its weights", weights, max(targets))]
                 )
         node.extras |= extras(entry)
+        if index in self._hidden:
+            node.extras |= {"visible": False, "light_enabled": False}
         if "skin" in entry:
             node.skeleton = self._skeleton(entry["skin"])
             highest = max((part.mesh.joints.max() for part in node.parts if part.mesh.joints is not None), default=0)
@@ -143,8 +152,8 @@ class _Scene:
                 raise UsageError(f"its mesh uses joint {highest}, but its skin has {len(node.skeleton.joints)}")
         children_each = len(node.parts) if len(node.parts) > 1 else 0
         if instancing := extension(entry, "EXT_mesh_gpu_instancing"):
-            for index in instancing["attributes"].values():
-                self._check_room(len(accessor(document, index)) * (1 + children_each))
+            for attribute in instancing["attributes"].values():
+                self._check_room(len(accessor(document, attribute)) * (1 + children_each))
             for placement in instance_placements(document, instancing):
                 self._count(children_each)
                 weights_of = None if node.weights is None else place

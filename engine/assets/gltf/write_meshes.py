@@ -6,7 +6,7 @@ from engine.assets.gltf.document import Json
 from engine.assets.gltf.materials import ALPHA_MODES, LINEAR, NEAREST, WRAPS
 from engine.assets.gltf.meshes import ATTRIBUTES, MORPH_ATTRIBUTES
 from engine.assets.gltf.packing import INDICES, VERTICES, Packer
-from engine.assets.images import encode_png
+from engine.assets.images import encode_image
 from engine.assets.material import Material, RenderTexture, Texture
 from engine.geometry.mesh import Mesh
 
@@ -88,6 +88,10 @@ class MeshWriter:
             self._packer.extend(entry, "KHR_materials_unlit")
         return entry
 
+    def _image(self, texture: Texture) -> Json:
+        data, media_type = encode_image(texture.pixels)
+        return {"bufferView": self._packer.view(data), "mimeType": media_type}
+
     def texture(self, texture: Texture) -> Json:
         packer = self._packer
         sampling = {
@@ -96,11 +100,7 @@ class MeshWriter:
             "magFilter": LINEAR if texture.smooth else NEAREST,
         }
         sampler = packer.once("samplers", tuple(sampling.values()), lambda: sampling)
-        image = packer.once(
-            "images",
-            id(texture.pixels),
-            lambda: {"bufferView": packer.view(encode_png(texture.pixels)), "mimeType": "image/png"},
-        )
+        image = packer.once("images", id(texture.pixels), lambda: self._image(texture))
         extras = {"extras": {"gnomon": {"is_target": True}}} if isinstance(texture, RenderTexture) else {}
         index = packer.once("textures", (image, sampler), lambda: {"source": image, "sampler": sampler, **extras})
         use = {"index": index, "texCoord": texture.uv_set}
