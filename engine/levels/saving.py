@@ -8,7 +8,8 @@ import numpy as np
 
 from engine.assets.description import Description, Lens, Light, Node, Part, Playback, Skeleton, parents_first
 from engine.assets.files import PathLike, write_atomically
-from engine.assets.gltf.writing import encode, target_name
+from engine.assets.gltf.write_clips import target_name
+from engine.assets.gltf.writing import encode
 from engine.components.animator import Animator
 from engine.components.camera import Camera
 from engine.components.deformers import Morph, Skin

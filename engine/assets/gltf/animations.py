@@ -27,7 +27,8 @@ class Animations:
         places: for each glTF node in the scene, its place in `nodes`.
     """
 
-    def __init__(self, document: Document, nodes: list[Node], places: dict[int, int], saved: bool) -> None:
+    def __init__(self, document: Document, nodes: list[Node], places: dict[int, int]) -> None:
+        saved = document.is_as_saved
         self._document, self._nodes, self._places, self._saved = document, nodes, places, saved
         self._uses_of_name = Counter(node.name for node in nodes)
         self._targets: dict[str, int] = {}
@@ -42,6 +43,7 @@ class Animations:
             taken.add(name)
             try:
                 tracks = [self._track(entry["samplers"], channel) for channel in entry["channels"]]
+                tracks += self._exact_tracks(entry)
             except MALFORMED as error:
                 raise malformed(f"animations[{index}]", error) from None
             self._clips.append(Clip(name, filter(None, tracks)))
@@ -51,8 +53,7 @@ class Animations:
 
     def of_animator(self, saved: Json) -> Playback:
         """One of a saved world's animators."""
-        for index in saved["clips"]:
-            self._document.entry("animations", index)
+        clips = [self._saved_clip(clip) for clip in saved["clips"]]
         rest = {}
         for node, channel, values in saved["rest"]:
             pose = Track(None, channel, [0], [[modest("a rest pose", value) for value in values]])
@@ -60,7 +61,18 @@ class Animations:
         targets = {name: None if node is None else self._places[node] for name, node in saved["targets"].items()}
         state = {field: checks.flag(field, saved[field]) for field in ("loop", "paused")}
         state |= {field: modest(field, saved[field]) for field in ("speed", "time")}
-        return Playback([self._clips[index] for index in saved["clips"]], targets, saved["playing"], state, rest)
+        return Playback(clips, targets, saved["playing"], state, rest)
+
+    def _saved_clip(self, clip: int | Json) -> Clip:
+        if isinstance(clip, dict):
+            return Clip(clip["name"], self._exact_tracks(clip))
+        self._document.entry("animations", clip)
+        return self._clips[clip]
+
+    def _exact_tracks(self, entry: Json) -> list[Track]:
+        """Those of a saved clip that no channel can hold as they are. They take the place of any that tries."""
+        tracks = self._document.own(entry).get("tracks", ())
+        return [self._keys(one["target"], CHANNELS[one["path"]], one, natural(one, "width")) for one in tracks]
 
     def _track(self, samplers: list[Json], channel: Json) -> Track | None:
         target = channel["target"]
@@ -71,14 +83,19 @@ class Animations:
         if (place := self._places.get(target["node"])) is None:
             return None
         node, kind = self._nodes[place], CHANNELS[target["path"]]
-        sampler = samplers[natural(channel, "sampler")]
+        if kind == "weights" and node.weights is None:
+            return None
+        name = node.name if node.name and self._uses_of_name[node.name] == 1 else f"{node.name or ''}#{place}"
+        if self._saved:
+            name = checks.instance(str)("a channel's target", extras(channel)["target"])
+        self._targets[name] = place
+        morphs = 0 if node.weights is None else len(node.weights)
+        return self._keys(name, kind, samplers[natural(channel, "sampler")], morphs)
+
+    def _keys(self, name: str, kind: Channel, sampler: Json, morphs: int) -> Track:
         times, values = accessor(self._document, sampler["input"]).ravel(), accessor(self._document, sampler["output"])
-        width = values.shape[1]
-        if kind == "weights":
-            if node.weights is None:
-                return None
-            width = len(node.weights)
-        elif width != (4 if kind == "rotation" else 3):
+        width = max(morphs, 1) if kind == "weights" else values.shape[1]
+        if kind != "weights" and width != (4 if kind == "rotation" else 3):
             raise UsageError(f"its {kind} keys cannot have {width} numbers each")
         how = INTERPOLATIONS[_interpolation("its interpolation", sampler.get("interpolation", "LINEAR"))]
         per_key = 3 if how == "cubic" else 1
@@ -86,9 +103,5 @@ class Animations:
             raise UsageError(f"a sampler has {len(times)} times, but {values.size / per_key / width:g} values")
         self._document.source.spend(8 * (values.size + times.size))
         keys = values.reshape(len(times), per_key, width)
-        name = node.name if node.name and self._uses_of_name[node.name] == 1 else f"{node.name or ''}#{place}"
-        if self._saved:
-            name = checks.instance(str)("a channel's target", extras(channel)["target"])
-        self._targets[name] = place
         tangents = keys[:, ::2] if how == "cubic" else None
         return Track(name, kind, times, keys[:, per_key // 2], how, tangents=tangents)

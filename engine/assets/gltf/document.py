@@ -4,7 +4,7 @@ import base64
 import json
 import struct
 from collections.abc import Callable
-from functools import wraps
+from functools import cached_property, wraps
 from typing import Any, TypeAlias, TypeVar
 from urllib.parse import unquote, urlsplit
 
@@ -19,6 +19,7 @@ T = TypeVar("T")
 GLB_HEADER, GLB_CHUNK = struct.Struct("<4sII"), struct.Struct("<I4s")
 FORMAT_VERSION = 2
 """Of the extras in a saved world."""
+GENERATOR = "Gnomon"
 
 _SUPPORTED = {
     "EXT_mesh_gpu_instancing",
@@ -97,6 +98,18 @@ class Document:
         if saved is not None and natural(saved, "version") > FORMAT_VERSION:
             raise Fault(f"it was saved in format {saved['version']}, newer than {FORMAT_VERSION}", "upgrade Gnomon")
         return saved is not None
+
+    @cached_property
+    def is_as_saved(self) -> bool:
+        """Whether it is a saved world that no other tool has rewritten. Tools keep some extras, but renumber all."""
+        asset, channels = self.json["asset"], (clip["channels"] for clip in self.table("animations"))
+        is_ours = "gnomon" in extras(asset) and asset.get("generator") == GENERATOR
+        return is_ours and all("target" in extras(channel) for own in channels for channel in own)
+
+    def own(self, entry: Json) -> Json:
+        """What a saved world holds there beyond glTF."""
+        found: Json = extras(entry).get("gnomon", {}) if self.is_as_saved else {}
+        return found
 
     def table(self, kind: str) -> list[Json]:
         holder = (extension(self.json, "KHR_lights_punctual") or {}) if kind == "lights" else self.json

@@ -7,7 +7,7 @@ from urllib.parse import unquote
 import numpy as np
 
 from engine.assets.files import Unreachable
-from engine.assets.gltf.document import Document, Json, buffer_view, extension, extras, modest, natural, reads
+from engine.assets.gltf.document import Document, Json, buffer_view, extension, modest, natural, reads
 from engine.assets.gltf.specular import DIELECTRIC, from_specular
 from engine.assets.images import decode_image
 from engine.assets.material import Material, RenderTexture, Texture
@@ -55,9 +55,10 @@ def material(document: Document, entry: Json) -> Material:
     alpha_mode: Any = ALPHA_MODES[checks.one_of(*ALPHA_MODES)("its alphaMode", entry.get("alphaMode", "OPAQUE"))]
     return Material(
         **surface,
+        max_displacement=document.own(entry).get("max_displacement", Material.max_displacement),
         emission=[share(channel / excess) for channel in glow],
         emission_strength=modest("its emission", strength * excess),
-        alpha_mode="auto" if extras(entry).get("gnomon") == {"alpha_mode": "auto"} else alpha_mode,
+        alpha_mode="auto" if document.own(entry).get("alpha_mode") == "auto" else alpha_mode,
         alpha_cutoff=modest("its alphaCutoff", entry.get("alphaCutoff", 0.5)),
         transmission=share((extension(entry, "KHR_materials_transmission") or {}).get("transmissionFactor", 0)),
         diffuse_transmission=share(scattering.get("diffuseTransmissionFactor", 0)),
@@ -95,7 +96,7 @@ def texture_in_use(document: Document, use: Json) -> Texture | None:
         "rotation": degrees(placing.get("rotation", 0)),
         "scale": tuple(modest("a texture's scale", part) for part in placing.get("scale", (1, 1))),
     }
-    is_target = extras(entry).get("gnomon") == {"is_target": True}
+    is_target = document.own(entry).get("is_target")
     made = RenderTexture((pixels.shape[1], pixels.shape[0]), **fields) if is_target else Texture(pixels, **fields)
     texture: Texture = document.decoded.setdefault((Texture, image, *fields.values()), made)
     return texture

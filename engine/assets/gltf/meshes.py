@@ -33,7 +33,8 @@ _PLAIN = Material()
 @reads("meshes")
 def mesh_parts(document: Document, entry: Json) -> tuple[Part, ...]:
     parts = []
-    for primitive in entry["primitives"]:
+    for written in entry["primitives"]:
+        primitive = {field: value for field, value in written.items() if field != "extras"} | document.own(written)
         if natural(primitive, "mode", TRIANGLES) < TRIANGLES:
             document.source.warn("its points and lines are not drawn")
         elif "POSITION" in primitive["attributes"]:

@@ -46,6 +46,9 @@ class _Scene:
         parents = self._parents()
         self._hidden = set(self._trees([index for index in range(count) if _is_hidden(self._entries[index])]))
         shown = self._trees(self._roots(parents))
+        if (root := document.own(document.json["asset"]).get("root")) is not None:  # It is there only for glTF's rules.
+            shown.remove(root)
+            parents = {child: parent for child, parent in parents.items() if parent != root}
         self._lay_out([*shown, *self._joints(shown)], parents)
         for done, index in enumerate(shown):
             if not done % (len(shown) // 100 + 1):
@@ -54,9 +57,9 @@ class _Scene:
                 self._furnish(index)
             except MALFORMED as error:
                 raise malformed(f"nodes[{index}]", error) from None
-        animations = Animations(document, self._nodes, self._places, self._saved)
-        for index in shown if self._saved else ():
-            self._restore(self._nodes[self._places[index]], extras(self._entries[index]).get("gnomon", {}), animations)
+        animations = Animations(document, self._nodes, self._places)
+        for index in shown if document.is_as_saved else ():
+            self._restore(self._nodes[self._places[index]], document.own(self._entries[index]), animations)
         placements = np.array(self._placements).reshape(-1, 10)
         self.description = Description(self._nodes, placements, animations.of_file(), self._saved)
 
@@ -188,6 +191,8 @@ class _Scene:
             )
         if "proxy_mesh" in saved:
             node.proxy = mesh_parts(self._document, saved["proxy_mesh"])[0].mesh
+        if "skin" in saved:
+            node.skeleton = self._skeleton(saved["skin"])
         if "weights_of" in saved:
             node.weights_of = self._places[saved["weights_of"]]
             shared = self._nodes[node.weights_of].weights

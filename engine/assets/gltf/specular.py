@@ -66,4 +66,5 @@ def _brightness(color: Floats) -> Floats:
 
 
 def _bytes(*channels: Floats) -> Pixels:
-    return (np.dstack(channels) * 255).round().astype(np.uint8)
+    pixels: Pixels = (np.dstack(channels) * 255).round().astype(np.uint8)
+    return pixels

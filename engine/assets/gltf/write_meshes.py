@@ -1,13 +1,15 @@
 """Meshes and materials, written as glTF."""
 
 import math
+from typing import Any
 
+from engine.assets.gltf.conforming import conforming_arrays
 from engine.assets.gltf.document import Json
 from engine.assets.gltf.materials import ALPHA_MODES, LINEAR, NEAREST, WRAPS
 from engine.assets.gltf.meshes import ATTRIBUTES, MORPH_ATTRIBUTES
 from engine.assets.gltf.packing import INDICES, VERTICES, Packer
 from engine.assets.images import encode_image
-from engine.assets.material import Material, RenderTexture, Texture
+from engine.assets.material import TEXTURE_SLOTS, Material, RenderTexture, Texture
 from engine.geometry.mesh import Mesh
 
 _WRAP_CODES = {wrap: code for code, wrap in WRAPS.items()}
@@ -19,39 +21,46 @@ class MeshWriter:
 
     def __init__(self, packer: Packer) -> None:
         self._packer = packer
-        self._primitives: dict[Mesh, Json] = {}
+        self._primitives: dict[tuple[Mesh, int], Json] = {}
 
     def mesh(self, mesh: Mesh, material: Material | None) -> int:
-        if mesh not in self._primitives:
-            self._primitives[mesh] = self._primitive(mesh)
-        surface = (
-            {"material": self._packer.once("materials", id(material), lambda: self._material(material))}
-            if material
-            else {}
-        )
-        return self._packer.once(
-            "meshes", (mesh, id(material)), lambda: {"primitives": [self._primitives[mesh] | surface]}
-        )
+        def make() -> Json:
+            if material is None:
+                return {"primitives": [self._primitive(mesh, 0)]}
+            textures = (getattr(material, slot) for slot in TEXTURE_SLOTS)
+            uv_sets = max((texture.uv_set + 1 for texture in textures if texture), default=0)
+            index = self._packer.once("materials", id(material), lambda: self._material(material))
+            return {"primitives": [self._primitive(mesh, uv_sets) | {"material": index}]}
 
-    def _primitive(self, mesh: Mesh) -> Json:
-        store, arrays = self._packer.accessor, mesh.arrays()
+        return self._packer.once("meshes", (mesh, id(material)), make)
+
+    def _primitive(self, mesh: Mesh, uv_sets: int) -> Json:
+        """Other tools get arrays that keep glTF's rules. Where the mesh's own do not, those go in `extras`."""
+        if (mesh, uv_sets) not in self._primitives:
+            allowed, exact = self._vertices(conforming_arrays(mesh, uv_sets)), self._vertices(mesh.arrays())
+            width = "<u2" if len(mesh.positions) <= 0xFFFF else "<u4"
+            indices = {"indices": self._packer.accessor(mesh.triangles.ravel(), width, INDICES)}
+            extras = {} if exact == allowed else {"extras": {"gnomon": exact}}
+            self._primitives[mesh, uv_sets] = allowed | indices | extras
+        return self._primitives[mesh, uv_sets]
+
+    def _vertices(self, arrays: dict[str, Any]) -> Json:
+        store = self._packer.accessor
         attributes = {
             name: store(arrays[field], target=VERTICES, bounded=name == "POSITION")
             for name, field in ATTRIBUTES.items()
             if field in arrays
         }
-        if mesh.joints is not None and mesh.weights is not None:
-            for number in range(mesh.joints.shape[1] // 4):
-                four = slice(4 * number, 4 * number + 4)
-                attributes[f"JOINTS_{number}"] = store(mesh.joints[:, four], "<u2", VERTICES)
-                attributes[f"WEIGHTS_{number}"] = store(mesh.weights[:, four], target=VERTICES)
+        for number in range(arrays["joints"].shape[1] // 4 if "joints" in arrays else 0):
+            four = slice(4 * number, 4 * number + 4)
+            attributes[f"JOINTS_{number}"] = store(arrays["joints"][:, four], "<u2", VERTICES)
+            attributes[f"WEIGHTS_{number}"] = store(arrays["weights"][:, four], target=VERTICES)
         morphed = {name: arrays[field] for name, field in MORPH_ATTRIBUTES.items() if field in arrays}
         targets = [
             {name: store(offsets[target], target=VERTICES, bounded=True) for name, offsets in morphed.items()}
-            for target in range(mesh.morph_count)
+            for target in range(len(morphed.get("POSITION", ())))
         ]
-        primitive = {"attributes": attributes, "indices": store(mesh.triangles.ravel(), "<u4", INDICES)}
-        return primitive | ({"targets": targets} if targets else {})
+        return {"attributes": attributes} | ({"targets": targets} if targets else {})
 
     def _material(self, material: Material) -> Json:
         def slot(name: str, texture: Texture | None, **fields: float) -> Json:
@@ -74,8 +83,11 @@ class MeshWriter:
         }
         if material.alpha_cutoff != Material.alpha_cutoff:
             entry["alphaCutoff"] = material.alpha_cutoff
-        if material.alpha_mode == "auto":
-            entry["extras"] = {"gnomon": {"alpha_mode": "auto"}}
+        own: Json = {"alpha_mode": "auto"} if material.alpha_mode == "auto" else {}
+        if material.max_displacement != Material.max_displacement:
+            own["max_displacement"] = material.max_displacement
+        if own:
+            entry["extras"] = {"gnomon": own}
         if material.emission_strength != 1:
             self._packer.extend(entry, "KHR_materials_emissive_strength", emissiveStrength=material.emission_strength)
         if material.transmission:

@@ -2,19 +2,15 @@
 
 import math
 
-import numpy as np
-
-from engine.assets.clips import Clip, Track
-from engine.assets.description import AT_REST, Description, Lens, Light, Node, Playback, Skeleton
-from engine.assets.gltf.animations import CHANNELS, INTERPOLATIONS
+from engine.assets.description import AT_REST, Description, Lens, Light, Node, Skeleton
 from engine.assets.gltf.attachments import LIGHT_KINDS
-from engine.assets.gltf.document import FORMAT_VERSION, Json
+from engine.assets.gltf.conforming import unit
+from engine.assets.gltf.document import FORMAT_VERSION, GENERATOR, Json
 from engine.assets.gltf.packing import Packer
 from engine.assets.gltf.placements import FIELDS
+from engine.assets.gltf.write_clips import ClipWriter
 from engine.assets.gltf.write_meshes import MeshWriter
 
-_PATHS = {channel: path for path, channel in CHANNELS.items()}
-_INTERPOLATION_NAMES = {how: name for name, how in INTERPOLATIONS.items()}
 _LIGHT_TYPES = {kind: name for name, kind in LIGHT_KINDS.items()}
 
 
@@ -24,34 +20,39 @@ def encode(description: Description, binary: bool) -> bytes:
     return packer.as_glb() if binary else packer.as_gltf()
 
 
-def target_name(track: Track) -> str:
-    """What a saved animator calls the track's target: the numbers of entities do not last."""
-    return track.target if isinstance(track.target, str) else f"#{track.target or 'self'}"
-
-
 class _Writer:
     def __init__(self, description: Description) -> None:
-        self.packer = Packer(
-            {"version": "2.0", "generator": "Gnomon", "extras": {"gnomon": {"version": FORMAT_VERSION}}}
-        )
-        self._meshes, self._nodes = MeshWriter(self.packer), description.nodes
-        self._players: dict[Clip, list[Playback]] = {}
-        self._morphed: dict[tuple[int, int], list[int]] = {}
-        """For each node that owns morph weights, and their count, the nodes whose meshes they bend."""
-        for index, node in enumerate(self._nodes):
-            if node.weights is not None:
-                owner = index if node.weights_of is None else node.weights_of
-                self._morphed.setdefault((owner, len(node.weights)), []).append(index)
-            if node.playback:
-                for clip in node.playback.clips:
-                    self._players.setdefault(clip, []).append(node.playback)
+        own: Json = {"version": FORMAT_VERSION}
+        self.packer = Packer({"version": "2.0", "generator": GENERATOR, "extras": {"gnomon": own}})
+        nodes = description.nodes
+        self._meshes, self._clips = MeshWriter(self.packer), ClipWriter(self.packer, nodes)
+        self._parents = [node.parent for node in nodes]
+        """Of these nodes, and of any that are added."""
+        placements = description.placements.copy()
+        placements[:, FIELDS["rotation"]] = unit(placements[:, FIELDS["rotation"]], 1e-6)
+        entries = [self._node(*pair) for pair in zip(nodes, placements.tolist(), strict=True)]
+        if self._has_scattered_bones():
+            own["root"] = root = len(self._parents)
+            self._parents = [*(root if parent is None else parent for parent in self._parents), None]
+        entries += [{} for _ in self._parents[len(nodes) :]]
         scene: Json = {}
-        entries = [self._node(*pair) for pair in zip(self._nodes, description.placements.tolist(), strict=True)]
-        for index, node in enumerate(self._nodes):
+        for index, parent in enumerate(self._parents):
             self.packer.add("nodes", entries[index])
-            holder, field = (scene, "nodes") if node.parent is None else (entries[node.parent], "children")
+            holder, field = (scene, "nodes") if parent is None else (entries[parent], "children")
             holder.setdefault(field, []).append(index)
+        for node, entry in zip(nodes, entries, strict=False):
+            if (
+                node.extras.get("visible") is False and not node.light and "children" not in entry
+            ):  # It would hide them.
+                self.packer.extend(entry, "KHR_node_visibility", visible=False)
         self.packer.json["scene"] = self.packer.add("scenes", scene)
+
+    def _has_scattered_bones(self) -> bool:
+        """glTF wants the bones of a skin to have a common root."""
+        roots: list[int] = []
+        for index, parent in enumerate(self._parents):
+            roots.append(index if parent is None else roots[parent])
+        return any(len({roots[joint] for joint in skin["joints"]}) > 1 for skin in self.packer.json.get("skins", ()))
 
     def _node(self, node: Node, placement: list[float]) -> Json:
         entry: Json = {} if node.name is None else {"name": node.name}
@@ -62,7 +63,8 @@ class _Writer:
         if node.weights is not None:
             entry["weights"] = node.weights.tolist()
         if skeleton := node.skeleton:
-            entry["skin"] = self.packer.once("skins", skeleton, lambda: self._skin(skeleton))
+            holder = entry if node.parts and node.parts[0].mesh.joints is not None else own  # It may bend only a proxy.
+            holder["skin"] = self.packer.once("skins", skeleton, lambda: self._skin(skeleton))
         if node.lens:
             entry["camera"] = self.packer.add("cameras", _camera(node.lens))
             own["fov"] = node.lens.fov
@@ -76,56 +78,20 @@ class _Writer:
         if node.weights_of is not None:
             own["weights_of"] = node.weights_of
         if node.playback:
-            own["animator"] = self._animator(node.playback)
+            own["animator"] = self._clips.animator(node.playback)
         extras = node.extras | ({"gnomon": own} if own else {})
         return entry | ({"extras": extras} if extras else {})
 
     def _skin(self, skeleton: Skeleton) -> Json:
-        binds = self.packer.accessor(skeleton.inverse_binds.transpose(0, 2, 1))
-        return {"joints": skeleton.joints, "inverseBindMatrices": binds}
-
-    def _animator(self, playback: Playback) -> Json:
-        return {
-            "clips": [self._clip(clip) for clip in playback.clips],
-            "targets": playback.targets,
-            "playing": playback.playing,
-            **playback.state,
-            "rest": [[node, channel, values.tolist()] for (node, channel), values in playback.rest.items()],
-        }
-
-    def _clip(self, clip: Clip) -> int:
-        """A clip that animators share is written once. Other tools see it move the first of them."""
-
-        def make() -> Json:
-            samplers: list[Json] = []
-            channels: list[Json] = []
-            for track in clip.tracks:
-                if nodes := self._moved_by(clip, track):
-                    common = {"sampler": len(samplers), "extras": {"target": target_name(track)}}
-                    channels += [{"target": {"node": node, "path": _PATHS[track.channel]}, **common} for node in nodes]
-                    samplers.append(self._sampler(track))
-            return {"name": clip.name, "samplers": samplers, "channels": channels}
-
-        return self.packer.once("animations", clip, make)
-
-    def _moved_by(self, clip: Clip, track: Track) -> list[int]:
-        for playback in self._players[clip]:
-            if (node := playback.targets.get(target_name(track))) is not None:
-                if track.channel != "weights":
-                    return [node]
-                owner = self._nodes[node].weights_of
-                return self._morphed.get((node if owner is None else owner, track.values.shape[1]), [])
-        return []
-
-    def _sampler(self, track: Track) -> Json:
-        keys = track.values
-        if track.tangents is not None:
-            keys = np.stack([track.tangents[:, 0], keys, track.tangents[:, 1]], axis=1)
-        return {
-            "input": self.packer.accessor(track.times, bounded=True),
-            "output": self.packer.accessor(keys.reshape(-1, 1 if track.channel == "weights" else keys.shape[-1])),
-            "interpolation": _INTERPOLATION_NAMES[track.interpolation],
-        }
+        """glTF lists a bone only once, so a child that lies where it does stands in for each repeat."""
+        joints: dict[int, None] = {}
+        for joint in skeleton.joints:
+            if joint in joints:
+                self._parents.append(joint)
+            joints[len(self._parents) - 1 if joint in joints else joint] = None
+        binds = skeleton.inverse_binds.copy()
+        binds[:, 3] = 0, 0, 0, 1
+        return {"joints": list(joints), "inverseBindMatrices": self.packer.accessor(binds.transpose(0, 2, 1))}
 
 
 def _camera(lens: Lens) -> Json:
