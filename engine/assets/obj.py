@@ -5,7 +5,9 @@ the line of a fault.
 """
 
 import re
-from typing import NamedTuple, TypeAlias
+from array import array
+from collections import defaultdict
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -32,9 +34,31 @@ class _Group(NamedTuple):
     """The lists that each corner has an index into."""
 
 
-Lists: TypeAlias = dict[str, list[str]]
-Faces: TypeAlias = dict[int, str]
-"""By their lines in the file."""
+class _Rows:
+    """Rows of numbers, kept as one text: a string for each would take several times the memory."""
+
+    def __init__(self) -> None:
+        self._text = bytearray()
+        self.lines = array("I")
+        """Where each is in the file."""
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def add(self, line: int, row: str) -> None:
+        self._text += row.encode() + b"\n"
+        self.lines.append(line)
+
+    def numbers(self, dtype: type) -> Any:
+        return np.fromstring(bytes(self._text).replace(b"/", b" "), dtype, sep=" ")
+
+    def counts(self) -> Ints:
+        """Of the numbers in each row."""
+        letters = np.frombuffer(self._text, np.uint8)
+        return np.diff(np.flatnonzero(letters[letters <= ord(" ")] == ord("\n")), prepend=-1)
+
+
+Lists: TypeAlias = dict[str, _Rows]
 
 
 def describe(source: Source) -> Description:
@@ -57,10 +81,10 @@ def describe(source: Source) -> Description:
     ])  # fmt: skip
 
 
-def _sorted(source: Source, library: MaterialLibrary) -> tuple[Lists, dict[_Group, Faces]]:
+def _sorted(source: Source, library: MaterialLibrary) -> tuple[Lists, dict[_Group, _Rows]]:
     """The rows of numbers by their kind, and the faces by their group."""
-    lists: Lists = {kind: [] for kind in _LISTS}
-    groups: dict[_Group, Faces] = {}
+    lists: Lists = {kind: _Rows() for kind in _LISTS}
+    groups: dict[_Group, _Rows] = defaultdict(_Rows)
     name = material = None
     has_objects, data = False, source.read()
     line_count = data.count(b"\n") + 1
@@ -68,16 +92,16 @@ def _sorted(source: Source, library: MaterialLibrary) -> tuple[Lists, dict[_Grou
         if not line % 50_000:
             source.progress(0.4 * min(line / line_count, 1), "reading lines")
         if keyword in lists:
-            lists[keyword].append(row := " ".join(rest.partition("#")[0].split()))
-            if not _ROWS[keyword].fullmatch(row):
+            if not _ROWS[keyword].fullmatch(row := " ".join(rest.partition("#")[0].split())):
                 raise Fault(f"line {line} lacks the numbers of a {keyword}, with points for decimals: {rest!r:.60}")
+            lists[keyword].add(line, row)
         elif keyword == "f":
             corners = [corner.rstrip("/") for corner in rest.partition("#")[0].split()]
             face = " ".join([_absolute(corner, lists) for corner in corners] if "-" in rest else corners)
             form = next((form for form, pattern in _FACES.items() if pattern.fullmatch(face)), None)
             if form is None or len(corners) < 3:
                 raise Fault(f"line {line} is not a face of three or more vertices that exist: {rest!r:.60}")
-            groups.setdefault(_Group(name, material, len(corners), form), {})[line] = face
+            groups[_Group(name, material, len(corners), form)].add(line, face)
         elif keyword == "o" or (keyword == "g" and not has_objects):
             name, has_objects = rest or None, keyword == "o"
         elif keyword == "usemtl":
@@ -89,22 +113,21 @@ def _sorted(source: Source, library: MaterialLibrary) -> tuple[Lists, dict[_Grou
     return lists, groups
 
 
-def _table(rows: list[str], width: int) -> Floats:
+def _table(rows: _Rows, width: int) -> Floats:
     """The first numbers of each row, with NaN for those that it lacks."""
-    counts = np.array([row.count(" ") + 1 for row in rows], int)
-    numbers = np.append(np.fromstring(" ".join(rows), sep=" "), np.nan)
+    counts = rows.counts()
+    numbers = np.append(rows.numbers(float), np.nan)
     places = (counts.cumsum() - counts)[:, None] + np.arange(width)
     table: Floats = numbers[np.where(np.arange(width) < counts[:, None], places, -1)]
     return table
 
 
-def _indices(group: _Group, faces: Faces, lists: Lists) -> Ints:
+def _indices(group: _Group, faces: _Rows, lists: Lists) -> Ints:
     """(faces, corners, lists), from 0."""
-    numbers = np.fromstring(" ".join(faces.values()).replace("/", " "), np.int64, sep=" ")
-    indices = numbers.reshape(len(faces), group.corners, -1)
+    indices: Ints = faces.numbers(np.int64).reshape(len(faces), group.corners, -1)
     for kind, highest in zip(group.form, indices.max(axis=1).T, strict=True):
         if highest.max() > len(lists[kind]):
-            line = list(faces)[highest.argmax()]
+            line = faces.lines[highest.argmax()]
             raise Fault(f"line {line} uses {kind} number {highest.max():,}, of {len(lists[kind]):,}")
     return indices - 1
 

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from engine import Camera, LightSource, LoadError, Model, Texture
+from engine import Camera, LightSource, LoadError, Model, ShadowCaster, Texture
 from engine.levels.loading import load
 
 from .gltf_files import SQUARE, Gltf, data_uri, entity, only_model, part, world_corners
@@ -51,6 +51,14 @@ def test_meshopt_buffers_are_unpacked(world, tmp_path):
 def test_broken_meshopt_buffers_are_refused(world, tmp_path, fault, cause):
     with pytest.raises(LoadError, match=cause):
         load(world, packed_square(tmp_path, **fault))
+
+
+def test_a_mesh_that_gltfpack_moved_to_a_child_keeps_its_settings(world, tmp_path):
+    file = Gltf()
+    file.json["asset"]["generator"] = "gltfpack 0.22"
+    file.node("lantern", children=[file.node(mesh=file.mesh())], extras={"casts_shadows": False})
+    load(world, file.write(tmp_path / "a.glb"))
+    assert only_model(world) and not world.all(ShadowCaster)
 
 
 def with_ktx2(path, data):

@@ -34,6 +34,8 @@ def _is_hidden(node: Json) -> bool:
 class _Scene:
     def __init__(self, document: Document) -> None:
         self._document, self._saved = document, document.check_version()
+        self._is_split = str(document.json["asset"].get("generator")).startswith("gltfpack")
+        """gltfpack moves a node's mesh to an unnamed child, and leaves the settings behind."""
         self._nodes: list[Node] = []
         self._placements: list[Floats] = []
         self._places: dict[int, int] = {}
@@ -145,6 +147,8 @@ class _Scene:
                 node.weights = np.array(
                     [modest("a weight", one) for one in checks.vector("its weights", weights, max(targets))]
                 )
+        if self._is_split and node.parts and node.name is None and node.parent is not None:
+            node.extras |= self._nodes[node.parent].extras
         node.extras |= extras(entry)
         if index in self._hidden:
             node.extras |= {"visible": False, "light_enabled": False}
