@@ -20,6 +20,7 @@ class Recording:
     """A file's bytes, still encoded. Of more than two channels, the first two are kept."""
 
     def __init__(self, data: bytes) -> None:
+        import _cffi_backend  # noqa: F401  # Only compiled code in miniaudio imports it, where bundlers cannot see.
         import miniaudio
 
         # MP3 is last, since it has no header and is found by searching.
