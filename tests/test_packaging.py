@@ -32,7 +32,17 @@ def run(code, folder, without=()):
 
 def test_importing_the_engine_loads_no_opengl_and_nothing_heavy(tmp_path):
     loaded = json.loads(run("from engine import *; import json; print(json.dumps(list(sys.modules)))", tmp_path))
-    heavy = {"pyglet", "trimesh", "PIL", "fast_simplification", "mapbox_earcut", *OPTIONAL}
+    heavy = {
+        "pyglet",
+        "trimesh",
+        "PIL",
+        "fast_simplification",
+        "mapbox_earcut",
+        "meshopt",
+        "miniaudio",
+        "opengl_basisu",
+        *OPTIONAL,
+    }
     assert "engine.app" in loaded
     assert not heavy & {name.partition(".")[0] for name in loaded}
 
