@@ -6,49 +6,38 @@ import math
 import os
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager, ExitStack
-from functools import partial
-from typing import TYPE_CHECKING, Any, Self, TypeVar, overload
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from engine.components.body import Hit
 from engine.components.graphics import Graphics
-from engine.components.name import Name
 from engine.components.transform import Transform
 from engine.core import checks
-from engine.core.errors import GraphicsError, UsageError, suggestion
+from engine.core.errors import GraphicsError, UsageError
 from engine.geometry.arrays import Floats, Pixels
-from engine.play import bulk, families
+from engine.play.app_entities import AppEntities, Path
+from engine.play.app_schedule import AppSchedule
 from engine.play.lighting import Lighting
 from engine.play.loop import Loop
-from engine.play.mistakes import check_components, check_setting
-from engine.play.schedule import Task, Timer, check_function
+from engine.play.mistakes import check_setting
+from engine.play.schedule import check_function
 from engine.play.screen import Screen
-from engine.play.tweens import Ease, Tween
 from engine.render.renderer import Renderer
 from engine.render.views import PlacedView, RenderSettings, camera_at, main_camera
 from engine.world.world import World
 
 if TYPE_CHECKING:
-    from engine.assets.files import Progress
     from engine.play.devices import Devices
-
-A = TypeVar("A")
-B = TypeVar("B")
-C = TypeVar("C")
-Update = Callable[[float], object]
-U = TypeVar("U", bound=Update)
-Path = str | os.PathLike[str]
 
 _LONGEST_FRAME = 0.25
 """Seconds. A slower frame slows the game, instead of calling for ever more fixed steps."""
 _seconds = checks.number(0)
 
 
-class App:
+class App(AppEntities, AppSchedule):
     """A game: its entities, its systems and its window. It takes over the current esper world, unless that is in use.
 
     Args:
@@ -106,197 +95,7 @@ class App:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
-    # Entities
-
-    def spawn(self, *components: object) -> int:
-        """Make an entity of these components. It gets a `Transform` at the origin if it has none."""
-        self._check_open()
-        check_components(components)
-        if Transform not in map(type, components):
-            components = (Transform(), *components)
-        return self.world.spawn(*components)
-
-    def spawn_many(
-        self,
-        positions: ArrayLike,
-        *components: object,
-        rotations: ArrayLike | None = None,
-        scales: ArrayLike = 1.0,
-        parent: int | None = None,
-    ) -> list[int]:
-        """Make an entity at each of (n, 3) positions. Each gets a copy of the components; materials stay shared."""
-        self._check_open()
-        check_components(components)
-        return bulk.spawn_many(self.world, positions, components, rotations, scales, parent)
-
-    def transforms(self, entities: Iterable[int]) -> bulk.Transforms:
-        """These entities' positions, rotations and scales as arrays that can be read and written."""
-        return bulk.Transforms(self.world.get(entity, Transform) for entity in entities)
-
-    def destroy(self, entity: int) -> None:
-        """Remove an entity and all that it carries. One that is already gone is left alone."""
-        self.world.destroy(checks.entity("what is destroyed", entity))
-
-    def exists(self, entity: int) -> bool:
-        """Whether it has been spawned and not destroyed."""
-        return entity in self.world.entities
-
-    def get(self, entity: int, kind: type[C]) -> C:
-        """The entity's component of that type."""
-        return self.world.get(entity, kind)
-
-    def has(self, entity: int, kind: type) -> bool:
-        """Whether the entity exists and has a component of that type."""
-        return entity in self.world.all(kind)
-
-    def add(self, entity: int, *components: object) -> None:
-        """Give an entity components, in place of any that it has of the same types.
-
-        An entity with no `Model` shares a `ShadowCaster` or `ProxyMesh.simplified` with the models that it carries.
-        """
-        check_components(components)
-        families.add(self.world, entity, components)
-
-    def remove(self, entity: int, kind: type[C]) -> C:
-        """Take a component from an entity, and from the models that it shares it with, and return it."""
-        return families.remove(self.world, entity, kind)
-
-    def find(self, name: str, within: int | None = None) -> int:
-        """The first entity with that `Name`, in the whole world or under the entity `within`."""
-        for entity in self.world.named(name, within):
-            return entity
-        raise UsageError(
-            f"nothing is named {name!r}: {suggestion(name, (n.text for n in self.world.all(Name).values()))}"
-        )
-
-    @overload
-    def each(self, a: type[A], /) -> Iterator[tuple[int, A]]: ...
-    @overload
-    def each(self, a: type[A], b: type[B], /) -> Iterator[tuple[int, A, B]]: ...
-    @overload
-    def each(self, a: type[A], b: type[B], c: type[C], /) -> Iterator[tuple[int, A, B, C]]: ...
-    def each(self, *kinds: type) -> Iterator[tuple[Any, ...]]:
-        """Each entity that has all these components, and them. The loop may spawn and destroy as it goes."""
-        tables: list[dict[int, Any]] = [
-            self.world.all(checks.instance(type)("each kind of component", kind)) for kind in kinds
-        ]
-        fewest = min(tables, key=len)
-        for entity in sorted(fewest):
-            if all(entity in table for table in tables):
-                yield entity, *(table[entity] for table in tables)
-
-    def count(self, kind: type) -> int:
-        """How many entities have a component of that type."""
-        return len(self.world.all(checks.instance(type)("the kind of component", kind)))
-
-    def load(
-        self, path: Path, *, root: Path | None = None, physical_lights: bool = False, progress: Progress | None = None
-    ) -> int:
-        """Spawn a level or model from a file, and return the entity that carries it all.
-
-        Args:
-            path: a glTF, GLB, OBJ, STL or PLY file.
-            root: a folder that the file may read from, besides its own.
-            physical_lights: keep the file's lux and candela, instead of scaling its lights to suit the exposure.
-            progress: called as `progress(share, doing)` while it loads, with a share from 0 to 1.
-        """
-        from engine.levels.loading import load
-
-        self._check_open()
-        if progress is not None:
-            check_function(progress, "progress", "share", "doing")
-        return load(self.world, path, root=root, physical_lights=physical_lights, progress=progress)
-
-    def save(self, path: Path) -> None:
-        """Write the world as a level that `load` reads."""
-        from engine.levels.saving import save
-
-        save(self.world, path)
-
-    # Systems, timers and events
-
-    @overload
-    def on_update(self, update: U, *, when_paused: bool = False, late: bool = False) -> U: ...
-    @overload
-    def on_update(self, *, when_paused: bool = False, late: bool = False) -> Callable[[U], U]: ...
-    def on_update(self, update: Update | None = None, *, when_paused: bool = False, late: bool = False) -> Any:
-        """A decorator: call `update(dt)` every frame, with the game seconds since the last.
-
-        With `when_paused` it runs through pauses, on real seconds. With `late` it runs after animation and physics.
-        """
-        if update is None:
-            return partial(self.on_update, when_paused=when_paused, late=late)
-        check_function(update, "a system", "dt")
-        self._schedule.add(self._schedule.late if late else self._schedule.updates, Task(update, when_paused))
-        return update
-
-    def on_fixed_update(self, update: U) -> U:
-        """A decorator: call `update(time.fixed_dt)` before each physics step. What it moves is drawn interpolated."""
-        check_function(update, "a system", "dt")
-        self._schedule.add(self._schedule.fixed, Task(update))
-        return update
-
-    def on(self, kind: type[A]) -> Callable[[Callable[[A], object]], Callable[[A], object]]:
-        """A decorator: call `handler(event)` for each event of that class, such as `Entered` or one of your own."""
-        checks.instance(type)("the class of event in @app.on(...)", kind)
-
-        def register(handler: Callable[[A], object]) -> Callable[[A], object]:
-            check_function(handler, "an event handler", "event")
-            self._schedule.add(self._schedule.handlers(kind), Task(handler))
-            return handler
-
-        return register
-
-    def emit(self, event: object) -> None:
-        """Call, at once, the handlers of the event's class and of its base classes."""
-        if isinstance(event, type):
-            raise UsageError(f"an event must be an object, not a class: write {event.__name__}(...)")
-        self._schedule.emit(event)
-
-    def cancel(self, function: Callable[..., object]) -> None:
-        """Stop calling a function, as a system, a handler or from a timer."""
-        for task in self._schedule:
-            task.done |= task.function == function
-
-    def after(
-        self, seconds: float, function: Callable[[], object], *, when_paused: bool = False, owner: int | None = None
-    ) -> Timer:
-        """Call `function()` once, after so many game seconds, unless the entity `owner` has been destroyed by then."""
-        timer = Timer(
-            function, _seconds("seconds", seconds), False, when_paused, owner, self._loop.tweens.catching_up()
-        )
-        self._schedule.add(self._schedule.timed, timer)
-        return timer
-
-    def every(
-        self, seconds: float, function: Callable[[], object], *, when_paused: bool = False, owner: int | None = None
-    ) -> Timer:
-        """Like `after`, again and again until it is cancelled."""
-        period = checks.number(1e-4)("seconds", seconds)
-        timer = Timer(function, period, True, when_paused, owner, self._loop.tweens.catching_up())
-        self._schedule.add(self._schedule.timed, timer)
-        return timer
-
-    def tween(
-        self,
-        subject: object,
-        seconds: float,
-        /,
-        *,
-        ease: Ease = "smooth",
-        then: Callable[[], object] | None = None,
-        when_paused: bool = False,
-        owner: int | None = None,
-        **goals: Any,
-    ) -> Tween:
-        """Move fields of a component, or of any object, to `goals` over time: `tween(transform, 0.5, y=2)`.
-
-        Numbers, vectors, colours and rotations all work. `ease` is "linear", "smooth", "in", "out", "back" or a
-        function from 0..1 to 0..1; `then()` is called at the end. A newer tween takes a field over from an older one.
-        """
-        tween = Tween(subject, seconds, goals, ease, then, when_paused, owner)
-        self._loop.tweens.start(tween, self._schedule.lasting)
-        return tween
+    # Scenes
 
     def switch_scene(self, build: Callable[..., object], *arguments: object) -> None:
         """End the scene and call `build(*arguments)` to make the next: at once, or at the end of the step under way.
@@ -409,10 +208,6 @@ class App:
 
                 self._devices = Devices(window, self._loop)
         return self._screen
-
-    def _check_open(self) -> None:
-        if self._closed:
-            raise UsageError("this App has been closed, as run() does when it ends: make a new one")
 
     def step(self, dt: float = 1 / 60) -> None:
         """Advance the game by `dt` seconds, without drawing."""
