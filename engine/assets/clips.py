@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from bisect import bisect_right
 from collections.abc import Iterable
+from dataclasses import dataclass
 from typing import Literal, TypeAlias, get_args
 
 import numpy as np
@@ -92,12 +94,40 @@ class Clip:
         """Of two for the same channel of one target, the later is kept."""
         self.duration = max([0.0, *(float(track.times[-1]) for track in self.tracks)])
         """Seconds."""
+        self._parts: dict[tuple[Track, ...], Clip] = {}
 
     def __repr__(self) -> str:
         return f"<Clip {self.name!r} of {self.duration:.3g} s>"
 
     def __deepcopy__(self, memo: object) -> Clip:
         return self
+
+    # The rest is for `AnimationSystem`.
+
+    def part(self, tracks: tuple[Track, ...]) -> Clip:
+        """A clip of only these of its tracks. It is the same one each time, so its keys are packed once."""
+        if tracks not in self._parts:
+            self._parts[tracks] = Clip(self.name, tracks)
+        return self._parts[tracks]
+
+
+@dataclass(frozen=True)
+class BlendSpace:
+    """Clips at rising values of one number. Between two of those values, those two clips are mixed."""
+
+    name: str
+    clips: tuple[Clip, ...]
+    values: tuple[float, ...]
+
+    def locate(self, value: float) -> tuple[float, float]:
+        """The place among the clips, where 0.5 is half way from the first to the second; and the cycles a second."""
+        above = bisect_right(self.values, value)
+        low, high = max(above - 1, 0), min(above, len(self.values) - 1)
+        share = (value - self.values[low]) / (self.values[high] - self.values[low]) if high > low else 0.0
+        first, second = self.clips[low].duration, self.clips[high].duration
+        # A still pose has no cycle of its own, so it takes its neighbour's.
+        seconds = first + (second - first) * share if first and second else first or second or 1.0
+        return low + share, 1 / seconds
 
 
 def _numbers(name: str, values: ArrayLike) -> Floats:
