@@ -1,6 +1,7 @@
 """Checks for values that users write. Each takes the field's name and the value, and returns it in its stored form."""
 
 import math
+import operator
 from collections.abc import Callable, Sequence
 from numbers import Integral, Real
 from typing import Any, NoReturn, TypeAlias
@@ -97,10 +98,43 @@ def vector(name: str, value: Any, length: int = 3) -> tuple[float, ...]:
     return numbers
 
 
+def _part(index: int) -> Any:
+    def read(numbers: tuple[float, ...]) -> float:
+        if index >= len(numbers):
+            raise AttributeError(f"a vector of {len(numbers)} numbers has no {'xyz'[index]}")
+        return numbers[index]
+
+    return property(read)
+
+
+def _arithmetic(operation: Callable[[float, float], float], reflected: bool = False) -> Any:
+    def calculate(numbers: tuple[float, ...], other: Any) -> Any:
+        if isinstance(other, Real):
+            other = (other,) * len(numbers)
+        elif not isinstance(other, tuple | list):
+            return NotImplemented  # An array does the sum itself.
+        others = vector(f"what is combined with {numbers}", other, len(numbers))
+        return WholeVector(map(operation, others, numbers) if reflected else map(operation, numbers, others))
+
+    return calculate
+
+
 class WholeVector(tuple[float, ...]):
-    """A field's numbers, which say how to change them: its owner hears only of assignments."""
+    """A field's numbers. They compare as a tuple does, and add and multiply as an array does, number by number.
+
+    They cannot be changed in place, as their owner hears only of assignments.
+    """
 
     __slots__ = ()
+
+    x, y, z = map(_part, range(3))
+    __add__ = __radd__ = _arithmetic(operator.add)
+    __mul__ = __rmul__ = _arithmetic(operator.mul)
+    __sub__, __rsub__ = _arithmetic(operator.sub), _arithmetic(operator.sub, reflected=True)
+    __truediv__, __rtruediv__ = _arithmetic(operator.truediv), _arithmetic(operator.truediv, reflected=True)
+
+    def __neg__(self) -> "WholeVector":
+        return WholeVector(map(operator.neg, self))
 
     def __setitem__(self, part: object, value: object) -> NoReturn:
         cure = "assign it whole, as in x, y, z = body.velocity; body.velocity = (x, 5, z)"
