@@ -1,7 +1,7 @@
 """What an entity looks like."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
 from engine.assets.material import Material
@@ -11,6 +11,7 @@ from engine.core.watched import Watched
 from engine.geometry.mesh import Mesh
 
 _any_mesh = checks.instance(Mesh)
+WHITE = checks.WholeVector((1.0, 1.0, 1.0))
 
 
 def _mesh(name: str, value: Any) -> Any:
@@ -29,23 +30,36 @@ class Model(Watched):
     mesh: Mesh
     material: Material
     visible: bool = True
-    """A hidden model casts nothing either, unless its `ShadowCaster` says `when_hidden`. Children are not affected."""
+    """A hidden model casts nothing either, unless its `ShadowCaster` says `when_hidden`. `App.hide` hides many."""
     receives_shadows: bool = True
+    tint: checks.Color = WHITE
+    """Multiplies its material's colour, for this model alone."""
+    _hidden_by: frozenset[int] = field(default=frozenset(), init=False, repr=False, compare=False)
+    """The entities whose `App.hide` has made it invisible."""
 
     field_checks: ClassVar[dict[str, checks.Check]] = {
         "mesh": _mesh,
         "material": checks.instance(Material),
+        "tint": checks.rgb,
         "visible": checks.flag,
         "receives_shadows": checks.flag,
     }
 
     def __init__(
-        self, mesh: Mesh, material: Material | None = None, *, visible: bool = True, receives_shadows: bool = True
+        self,
+        mesh: Mesh,
+        material: Material | None = None,
+        *,
+        visible: bool = True,
+        receives_shadows: bool = True,
+        tint: checks.Color = WHITE,
     ) -> None:
         self.mesh = mesh
         self.material = _plain_material() if material is None else material
         if visible is not True or receives_shadows is not True:  # Defaults need no checking, and games spawn many.
             self.visible, self.receives_shadows = visible, receives_shadows
+        if tint is not WHITE:
+            self.tint = tint
 
 
 _PLAIN_FIELDS = Material().__getstate__()

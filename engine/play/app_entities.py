@@ -23,6 +23,11 @@ if TYPE_CHECKING:
 A = TypeVar("A")
 B = TypeVar("B")
 C = TypeVar("C")
+D = TypeVar("D")
+E = TypeVar("E")
+F = TypeVar("F")
+G = TypeVar("G")
+H = TypeVar("H")
 Path = str | os.PathLike[str]
 
 
@@ -98,12 +103,48 @@ class AppEntities:
             f"nothing is named {name!r}: {suggestion(name, (n.text for n in self.world.all(Name).values()))}"
         )
 
+    def children(self, entity: int, *, recursive: bool = False) -> list[int]:
+        """The entities whose parent it is. With `recursive`, all that it carries, parents before their children."""
+        return families.children(self.world, entity, checks.flag("recursive", recursive))
+
+    def hide(self, entity: int) -> None:
+        """Make its model, and each that it carries, invisible. Their lights, colliders and sounds carry on."""
+        families.hide(self.world, entity)
+
+    def show(self, entity: int) -> None:
+        """Undo `hide`. A part under it that was hidden by itself stays hidden."""
+        families.show(self.world, entity)
+
+    def tint(self, entity: int, color: checks.Color = "white") -> None:
+        """Set the `tint` of its model and of each that it carries. No material changes, and white undoes it."""
+        color = checks.rgb("the tint", color)
+        for model in families.models(self.world, entity):
+            model.tint = color
+
     @overload
     def each(self, a: type[A], /) -> Iterator[tuple[int, A]]: ...
     @overload
     def each(self, a: type[A], b: type[B], /) -> Iterator[tuple[int, A, B]]: ...
     @overload
     def each(self, a: type[A], b: type[B], c: type[C], /) -> Iterator[tuple[int, A, B, C]]: ...
+    @overload
+    def each(self, a: type[A], b: type[B], c: type[C], d: type[D], /) -> Iterator[tuple[int, A, B, C, D]]: ...
+    @overload
+    def each(
+        self, a: type[A], b: type[B], c: type[C], d: type[D], e: type[E], /
+    ) -> Iterator[tuple[int, A, B, C, D, E]]: ...
+    @overload
+    def each(
+        self, a: type[A], b: type[B], c: type[C], d: type[D], e: type[E], f: type[F], /
+    ) -> Iterator[tuple[int, A, B, C, D, E, F]]: ...
+    @overload
+    def each(
+        self, a: type[A], b: type[B], c: type[C], d: type[D], e: type[E], f: type[F], g: type[G], /
+    ) -> Iterator[tuple[int, A, B, C, D, E, F, G]]: ...
+    @overload
+    def each(
+        self, a: type[A], b: type[B], c: type[C], d: type[D], e: type[E], f: type[F], g: type[G], h: type[H], /
+    ) -> Iterator[tuple[int, A, B, C, D, E, F, G, H]]: ...
     def each(self, *kinds: type) -> Iterator[tuple[Any, ...]]:
         """Each entity that has all these components, and them. The loop may spawn and destroy as it goes."""
         tables: list[dict[int, Any]] = [

@@ -46,6 +46,41 @@ def remove(world: World, entity: int, kind: type[C]) -> C:
     return esper.remove_component(entity, kind)
 
 
+def children(world: World, entity: int, recursive: bool) -> list[int]:
+    world.components(entity)
+    return list(world.hierarchy.descendants(entity)) if recursive else world.hierarchy.children(entity)
+
+
+def models(world: World, entity: int) -> list[Model]:
+    """Its own, and all that it carries."""
+    held = world.all(Model)
+    return [held[member] for member in (entity, *children(world, entity, True)) if member in held]
+
+
+def hide(world: World, entity: int) -> None:
+    """Each model remembers who hid it, so that `show` does not bring out one that was hidden for its own sake."""
+    for model in models(world, entity):
+        if model.visible or model._hidden_by:
+            model._hidden_by = frozenset({entity} if model.visible else {entity, *model._hidden_by})
+            model.visible = False
+
+
+def show(world: World, entity: int) -> None:
+    held = world.all(Model)
+    for member in (entity, *children(world, entity, True)):
+        if (model := held.get(member)) and (model._hidden_by or member == entity):
+            # It may have been dropped by an entity that hid it.
+            model._hidden_by &= {member, *_ancestors(world, member)} - {entity}
+            model.visible = model.visible or not model._hidden_by
+
+
+def _ancestors(world: World, entity: int) -> set[int]:
+    found: set[int] = set()
+    while entity in world.hierarchy and (entity := world.hierarchy.transform_of(entity).parent or 0):
+        found.add(entity)
+    return found
+
+
 def _models_under(world: World, entity: int) -> list[int]:
     """The models that an entity carries, if it has none of its own."""
     if Model in world.components(entity):
