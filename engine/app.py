@@ -8,11 +8,12 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager, ExitStack
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Self, cast
 
 import numpy as np
 
 from engine.components.body import Hit
+from engine.components.camera import Camera
 from engine.components.graphics import Graphics
 from engine.components.transform import Transform
 from engine.core import checks
@@ -23,7 +24,7 @@ from engine.play.app_schedule import AppSchedule
 from engine.play.lighting import Lighting
 from engine.play.loop import Loop
 from engine.play.mistakes import check_setting
-from engine.play.schedule import check_function
+from engine.play.schedule import call, check_function
 from engine.play.screen import Screen
 from engine.render.renderer import Renderer
 from engine.render.views import PlacedView, RenderSettings, camera_at, main_camera
@@ -35,9 +36,15 @@ if TYPE_CHECKING:
 _LONGEST_FRAME = 0.25
 """Seconds. A slower frame slows the game, instead of calling for ever more fixed steps."""
 _seconds = checks.number(0)
+_FIELD_CHECKS = {
+    "title": checks.instance(str),
+    "graphics": checks.instance(Graphics),
+    "camera": checks.optional(checks.entity),
+    **dict.fromkeys(("headless", "fullscreen", "vsync"), checks.flag),
+}
 
 
-class App(AppEntities, AppSchedule):
+class App(AppSchedule, AppEntities):
     """A game: its entities, its systems and its window. It takes over the current esper world, unless that is in use.
 
     Args:
@@ -58,12 +65,12 @@ class App(AppEntities, AppSchedule):
         vsync: bool = True,
     ) -> None:
         self._trial_frames = _trial_frames()
-        self.title: str = checks.instance(str)("the title", title)
+        self._devices: Devices | None = None
+        self.title: str = title
+        self.size = size
         self.headless: bool = checks.flag("headless", headless) or self._trial_frames is not None
-        checks.vector("size (a width and a height)", size, 2)
-        width, height = (checks.whole(1)("each side of size", side) for side in size)
-        self.size: tuple[int, int] = width, height
-        self.fullscreen, self.vsync = fullscreen, vsync
+        self.fullscreen: bool = fullscreen
+        self.vsync: bool = vsync
         self.world = World()
         self._settings = RenderSettings()
         self._loop = Loop(self.world, lambda: self.window_size, self._listener)
@@ -79,14 +86,15 @@ class App(AppEntities, AppSchedule):
         """How much light reaches a point."""
         self._schedule = self._loop.schedule
         self._screen: Screen | None = None
-        self._devices: Devices | None = None
         self._quitting = self._closed = False
 
     if not TYPE_CHECKING:  # A type checker that saw this would accept any attribute.
 
         def __setattr__(self, name: str, value: object) -> None:
-            if name[0] != "_" and "_closed" in vars(self) and name not in (names := dir(self)):
-                check_setting(name, names)
+            if name in _FIELD_CHECKS:
+                value = _FIELD_CHECKS[name](f"App.{name}", value)
+            elif name[0] != "_" and "_closed" in vars(self):
+                check_setting(self, name, value)
             super().__setattr__(name, value)
 
     def __enter__(self) -> Self:
@@ -106,10 +114,10 @@ class App(AppEntities, AppSchedule):
         check_function(build, "a scene", *arguments)
 
         def enter() -> None:
-            self.camera, self.graphics.view_light = (
+            self._settings.camera, self.graphics.view_light = (
                 entity if entity in self.world.entities else None for entity in (self.camera, self.graphics.view_light)
             )
-            build(*arguments)
+            call(build, *arguments)
 
         self._loop.switch_scene(enter)
 
@@ -120,9 +128,22 @@ class App(AppEntities, AppSchedule):
     # The view
 
     @property
+    def size(self) -> tuple[int, int]:
+        """The width and height that were asked for, in pixels. Assign to it to resize the window or the picture."""
+        return self._size
+
+    @size.setter
+    def size(self, size: tuple[int, int]) -> None:
+        checks.vector("size (a width and a height)", size, 2)
+        width, height = (checks.whole(1)("each side of size", side) for side in size)
+        self._size: tuple[int, int] = width, height
+        if self._devices and not self.renderer.window.fullscreen:
+            self.renderer.window.set_size(width, height)
+
+    @property
     def window_size(self) -> tuple[int, int]:
         """In pixels, as it is now."""
-        return self.renderer.window_size if self._devices else (self.size[0], self.size[1])
+        return self.renderer.window_size if self._devices else self._size
 
     @property
     def graphics(self) -> Graphics:
@@ -140,6 +161,8 @@ class App(AppEntities, AppSchedule):
 
     @camera.setter
     def camera(self, entity: int | None) -> None:
+        if entity is not None:
+            self.world.get(entity, Camera)
         self._settings.camera = entity
 
     def _listener(self) -> Transform | None:
@@ -173,7 +196,7 @@ class App(AppEntities, AppSchedule):
         """The pixel, from the top left, where the main camera or another shows a point; None if it is behind that."""
         view, (left, top) = self._view(camera)
         x, y, depth = view.project(np.array([checks.vector("the point", point)]))[0].tolist()
-        return (x + left, y + top) if depth > 0 else None
+        return cast(tuple[float, float], checks.WholeVector((x + left, y + top))) if depth > 0 else None
 
     @property
     def show_stats(self) -> bool:

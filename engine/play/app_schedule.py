@@ -11,6 +11,7 @@ from engine.core.errors import UsageError
 from engine.play.loop import Loop
 from engine.play.schedule import Schedule, Task, Timer, check_function
 from engine.play.tweens import Ease, Tween
+from engine.world.world import World
 
 A = TypeVar("A")
 Update = Callable[[float], object]
@@ -22,6 +23,7 @@ _seconds = checks.number(0)
 class AppSchedule:
     """A base of `App`."""
 
+    world: World
     _loop: Loop
     _schedule: Schedule
 
@@ -37,7 +39,9 @@ class AppSchedule:
         if update is None:
             return partial(self.on_update, when_paused=when_paused, late=late)
         check_function(update, "a system", "dt")
-        self._schedule.add(self._schedule.late if late else self._schedule.updates, Task(update, when_paused))
+        self._schedule.add(
+            self._schedule.late if checks.flag("late", late) else self._schedule.updates, Task(update, when_paused)
+        )
         return update
 
     def on_fixed_update(self, update: U) -> U:
@@ -73,7 +77,12 @@ class AppSchedule:
     ) -> Timer:
         """Call `function()` once, after so many game seconds, unless the entity `owner` has been destroyed by then."""
         timer = Timer(
-            function, _seconds("seconds", seconds), False, when_paused, owner, self._loop.tweens.catching_up()
+            function,
+            _seconds("seconds", seconds),
+            False,
+            when_paused,
+            self._owner(owner),
+            self._loop.tweens.catching_up(),
         )
         self._schedule.add(self._schedule.timed, timer)
         return timer
@@ -83,7 +92,7 @@ class AppSchedule:
     ) -> Timer:
         """Like `after`, again and again until it is cancelled."""
         period = checks.number(1e-4)("seconds", seconds)
-        timer = Timer(function, period, True, when_paused, owner, self._loop.tweens.catching_up())
+        timer = Timer(function, period, True, when_paused, self._owner(owner), self._loop.tweens.catching_up())
         self._schedule.add(self._schedule.timed, timer)
         return timer
 
@@ -104,6 +113,11 @@ class AppSchedule:
         Numbers, vectors, colours and rotations all work. `ease` is "linear", "smooth", "in", "out", "back" or a
         function from 0..1 to 0..1; `then()` is called at the end. A newer tween takes a field over from an older one.
         """
-        tween = Tween(subject, seconds, goals, ease, then, when_paused, owner)
+        tween = Tween(subject, seconds, goals, ease, then, when_paused, self._owner(owner))
         self._loop.tweens.start(tween, self._schedule.lasting)
         return tween
+
+    def _owner(self, owner: int | None) -> int | None:
+        if owner is not None and (owner := checks.entity("owner", owner)) not in self.world.entities:
+            raise UsageError(f"the owner, entity {owner}, was destroyed or never spawned, so this would never run")
+        return owner

@@ -42,11 +42,16 @@ _SETTINGS_ELSEWHERE = {
     "volume": "audio",
     **dict.fromkeys(("sky", "fog", "bloom", "exposure"), "graphics"),
 }
+_PARTS = ("world", "time", "input", "physics", "audio", "lighting")
 
 
-def check_setting(name: str, known: list[str]) -> None:
-    """Refuse a new attribute of the app that was surely meant as a setting. A game may keep any other there."""
+def check_setting(app: object, name: str, value: object) -> None:
+    """Refuse to replace a part of the app, or to add what was surely meant as a setting. A game may add any other."""
+    if name in _PARTS and value is not getattr(app, name):
+        raise UsageError(f"app.{name} cannot be replaced: change its fields, or keep your own value by another name")
+    if name in vars(app) or hasattr(type(app), name):
+        return
     if owner := _SETTINGS_ELSEWHERE.get(name):
         raise UsageError(f"App has no field {name!r}: did you mean app.{owner}.{name}?")
-    if nearest := difflib.get_close_matches(name, [other for other in known if other[0] != "_"], 1, cutoff=0.85):
+    if nearest := difflib.get_close_matches(name, [other for other in dir(app) if other[0] != "_"], 1, cutoff=0.85):
         raise UsageError(f"App has no field {name!r}: did you mean {nearest[0]!r}?")

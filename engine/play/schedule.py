@@ -1,17 +1,33 @@
 """The game's own functions, and when each is called."""
 
 import inspect
-from collections.abc import Callable, Container, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from itertools import chain
+from types import AsyncGeneratorType, CoroutineType, GeneratorType
 from typing import Any
 
+from engine.components.animator import AnimationEvent
+from engine.components.body import Collided, Entered, Exited, Separated
+from engine.core import checks
 from engine.core.errors import UsageError, shown
 
 _ROUNDING = 1e-9
+_IN_STAGES = "would never run, as it has `yield` or `async`: write a plain function, and wait with app.after"
+_IS_IN_STAGES = inspect.isgeneratorfunction, inspect.iscoroutinefunction, inspect.isasyncgenfunction
+_NOT_RUN = frozenset((GeneratorType, CoroutineType, AsyncGeneratorType))
+_ENTITY_FIELDS: dict[type, tuple[str, ...]] = {
+    **dict.fromkeys((Collided, Separated), ("first", "second")),
+    **dict.fromkeys((Entered, Exited), ("trigger", "entity")),
+    AnimationEvent: ("entity",),
+}
+"""Of the engine's events, which never name a destroyed entity. A game's own may."""
 
 
 def check_function(function: Any, what: str, *parameters: object) -> None:
     """Refuse now, at the user's line, a function that could not be called later with so many arguments."""
+    bodies = (function, type(function).__call__) if callable(function) else ()
+    if type(function) in _NOT_RUN or any(test(body) for test in _IS_IN_STAGES for body in bodies):
+        raise UsageError(f"{what} {_IN_STAGES}")
     if not callable(function):
         raise UsageError(f"{what} must be a function, not {shown(function)}: leave out the () after its name")
     try:
@@ -23,11 +39,17 @@ def check_function(function: Any, what: str, *parameters: object) -> None:
         pass
 
 
+def call(function: Callable[..., object], *arguments: object) -> None:
+    """A lambda or a decorator can hide a generator from `check_function`, so its result is looked at too."""
+    if type(result := function(*arguments)) in _NOT_RUN:
+        raise UsageError(f"{getattr(result, '__name__', 'a function')} {_IN_STAGES}")
+
+
 class Task:
     """A system, timer, tween or event handler that has been set going."""
 
     def __init__(self, function: Callable[..., object], when_paused: bool = False, owner: int | None = None) -> None:
-        self.function, self.when_paused, self.owner = function, when_paused, owner
+        self.function, self.when_paused, self.owner = function, checks.flag("when_paused", when_paused), owner
         self.done = False
         """Whether it has finished or been cancelled."""
         self.lasting = False
@@ -37,11 +59,13 @@ class Task:
         """Stop it for good."""
         self.done = True
 
+    # The rest is for `Schedule`.
+
     def prepare(self, argument: Any) -> None:
         """Called just before its turn, while it can still be stopped."""
 
     def advance(self, argument: Any) -> None:
-        self.function(argument)
+        call(self.function, argument)
 
 
 class Timer(Task):
@@ -73,7 +97,7 @@ class Timer(Task):
                 self.done = True
             else:
                 self.left += self._period
-            self.function()
+            call(self.function)
 
 
 class Schedule:
@@ -102,10 +126,12 @@ class Schedule:
     def handlers(self, kind: type) -> list[Task]:
         return self._handlers.setdefault(kind, [])
 
-    def run(self, phase: list[Task], argument: Any, real: Any, paused: bool = False) -> None:
-        """Give each task `argument`, or `real` if it is one that ignores pauses."""
+    def run(self, phase: list[Task], argument: Any, real: Any, paused: bool = False, about: Sequence[int] = ()) -> None:
+        """Give each task `argument`, or `real` if it ignores pauses; but stop once an entity in `about` is gone."""
         any_done = False
         for task in phase.copy():
+            if about and not all(map(self._entities.__contains__, about)):
+                break
             task.prepare(real if task.when_paused else argument)
             if task.owner is not None and task.owner not in self._entities:
                 task.done = True
@@ -116,9 +142,11 @@ class Schedule:
             phase[:] = [task for task in phase if not task.done]
 
     def emit(self, event: object) -> None:
+        about = [getattr(event, field) for field in _ENTITY_FIELDS.get(type(event), ())]
+        about = [entity for entity in about if entity in self._entities]
         for kind in type(event).__mro__:
             if handlers := self._handlers.get(kind):
-                self.run(handlers, event, event)
+                self.run(handlers, event, event, about=about)
 
     def clear(self, keep_lasting: bool) -> None:
         for task in self:

@@ -13,7 +13,7 @@ from engine.core import checks
 from engine.core.errors import UsageError, shown, suggestion
 from engine.geometry.arrays import Floats
 from engine.geometry.rotations import slerp
-from engine.play.schedule import Task, check_function
+from engine.play.schedule import Task, call, check_function
 
 Ease: TypeAlias = Literal["linear", "smooth", "in", "out", "back"] | Callable[[float], float]
 
@@ -86,6 +86,8 @@ class Tween(Task):
             raise UsageError("tween needs a field and its goal, such as y=2")
         if then is not None:
             check_function(then, "a tween's `then`")
+        if callable(ease):
+            check_function(ease, "a tween's `ease`", "share")
         self.ease = ease if callable(ease) else EASES[_ease("ease", ease)]
         self.seconds: float = _seconds("seconds", seconds)
         self.subject, self._elapsed = subject, 0.0
@@ -138,4 +140,4 @@ class Tween(Task):
                 value = np.clip(path(share), np.minimum(*self.ends[field]), np.maximum(*self.ends[field]))
                 setattr(self.subject, field, _between(value, value, isinstance(path(1), np.ndarray))(1))
         if is_due:
-            self.function()
+            call(self.function)

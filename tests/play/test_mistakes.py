@@ -63,6 +63,29 @@ MISTAKES = {
     "Menu(['Play'])": "must be a Button",
     "Sound([1, 2, 3])": "floats or int16",
     "App(size=(0, 4))": "each side of size",
+    "App(vsync='no')": "App.vsync must be True or False",
+    "app.size = 'big'": "size .* must be 2 finite numbers",
+    "app.size = (640, -1)": "each side of size",
+    "app.title = None": "App.title must be a str",
+    "app.fullscreen = 'no'": "App.fullscreen must be True or False",
+    "app.graphics = 'high'": "App.graphics must be a Graphics",
+    "app.camera = Camera()": "App.camera must be an entity",
+    "app.camera = alive": "has no Camera",
+    "app.camera = dead": "was destroyed",
+    "app.time = 0": "cannot be replaced",
+    "app.after(1, print, owner=Transform())": "owner must be an entity",
+    "app.every(1, print, owner=dead)": "destroyed or never spawned",
+    "app.tween(Transform(), 1, y=1, owner=999)": "destroyed or never spawned",
+    "app.after(1, print, when_paused='no')": "True or False",
+    "app.on_update(lambda dt: (yield))": "would never run",
+    "app.on_fixed_update(type('System', (), {'__call__': lambda self, dt: (yield)})())": "would never run",
+    "async def wait(event): ...\napp.on(Entered)(wait)": "would never run",
+    "app.switch_scene(lambda: (yield))": "would never run",
+    "app.after(1, (lambda: (yield))())": "would never run",
+    "def cutscene(): yield\napp.after(0, lambda: cutscene()); app.step()": "cutscene would never run",
+    "app.children(dead)": "was destroyed",
+    "app.hide(Model(Mesh.box()))": "an entity is wanted",
+    "app.tint(alive, 'rde')": "did you mean 'red'",
 }
 
 
@@ -77,3 +100,18 @@ def test_a_mistake_is_reported_at_its_own_line(app, line, message):
 def test_a_game_may_keep_its_own_attributes_on_the_app(app):
     app.score = 3
     assert app.score == 3
+
+
+def test_no_handler_is_given_an_entity_that_an_earlier_one_destroyed(app):
+    class Died(engine.Exited):
+        """A game's own event."""
+
+    ground, seen = app.spawn(engine.Transform((0, -1, 0)), engine.Collider.box((9, 1, 9))), []
+    bullet = app.spawn(engine.Body(), engine.Collider.sphere(0.2))
+    app.on(engine.Collided)(lambda event: app.destroy(bullet))
+    app.on(Died)(lambda event: app.destroy(event.entity))
+    app.on(object)(seen.append)
+    app.run(seconds=1)
+    app.emit(Died(ground, ground))
+    assert not app.exists(bullet)
+    assert seen == [Died(ground, ground)]
