@@ -1,7 +1,7 @@
 """Lights."""
 
 from dataclasses import KW_ONLY, dataclass
-from typing import Any, ClassVar, Literal, Self, TypeAlias, get_args
+from typing import Any, ClassVar, Literal, Self, TypeAlias, TypedDict, Unpack, get_args
 
 from engine.components.layers import LayerNames, layer_names
 from engine.components.techniques import PRESETS, ShadowMaps, ShadowVolumes, Technique, TracedShadows
@@ -17,6 +17,23 @@ def _technique(name: str, value: Any) -> Any:
         cure = f"PRESETS[{value!r}]" if value in PRESETS else "ShadowMaps(), ShadowVolumes(), or None for no shadows"
         raise UsageError(f"{name} cannot be {value!r}: write {cure}")
     return checks.optional(checks.instance(ShadowMaps, ShadowVolumes, TracedShadows))(name, value)
+
+
+class LightSourceFields(TypedDict, total=False):
+    """The keywords of its makers, so that a type checker can find a misspelt one."""
+
+    color: checks.Color
+    intensity: float
+    range: float | None
+    angle: float
+    inner_angle: float
+    source_radius: float
+    shadows: Technique | None
+    shadow_strength: float
+    shadow_color: checks.Color
+    enabled: bool
+    layers: LayerNames | None
+    caster_layers: LayerNames | None
 
 
 @dataclass
@@ -64,17 +81,17 @@ class LightSource(Watched):
     }
 
     @classmethod
-    def sun(cls, **fields: Any) -> Self:
+    def sun(cls, **fields: Unpack[LightSourceFields]) -> Self:
         """Parallel light from far away. Only its entity's rotation matters."""
         return cls("sun", **fields)
 
     @classmethod
-    def point(cls, **fields: Any) -> Self:
+    def point(cls, **fields: Unpack[LightSourceFields]) -> Self:
         """A lamp that shines every way."""
-        return cls("point", **{"intensity": 25.0, "source_radius": 0.1, **fields})
+        return cls("point", **LightSourceFields(intensity=25.0, source_radius=0.1) | fields)
 
     @classmethod
-    def spot(cls, **fields: Any) -> Self:
+    def spot(cls, **fields: Unpack[LightSourceFields]) -> Self:
         """A lamp that shines in a cone."""
         inner_angle = 0.7 * cls.field_checks["angle"]("LightSource.angle", fields.get("angle", cls.angle))
-        return cls("spot", **{"intensity": 60.0, "source_radius": 0.1, "inner_angle": inner_angle, **fields})
+        return cls("spot", **LightSourceFields(intensity=60.0, source_radius=0.1, inner_angle=inner_angle) | fields)
