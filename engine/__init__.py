@@ -3,7 +3,8 @@
 from engine.app import App
 from engine.assets.clips import Clip, Track
 from engine.assets.material import Material, RenderTexture, Texture
-from engine.components.animator import Animator
+from engine.components.animator import AnimationEvent, Animator
+from engine.components.animator_layers import AnimationLayer
 from engine.components.body import Body, Character, Collided, Entered, Exited, Hit, Separated
 from engine.components.camera import Camera
 from engine.components.camera_rigs import FirstPersonCamera, FlyCamera, FollowCamera, OrbitCamera
@@ -77,6 +78,8 @@ __all__ = [
     "PRESETS",
     "VIEWS",
     "AmbientOcclusion",
+    "AnimationEvent",
+    "AnimationLayer",
     "AnimationSystem",
     "Animator",
     "App",

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, ClassVar, Literal, TypeAlias, get_args
+from typing import Any, ClassVar, Literal, TypeAlias, TypedDict, Unpack, get_args
 
 import numpy as np
 
@@ -36,6 +36,18 @@ def _rgba_pixels(name: str, value: Any) -> Pixels:
     return pixels
 
 
+class TextureFields(TypedDict, total=False):
+    """The keywords of its makers, so that a type checker can find a misspelt one."""
+
+    wrap_u: Wrap
+    wrap_v: Wrap
+    smooth: bool
+    uv_set: int
+    offset: tuple[float, float]
+    rotation: float
+    scale: tuple[float, float]
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Texture:
     """An image and how it lies on a mesh. It never changes: give the material a new one instead."""
@@ -61,7 +73,7 @@ class Texture:
         check_frozen(self, offset=_pair, rotation=checks.number(), scale=_pair)
 
     @classmethod
-    def load(cls, path: PathLike, **fields: Any) -> Texture:
+    def load(cls, path: PathLike, **fields: Unpack[TextureFields]) -> Texture:
         """A texture from a PNG, JPEG, WebP, BMP, GIF or TGA file, with any of the other fields."""
         with reporting(path):
             return cls(decode_image(read_bytes(Path(path)), "it"), **fields)
@@ -105,15 +117,15 @@ class RenderTexture(Texture):
         fields: any other fields of a `Texture`. It is clamped unless they say otherwise.
     """
 
-    def __init__(self, size: tuple[int, int], **fields: Any) -> None:
+    def __init__(self, size: tuple[int, int], **fields: Unpack[TextureFields]) -> None:
         checks.vector("RenderTexture size (a width and a height)", size, 2)
         width, height = (checks.whole(1, limits.IMAGE_SIDE)("each side of a RenderTexture", side) for side in size)
-        fields = {"wrap_u": "clamp", "wrap_v": "clamp", **fields}
+        fields = TextureFields(wrap_u="clamp", wrap_v="clamp") | fields
         super().__init__(np.zeros((height, width, 3), np.uint8), **fields)
 
 
 def _pair(name: str, value: Any) -> tuple[float, ...]:
-    return checks.vector(name, value, 2)
+    return checks.vector_field(name, value, 2)
 
 
 _share = checks.number(0, 1)

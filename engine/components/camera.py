@@ -1,7 +1,7 @@
 """The eye."""
 
 from dataclasses import KW_ONLY, dataclass
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Self, TypedDict, Unpack
 
 from engine.assets.material import RenderTexture
 from engine.components.layers import LayerNames, layer_names
@@ -18,6 +18,19 @@ def _viewport(name: str, value: Any) -> tuple[float, ...]:
         wanted = "left, top, width and height as shares of the window, such as (0.5, 0, 0.5, 1)"
         raise UsageError(f"{name} must be {wanted}, not {shown(value)}")
     return shares
+
+
+class CameraFields(TypedDict, total=False):
+    """The keywords of its makers, so that a type checker can find a misspelt one."""
+
+    fov: float
+    near: float
+    far: float | None
+    active: bool
+    viewport: checks.Vector | None
+    target: RenderTexture | None
+    layers: LayerNames | None
+    overlay: bool
 
 
 @dataclass
@@ -62,7 +75,7 @@ class Camera(Checked):
         self.check_planes()
 
     @classmethod
-    def orthographic(cls, height: float = 10.0, **fields: Any) -> Self:
+    def orthographic(cls, height: float = 10.0, **fields: Unpack[CameraFields]) -> Self:
         """A camera without perspective that sees `height` units from bottom to top."""
         return cls(height=height, **fields)
 

@@ -1,7 +1,7 @@
 """Sparks, smoke and dust."""
 
 from dataclasses import dataclass
-from typing import Any, ClassVar, Self
+from typing import ClassVar, Self, TypedDict, Unpack
 
 from engine.assets.material import Texture
 from engine.core import checks
@@ -9,6 +9,30 @@ from engine.core.watched import Watched
 
 MOST_PARTICLES = 100_000
 """In a world at once. Beyond this the oldest go."""
+
+
+class ParticlesFields(TypedDict, total=False):
+    """The keywords of its makers, so that a type checker can find a misspelt one."""
+
+    rate: float
+    burst: int
+    once: bool
+    life: float
+    speed: float
+    direction: checks.Vector
+    spread: float
+    area: checks.Vector
+    gravity: checks.Vector
+    drag: float
+    size: float
+    end_size: float | None
+    color: checks.Color
+    end_color: checks.Color | None
+    glow: float
+    additive: bool
+    texture: Texture | None
+    local: bool
+    variety: float
 
 
 @dataclass(kw_only=True)
@@ -64,6 +88,6 @@ class Particles(Watched):
     }
 
     @classmethod
-    def puff(cls, count: int = 30, **fields: Any) -> Self:
+    def puff(cls, count: int = 30, **fields: Unpack[ParticlesFields]) -> Self:
         """One burst in every direction, from an entity that then destroys itself."""
-        return cls(**{"rate": 0.0, "burst": count, "once": True, "spread": 180.0, "speed": 2.0, **fields})
+        return cls(**ParticlesFields(rate=0.0, burst=count, once=True, spread=180.0, speed=2.0) | fields)

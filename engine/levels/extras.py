@@ -19,7 +19,7 @@ Extras = dict[str, Any]
 Warn = Callable[[str], None]
 
 KEYS: dict[type, dict[str, str]] = {
-    Model: {"visible": "visible", "receives_shadows": "receives_shadows"},
+    Model: {"visible": "visible", "receives_shadows": "receives_shadows", "model_tint": "tint"},
     ShadowCaster: {"caster_enabled": "enabled", "casts_when_hidden": "when_hidden", "cutouts": "cutouts"},
     ProxyMesh: {"proxy_triangles": "triangles", "proxy_enabled": "enabled"},
     Layers: {"layers": "names"},

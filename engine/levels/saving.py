@@ -114,8 +114,11 @@ class _Survey:
         for track in {track.target: track for clip in clips for track in clip.tracks}.values():
             target = known.get(track.target, 0) if isinstance(track.target, str) else track.target or entity
             targets[target_name(track)] = self._places.get(target)
-        state = {field: getattr(animator, field) for field in ("loop", "speed", "time", "paused")}
+        if not animator.has_only_clips:
+            self.left_out["Animator's blends, layers and events"] += 1
+        playing, time = animator.strongest_clip()
+        state = {"loop": animator.loop, "speed": animator.speed, "time": time, "paused": animator.paused}
         rest = {
             (self._places[one], channel): old for (one, channel), old in animator.rest.items() if one in self._places
         }
-        return Playback(clips, targets, animator.playing, state, rest)
+        return Playback(clips, targets, playing, state, rest)

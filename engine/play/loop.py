@@ -38,7 +38,7 @@ class Loop:
         self.audio = Audio(world, listener)
         self.interface = InterfaceSystem(world, self.input, window_size)
         self.particles = ParticleSystem()
-        self._animation = AnimationSystem(world)
+        self._animation = AnimationSystem(world, self.schedule.emit)
         self._rigs = CameraRigSystem(world, self.input, self.physics.clearance)
         self._next_scene: Callable[[], object] | None = None
         self.busy = self._was_paused = False

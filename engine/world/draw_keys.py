@@ -28,11 +28,11 @@ MATERIAL = Layout(
 )
 
 
-def material_factors(material: Material) -> bytes:
+def material_factors(material: Material, tint: Any) -> bytes:
     """A record of `MATERIAL`."""
     m: Any = material  # Its colours are tuples of floats once they have been checked.
     return MATERIAL.pack(
-        color=m.color,
+        color=(m.color[0] * tint[0], m.color[1] * tint[1], m.color[2] * tint[2], m.color[3]),
         emission=[channel * m.emission_strength for channel in m.emission],
         transmission=m.transmission,
         metallic=m.metallic,

@@ -232,7 +232,8 @@ class Drawables:
             drawn = None
         flags = _flags(drawn, shadow, bool(caster and caster.cutouts == "skip"))
         margin = _margin(drawn, shadow) if drawn and shadow and proxy else 0
-        return _Extracted(drawn, shadow, flags, material_factors(model.material) if model else _NO_MATERIAL, margin)
+        factors = material_factors(model.material, model.tint) if model else _NO_MATERIAL
+        return _Extracted(drawn, shadow, flags, factors, margin)
 
     def _place(self, rows: Ints) -> None:
         matrices = self._hierarchy.world_from_local.take(rows, axis=0)
@@ -273,7 +274,7 @@ def _kind_of(components: dict[type, Any], layers: int) -> object:
     if ProxyMesh in components or Skin in components or Morph in components:
         return None
     model, caster = components[Model], components.get(ShadowCaster)
-    surface = _material_fields(model.material)
+    surface = _material_fields(model.material), model.tint
     return model.mesh, model.visible, model.receives_shadows, surface, caster and _caster_fields(caster), layers
 
 
