@@ -2,36 +2,48 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from math import hypot, isfinite
+from collections.abc import Callable, Iterator
+from math import atan2, cos, hypot, isfinite, pi, sin
 from typing import Any, Literal, Protocol, Self, TypeAlias
 
 import numpy as np
 
+from engine.components.transform_journal import Loan, note_write
 from engine.components.transform_table import (
     CELLS,
+    MEMORY,
     POSITION,
     ROTATION,
+    ROTATION_AT,
+    ROW_BYTES,
     SCALE,
+    SCALE_AT,
     TABLE,
     WIDTH,
     free_row,
+    read_quaternion,
+    read_row,
+    read_vector,
     take_row,
+    write_quaternion,
     write_row,
+    write_vector,
 )
 from engine.core import checks
 from engine.core.checks import Vector
 from engine.core.errors import UsageError
 from engine.geometry import rotations
-from engine.geometry.arrays import Floats, normalized
+from engine.geometry.arrays import Floats
 
 _finite = checks.number()
 _entity = checks.optional(checks.entity)
 
 Front: TypeAlias = Literal["-z", "+z", "+x", "-x"]
-_FRONT_TURNS = {"-z": 0, "+x": 90, "+z": 180, "-x": 270}
-"""The degrees about Y that bring each side round to -Z."""
+_UP = (0.0, 1.0, 0.0)
+_FRONT_TURNS = {side: rotations.about(_UP, 90 * turns) for turns, side in enumerate(("-z", "+x", "+z", "-x"))}
+"""The turn that brings each side round to -Z."""
 _front = checks.one_of(*_FRONT_TURNS)
+_DEGREES_A_RADIAN = 180 / pi
 
 
 class Family(Protocol):
@@ -49,8 +61,8 @@ def _component(index: int) -> Any:
 class Vec(np.ndarray[Any, Any]):
     """A numpy view of part of a transform, with `x`, `y` and `z`. Writing to it moves the entity."""
 
-    __slots__ = ("_owner",)
-    _owner: Transform
+    __slots__ = ("_loan",)
+    _loan: Loan
     x, y, z = _component(0), _component(1), _component(2)
 
     def __array_wrap__(self, array: Any, context: Any = None, return_scalar: bool = False) -> Any:
@@ -66,7 +78,7 @@ def _quaternion(value: Any) -> tuple[float, ...]:
         value = rotations.quaternion_of(matrix.T if is_pyrr else matrix)
     elif shape != (4,):
         degrees = checks.vector("Transform.rotation (degrees about x, y and z, or a quaternion)", value)
-        value = rotations.from_angles(*degrees)
+        return rotations.from_angles(*degrees)
     parts = checks.vector("Transform.rotation", value, 4)
     size = hypot(*parts)
     if size == 0:
@@ -92,7 +104,7 @@ class Transform:
         parent: the entity that carries this one.
     """
 
-    __slots__ = ("_cell", "_entity", "_family", "_parent", "row")
+    __slots__ = ("_at", "_cell", "_entity", "_family", "_parent", "row")
 
     def __init__(
         self,
@@ -108,8 +120,8 @@ class Transform:
         self._entity = 0
         self.row = take_row()
         """Its row in the table of all transforms."""
-        self._cell = self.row * WIDTH
-        write_row(self._cell * CELLS.itemsize, *numbers)
+        self._cell, self._at = self.row * WIDTH, self.row * ROW_BYTES
+        write_row(self._at, *numbers)
 
     def __del__(self, free: Callable[[int], None] = free_row) -> None:
         if hasattr(self, "row"):
@@ -122,10 +134,17 @@ class Transform:
         position, rotation, scale = (tuple(TABLE[self.row, part].round(4).tolist()) for part in _PARTS)
         return f"Transform({position}, {rotation}, {scale}, parent={self._parent})"
 
-    def _view(self, part: slice) -> Vec:
-        view = TABLE[self.row, part].view(Vec)
-        view._owner = self  # While the view lives, the row must not go to another transform.
+    def _view(self, at: int, length: int) -> Vec:
+        view = Vec(length, float, MEMORY, self._at + at)
+        view._loan = Loan(self, self.row)
         return view
+
+    def _turn_to(self, quaternion: tuple[float, ...]) -> None:
+        write_quaternion(self._at + ROTATION_AT, *quaternion)
+        note_write(self.row)
+
+    def _turned(self, vector: tuple[float, ...]) -> Floats:
+        return np.array(rotations.turned(read_quaternion(self._at + ROTATION_AT), vector))
 
     @property
     def x(self) -> float:
@@ -135,6 +154,7 @@ class Transform:
     @x.setter
     def x(self, value: float) -> None:
         CELLS[self._cell] = value if type(value) is float and isfinite(value) else _finite("Transform.x", value)
+        note_write(self.row)
 
     @property
     def y(self) -> float:
@@ -144,6 +164,7 @@ class Transform:
     @y.setter
     def y(self, value: float) -> None:
         CELLS[self._cell + 1] = value if type(value) is float and isfinite(value) else _finite("Transform.y", value)
+        note_write(self.row)
 
     @property
     def z(self) -> float:
@@ -153,48 +174,60 @@ class Transform:
     @z.setter
     def z(self, value: float) -> None:
         CELLS[self._cell + 2] = value if type(value) is float and isfinite(value) else _finite("Transform.z", value)
+        note_write(self.row)
 
     @property
     def position(self) -> Vec:
         """Can be assigned, or changed in place. Use `.copy()` to keep a value."""
-        return self._view(POSITION)
+        return self._view(0, 3)
 
     @position.setter
     def position(self, value: Vector) -> None:
-        TABLE[self.row, POSITION] = checks.vector("Transform.position", value)
+        write_vector(self._at, *checks.vector("Transform.position", value))
+        note_write(self.row)
 
     @property
     def rotation(self) -> Vec:
         """Assigned in any form, but read as a quaternion (x, y, z, w). For degrees, use `angles` or `yaw`."""
-        return self._view(ROTATION)
+        return self._view(ROTATION_AT, 4)
 
     @rotation.setter
     def rotation(self, value: Vector) -> None:
-        TABLE[self.row, ROTATION] = _quaternion(value)
+        self._turn_to(_quaternion(value))
 
     @property
     def angles(self) -> tuple[float, float, float]:
         """The rotation as degrees about x, y and z: pitch, yaw and roll. Assign them to `rotation`."""
-        return rotations.angles_of(TABLE[self.row, ROTATION])
+        return rotations.angles_of(read_quaternion(self._at + ROTATION_AT))
 
     @property
     def yaw(self) -> float:
         """Degrees to the left of -Z that it faces. Assigning keeps its pitch and roll."""
-        return self.angles[1]
+        x, y, z, w = read_quaternion(self._at + ROTATION_AT)
+        return self.angles[1] if x or z else atan2(2 * y * w, w * w - y * y) * _DEGREES_A_RADIAN
 
     @yaw.setter
     def yaw(self, degrees: float) -> None:
-        pitch, _, roll = self.angles
-        self.rotation = pitch, _finite("Transform.yaw", degrees), roll
+        if type(degrees) is not float or not isfinite(degrees):
+            degrees = _finite("Transform.yaw", degrees)
+        cell = self._cell
+        if CELLS[cell + 3] or CELLS[cell + 5]:
+            pitch, _, roll = self.angles
+            self._turn_to(rotations.from_angles(pitch, degrees, roll))
+        else:  # It is upright, as most things that turn are.
+            half = degrees / _DEGREES_A_RADIAN / 2
+            CELLS[cell + 4], CELLS[cell + 6] = sin(half), cos(half)
+            note_write(self.row)
 
     @property
     def scale(self) -> Vec:
         """Along its own x, y and z."""
-        return self._view(SCALE)
+        return self._view(SCALE_AT, 3)
 
     @scale.setter
     def scale(self, value: float | Vector) -> None:
-        TABLE[self.row, SCALE] = _scale(value)
+        write_vector(self._at + SCALE_AT, *_scale(value))
+        note_write(self.row)
 
     @property
     def parent(self) -> int | None:
@@ -214,14 +247,15 @@ class Transform:
         matrix: Floats = rotations.compose(TABLE[self.row : self.row + 1])[0]
         return matrix
 
+    def _ancestors(self) -> Iterator[Transform]:
+        link = self
+        while link._parent is not None and link._family:
+            yield (link := link._family.transform_of(link._parent))
+
     @property
     def world_matrix(self) -> Floats:
         """The same, to the world, as things stand now."""
-        rows, link = [self.row], self
-        while link._parent is not None and link._family:
-            link = link._family.transform_of(link._parent)
-            rows.append(link.row)
-        matrices = rotations.compose(TABLE[rows])
+        matrices = rotations.compose(TABLE[[self.row, *(ancestor.row for ancestor in self._ancestors())]])
         matrix: Floats = matrices[0]
         for ancestor in matrices[1:]:
             matrix = ancestor @ matrix
@@ -230,35 +264,39 @@ class Transform:
     @property
     def world_position(self) -> Floats:
         """Its place in the world, as a copy."""
-        return np.array(TABLE[self.row, POSITION] if self._parent is None else self.world_matrix[:3, 3])
+        x, y, z = read_vector(self._at)
+        for ancestor in self._ancestors():
+            left, bottom, back, *turn, wide, high, deep = read_row(ancestor._at)
+            x, y, z = rotations.turned(turn, (x * wide, y * high, z * deep))
+            x, y, z = x + left, y + bottom, z + back
+        return np.array((x, y, z))
 
     @property
     def forward(self) -> Floats:
         """Where it faces (its -Z), in its parent's space."""
-        forward: Floats = -rotations.rotation_matrices(TABLE[self.row, ROTATION])[:, 2]
-        return forward
+        return self._turned((0.0, 0.0, -1.0))
 
     @property
     def right(self) -> Floats:
         """Its +X, in its parent's space."""
-        return rotations.rotation_matrices(TABLE[self.row, ROTATION])[:, 0]
+        return self._turned((1.0, 0.0, 0.0))
 
     @property
     def up(self) -> Floats:
         """Its +Y, in its parent's space."""
-        return rotations.rotation_matrices(TABLE[self.row, ROTATION])[:, 1]
+        return self._turned((0.0, 1.0, 0.0))
 
     def look_at(self, target: Vector, up: Vector = (0, 1, 0), *, front: Front = "-z") -> None:
         """Turn to face a point in its parent's space. Facing its own position changes nothing.
 
         `front` is the side that is turned to the point: "+z" for a glTF character.
         """
-        turn = _FRONT_TURNS[_front("front", front)]
-        forward = np.array(checks.vector("the target", target)) - TABLE[self.row, POSITION]
-        if forward.any():
-            basis = rotations.basis_along(forward, checks.vector("up", up))
-            facing = rotations.quaternion_of(basis)
-            TABLE[self.row, ROTATION] = rotations.multiply(facing, rotations.about((0, 1, 0), turn)) if turn else facing
+        is_turned = _front("front", front) != "-z"
+        (to_x, to_y, to_z), (x, y, z) = checks.vector("the target", target), read_vector(self._at)
+        if to_x != x or to_y != y or to_z != z:
+            top = _UP if type(up) is tuple and up == _UP else checks.vector("up", up)
+            facing = rotations.facing((to_x - x, to_y - y, to_z - z), top)
+            self._turn_to(rotations.multiply(facing, _FRONT_TURNS[front]) if is_turned else facing)
 
     def looking_at(self, target: Vector, up: Vector = (0, 1, 0), *, front: Front = "-z") -> Self:
         """`look_at`, returning the transform, for use in `spawn`."""
@@ -270,20 +308,25 @@ class Transform:
         direction = checks.vector("the axis", axis)
         if not any(direction):
             raise UsageError("the axis of a turn cannot be (0, 0, 0)")
-        turn = rotations.about(direction, _finite("degrees", degrees))
-        TABLE[self.row, ROTATION] = normalized(rotations.multiply(turn, TABLE[self.row, ROTATION]))
+        self._rotate(direction, degrees)
+
+    def _rotate(self, axis: tuple[float, ...], degrees: float) -> None:
+        turn = rotations.about(axis, _finite("degrees", degrees))
+        x, y, z, w = rotations.multiply(turn, read_quaternion(self._at + ROTATION_AT))
+        size = hypot(x, y, z, w) or 1.0
+        self._turn_to((x / size, y / size, z / size, w / size))
 
     def rotate_x(self, degrees: float) -> None:
         """Turn about its parent's X axis."""
-        self.rotate((1, 0, 0), degrees)
+        self._rotate((1.0, 0.0, 0.0), degrees)
 
     def rotate_y(self, degrees: float) -> None:
         """Turn about its parent's Y axis."""
-        self.rotate((0, 1, 0), degrees)
+        self._rotate((0.0, 1.0, 0.0), degrees)
 
     def rotate_z(self, degrees: float) -> None:
         """Turn about its parent's Z axis."""
-        self.rotate((0, 0, 1), degrees)
+        self._rotate((0.0, 0.0, 1.0), degrees)
 
 
 _PARTS = (POSITION, ROTATION, SCALE)

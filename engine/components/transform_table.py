@@ -1,8 +1,10 @@
 """The table that holds every transform's numbers, one row each."""
 
+import ctypes
 import heapq
 import struct
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -21,8 +23,15 @@ TABLE[IDENTITY_ROW] = (0, 0, 0, 0, 0, 0, 1, 1, 1, 1)
 CELLS = TABLE.data.cast("B").cast("d")
 """The same numbers, flat. Reading or writing one through this is several times faster than through numpy."""
 
-write_row = partial(struct.Struct(f"{WIDTH}d").pack_into, CELLS)
-"""Takes a byte offset and the numbers."""
+MEMORY: Any = (ctypes.c_char * TABLE.nbytes).from_buffer(TABLE.data)
+"""The same again, but not as an array: numpy keeps an array made on this alive for as long as any view of it lives."""
+
+ROW_BYTES = WIDTH * TABLE.itemsize
+ROTATION_AT, SCALE_AT = ROTATION.start * TABLE.itemsize, SCALE.start * TABLE.itemsize
+# Each of these takes an offset in bytes, and the writers then take the numbers.
+_LAYOUTS = [struct.Struct(f"{count}d") for count in (3, 4, WIDTH)]
+read_vector, read_quaternion, read_row = (partial(layout.unpack_from, CELLS) for layout in _LAYOUTS)
+write_vector, write_quaternion, write_row = (partial(layout.pack_into, CELLS) for layout in _LAYOUTS)
 
 _free: list[int] = []
 _unused = iter(range(1, CAPACITY))

@@ -1,11 +1,17 @@
 """Quaternions (x, y, z, w, as in glTF) and the matrices made from them. Matrices act on column vectors."""
 
 import math
-from typing import Any
+from collections.abc import Iterable
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from engine.geometry.arrays import Floats, dot, normalized, wide_product
+
+Numbers: TypeAlias = Iterable[float]
+"""One vector or quaternion. For one, plain floats are many times quicker than numpy."""
+Triple: TypeAlias = tuple[float, float, float]
+Quaternion: TypeAlias = tuple[float, float, float, float]
 
 IDENTITY = (0.0, 0.0, 0.0, 1.0)
 _HALF_DEGREE = math.pi / 360
@@ -65,43 +71,77 @@ def from_angles(pitch: Any, yaw: Any, roll: Any) -> tuple[Any, Any, Any, Any]:
     )
 
 
-def angles_of(quaternion: Floats) -> tuple[float, float, float]:
+def angles_of(quaternion: Numbers) -> Triple:
     """Degrees of pitch, yaw and roll, where roll is done first and yaw last. Straight up or down, roll is 0."""
-    (xx, _, xz), (yx, yy, yz), (zx, _, zz) = rotation_matrices(quaternion).tolist()
-    level = math.hypot(yx, yy)
-    yaw, roll = (math.atan2(xz, zz), math.atan2(yx, yy)) if level > 1e-9 else (math.atan2(-zx, xx), 0.0)
-    return math.degrees(math.atan2(-yz, level)), math.degrees(yaw), math.degrees(roll)
+    x, y, z, w = quaternion
+    xx, yy, zz, ww = x * x, y * y, z * z, w * w
+    across, upright = 2 * (x * y + z * w), ww - xx + yy - zz
+    level = math.hypot(across, upright)
+    if level > 1e-9 * (xx + yy + zz + ww):
+        yaw, roll = math.atan2(2 * (x * z + y * w), ww - xx - yy + zz), math.atan2(across, upright)
+    else:
+        yaw, roll = math.atan2(2 * (y * w - x * z), ww + xx - yy - zz), 0.0
+    return math.degrees(math.atan2(2 * (x * w - y * z), level)), math.degrees(yaw), math.degrees(roll)
 
 
-def multiply(second: Floats, first: Floats) -> Floats:
+def multiply(second: Numbers, first: Numbers) -> Quaternion:
     """The one rotation that does `first` and then `second`."""
-    ax, ay, az, aw = second.tolist()
-    bx, by, bz, bw = first.tolist()
-    return np.array([
+    ax, ay, az, aw = second
+    bx, by, bz, bw = first
+    return (
         aw * bx + ax * bw + ay * bz - az * by,
         aw * by - ax * bz + ay * bw + az * bx,
         aw * bz + ax * by - ay * bx + az * bw,
         aw * bw - ax * bx - ay * by - az * bz,
-    ])  # fmt: skip
+    )
 
 
-def about(axis: tuple[float, ...], degrees: float) -> Floats:
+def about(axis: Numbers, degrees: float) -> Quaternion:
     """A turn about `axis`, anticlockwise as seen from its tip."""
-    half = math.radians(degrees) / 2
-    factor = math.sin(half) / math.hypot(*axis)
-    return np.array([*(part * factor for part in axis), math.cos(half)])
+    (x, y, z), half = axis, degrees * _HALF_DEGREE
+    factor = math.sin(half) / math.hypot(x, y, z)
+    return x * factor, y * factor, z * factor, math.cos(half)
+
+
+def turned(quaternion: Numbers, vector: Numbers) -> Triple:
+    """The vector after a rotation. The quaternion may have any length but zero, which gives NaN."""
+    (x, y, z, w), (a, b, c) = quaternion, vector
+    factor = 2 / (x * x + y * y + z * z + w * w or math.nan)
+    i, j, k = factor * (y * c - z * b), factor * (z * a - x * c), factor * (x * b - y * a)
+    return a + w * i + y * k - z * j, b + w * j + z * i - x * k, c + w * k + x * j - y * i
+
+
+def _axes_along(forward: Numbers, up: Numbers) -> tuple[Triple, Triple, Triple]:
+    (x, y, z), (ux, uy, uz) = forward, up
+    size = -math.hypot(x, y, z) or math.nan
+    zx, zy, zz = x / size, y / size, z / size
+    xx, xy, xz = uy * zz - uz * zy, uz * zx - ux * zz, ux * zy - uy * zx
+    if (size := math.hypot(xx, xy, xz)) <= 1e-6:
+        is_along_z = math.hypot(zx, zy) <= 1e-6
+        return _axes_along((x, y, z), (0, 1, 0) if is_along_z else (0, 0, -math.copysign(1, zy)))
+    xx, xy, xz = xx / size, xy / size, xz / size
+    return (xx, xy, xz), (zy * xz - zz * xy, zz * xx - zx * xz, zx * xy - zy * xx), (zx, zy, zz)
 
 
 def basis_along(forward: Floats, up: tuple[float, ...] = (0, 1, 0)) -> Floats:
     """The rotation matrix whose -Z is `forward`. Looking along `up`, the top of the view is -Z, or else +Y."""
-    z = -forward / math.hypot(*forward)
-    zx, zy, zz = z.tolist()
-    for ux, uy, uz in (up, (0, 0, -math.copysign(1, zy)), (0, 1, 0)):
-        right = (uy * zz - uz * zy, uz * zx - ux * zz, ux * zy - uy * zx)
-        if (size := math.hypot(*right)) > 1e-6:
-            break
-    xx, xy, xz = (part / size for part in right)
-    return np.array([(xx, zy * xz - zz * xy, zx), (xy, zz * xx - zx * xz, zy), (xz, zx * xy - zy * xx, zz)])
+    return np.array([*zip(*_axes_along(forward.tolist(), up), strict=True)])
+
+
+def facing(forward: Numbers, up: Numbers) -> Quaternion:
+    """`quaternion_of(basis_along(forward, up))`, in plain floats."""
+    (xx, xy, xz), (yx, yy, yz), (zx, zy, zz) = _axes_along(forward, up)
+    trace = xx + yy + zz
+    if trace > xx and trace > yy and trace > zz:
+        x, y, z, w = yz - zy, zx - xz, xy - yx, 1 + trace
+    elif xx >= yy and xx >= zz:
+        x, y, z, w = 1 + 2 * xx - trace, xy + yx, xz + zx, yz - zy
+    elif yy >= zz:
+        x, y, z, w = xy + yx, 1 + 2 * yy - trace, yz + zy, zx - xz
+    else:
+        x, y, z, w = xz + zx, yz + zy, 1 + 2 * zz - trace, xy - yx
+    size = math.hypot(x, y, z, w)
+    return x / size, y / size, z / size, w / size
 
 
 def slerp(start: Floats, end: Floats, share: Floats | float) -> Floats:

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from engine.components.transform import Transform
+from engine.components.transform_journal import note_writes
 from engine.components.transform_table import POSITION, ROTATION, SCALE, TABLE
 from engine.core.errors import UsageError
 from engine.geometry.arrays import Floats, normalized
@@ -78,6 +79,10 @@ class Transforms:
         gathered.store = lambda values: setattr(self, field, values)
         return gathered
 
+    def _store(self, part: slice, values: Floats) -> None:
+        TABLE[self._rows, part] = values
+        note_writes(self._rows)
+
     @property
     def positions(self) -> Floats:
         """(n, 3)."""
@@ -85,7 +90,7 @@ class Transforms:
 
     @positions.setter
     def positions(self, values: ArrayLike) -> None:
-        TABLE[self._rows, POSITION] = _rows_of("positions", values, len(self), 3)
+        self._store(POSITION, _rows_of("positions", values, len(self), 3))
 
     @property
     def rotations(self) -> Floats:
@@ -94,7 +99,7 @@ class Transforms:
 
     @rotations.setter
     def rotations(self, values: ArrayLike) -> None:
-        TABLE[self._rows, ROTATION] = _quaternions(values, len(self))
+        self._store(ROTATION, _quaternions(values, len(self)))
 
     @property
     def scales(self) -> Floats:
@@ -103,7 +108,7 @@ class Transforms:
 
     @scales.setter
     def scales(self, values: ArrayLike) -> None:
-        TABLE[self._rows, SCALE] = _scales(values, len(self))
+        self._store(SCALE, _scales(values, len(self)))
 
 
 def spawn_many(

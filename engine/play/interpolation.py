@@ -5,10 +5,12 @@ from contextlib import contextmanager
 
 import numpy as np
 
+from engine.components.transform_journal import note_writes
 from engine.components.transform_table import POSITION, ROTATION, SCALE, TABLE, WIDTH
 from engine.geometry.arrays import Floats, Ints
 from engine.geometry.rotations import slerp
 from engine.world.hierarchy import Hierarchy
+from engine.world.snapshot import differing_rows
 
 
 class Interpolation:
@@ -28,7 +30,7 @@ class Interpolation:
         before = TABLE.take(table_rows, axis=0)
         yield
         after = TABLE.take(table_rows, axis=0)
-        self._rows = rows = np.unique((after != before).ravel().nonzero()[0] // WIDTH)
+        self._rows = rows = differing_rows(after, before)
         self._entities, self._before, self._after = entities[rows], before[rows], after[rows]
 
     def forget(self) -> None:
@@ -50,7 +52,9 @@ class Interpolation:
             since = (true[:, part] != after[:, part]).any(axis=1)
             shown[since, part] = true[since, part]
         TABLE[rows] = shown
+        note_writes(rows)
         try:
             yield
         finally:
             TABLE[rows] = np.where(TABLE[rows] == shown, true, TABLE[rows])
+            note_writes(rows)

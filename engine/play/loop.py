@@ -9,6 +9,7 @@ import esper
 
 from engine.components.input import Input
 from engine.components.transform import Transform
+from engine.components.transform_journal import untracked
 from engine.play.audio.mixer import Audio
 from engine.play.clock import Clock
 from engine.play.interpolation import Interpolation
@@ -20,6 +21,7 @@ from engine.systems.simulation.animation import AnimationSystem
 from engine.systems.simulation.camera_rigs import CameraRigSystem
 from engine.systems.simulation.interface import InterfaceSystem
 from engine.systems.simulation.particles import ParticleSystem
+from engine.world import esper_hooks
 from engine.world.world import World
 
 
@@ -68,18 +70,21 @@ class Loop:
         self._rigs.steer(real_dt, paused, in_menu)
         lap("input")
 
-        with self.tweens.stepping(dt, real_dt, paused):
+        # Tweens write straight to the table of transforms, as animation does.
+        with untracked(), self.tweens.stepping(dt, real_dt, paused):
             schedule.run(schedule.timed, dt, real_dt, paused)
-        schedule.run(schedule.updates, dt, real_dt, paused)
+        if schedule.updates:
+            schedule.run(schedule.updates, dt, real_dt, paused)
         world.bury_dead()
-        if not paused:
-            esper.process(dt)
+        if not paused and (processors := esper_hooks.processors()):
+            with untracked() if any(isinstance(one, AnimationSystem) for one in processors) else nullcontext():
+                esper.process(dt)
         lap("game")
 
         if paused:
             self.input.skip_fixed_steps()
         else:
-            self._animation.process(dt)
+            self._animate(dt)
             lap("animation")
             if schedule.fixed or self.physics.in_use:
                 self._run_fixed_steps(fixed_steps)
@@ -103,6 +108,10 @@ class Loop:
         # A player must always be able to get the mouse back, but closing a menu with Escape should not lose it.
         if self.input.captured and self.input.pressed("escape") and not (in_menu or self.interface.open_menu):
             self.input.captured = False
+
+    def _animate(self, dt: float) -> None:
+        with untracked():
+            self._animation.process(dt)
 
     def _run_fixed_steps(self, count: int) -> None:
         dt = self.clock.fixed_dt
@@ -147,5 +156,5 @@ class Loop:
                 build()
         finally:
             self.busy = False
-        for system in (self._animation, self._rigs):  # The scene is drawn before its first step.
-            system.process(0.0)
+        self._animate(0.0)  # The scene is drawn before its first step.
+        self._rigs.process(0.0)
