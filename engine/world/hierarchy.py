@@ -1,18 +1,18 @@
 """World matrices for all of a world's transforms, brought up to date by watching their numbers."""
 
 import heapq
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 
 import numpy as np
 
 from engine.components.transform import Transform
-from engine.components.transform_table import IDENTITY_ROW, TABLE, WIDTH
+from engine.components.transform_table import TABLE
 from engine.core.errors import UsageError
 from engine.geometry.arrays import Bools, Floats, Ints, grown, products
 from engine.geometry.rotations import compose
+from engine.world.generations import NO_ROW, Generations
+from engine.world.snapshot import NO_SLOTS, Snapshot
 
-NO_ROW = -1
-_NO_ROWS = np.zeros(0, np.intp)
 _IS_ROTATION = np.array([0.0, 0, 0, 1, 1, 1, 1, 0, 0, 0])
 
 
@@ -23,17 +23,19 @@ class Hierarchy:
         self._describe = describe
         self._transforms: dict[int, Transform] = {}
         self._children: dict[int, dict[int, None]] = {}
+        self._descendants: dict[int, list[int]] = {}
         self._relinked: set[int] = set()
+        self.link_listeners: list[Callable[[int], None]] = []
+        """Each hears at once of an entity that gains or loses its transform, or whose parent changes or does so."""
         self._free: list[int] = []
-        self._moved: Ints = _NO_ROWS
-        self._seen: Floats = np.zeros((0, WIDTH))
+        self._moved: Ints = NO_SLOTS
+        self._seen = Snapshot()
+        self._generations: Generations | None = None
         self._parent_row: Ints = np.zeros(0, np.intp)
         self.rows: dict[int, int] = {}
         """By entity."""
         self.entity: Ints = np.zeros(0, np.intp)
         """Each row's entity, or 0 if the row is free."""
-        self.table_rows: Ints = np.zeros(0, np.intp)
-        """Where each row's numbers are in the table of all transforms."""
         self.link_revision = 0
         """Counts the updates in which any entity got a transform or a parent."""
         # These have one more row at the end, so that indexing them with NO_ROW, which is -1, means no parent.
@@ -47,6 +49,11 @@ class Hierarchy:
     def __contains__(self, entity: int) -> bool:
         return entity in self._transforms
 
+    @property
+    def table_rows(self) -> Ints:
+        """Where each row's numbers are in the table of all transforms."""
+        return self._seen.table_rows
+
     def transform_of(self, entity: int) -> Transform:
         return self._transforms[entity]
 
@@ -58,10 +65,20 @@ class Hierarchy:
 
     def descendants(self, entity: int) -> Iterator[int]:
         """Parents before their children."""
-        waiting = list(reversed(self._children.get(entity, ())))
-        while waiting:
-            yield (child := waiting.pop())
-            waiting += self.children(child)[::-1]
+        if entity not in self._children:
+            return iter(())
+        if entity not in self._descendants:
+            found = self._descendants[entity] = []
+            waiting = self.children(entity)[::-1]
+            while waiting:
+                found.append(child := waiting.pop())
+                waiting += reversed(self._children.get(child, ()))
+        return iter(self._descendants[entity])
+
+    def ancestors(self, entity: int) -> Iterator[int]:
+        """Its parent first."""
+        while (entity := self._transforms[entity]._parent or 0) in self._transforms:
+            yield entity
 
     def admit(self, entity: int, transform: Transform) -> None:
         if transform._family:
@@ -74,17 +91,18 @@ class Hierarchy:
         row = self.rows[entity] = heapq.heappop(self._free)
         transform._family, transform._entity = self, entity
         self._transforms[entity] = transform
-        self.entity[row], self.table_rows[row] = entity, transform.row
+        self.entity[row] = entity
+        self._seen.follow(row, transform.row)
         self._link(entity, transform._parent)
         if entity in self._children:
-            self._relinked.update(self._children[entity])
+            self._relink(self._children[entity])
 
     def _grow(self) -> None:
         rows = max(len(self) + 64, len(self) * 9 // 8)
         self._free = list(range(len(self), rows))
-        self._seen, self.entity = grown(self._seen, rows, TABLE[IDENTITY_ROW]), grown(self.entity, rows)
-        self.table_rows = grown(self.table_rows, rows, IDENTITY_ROW)
-        self._parent_row = grown(self._parent_row, rows, NO_ROW)
+        self._seen.grow(rows)
+        self.entity, self._parent_row = grown(self.entity, rows), grown(self._parent_row, rows, NO_ROW)
+        self._generations = None
         self._is_parent = grown(self._is_parent[:-1], rows + 1)
         self._matrices = grown(self.world_from_local, rows + 1, np.eye(4))
         self.world_from_local = self._matrices[:-1]
@@ -94,10 +112,11 @@ class Hierarchy:
         transform._family = None
         del self._transforms[entity]
         heapq.heappush(self._free, row := self.rows.pop(entity))
-        self.entity[row], self.table_rows[row] = 0, IDENTITY_ROW
-        self._parent_row[row], self._is_parent[row] = NO_ROW, False
-        if entity in self._children:
-            self._relinked.update(self._children[entity])
+        self._seen.release(row)
+        if self._parent_row[row] != NO_ROW:
+            self._parent_row[row], self._generations = NO_ROW, None
+        self.entity[row], self._is_parent[row] = 0, False
+        self._relink((entity, *self._children.get(entity, ())))
 
     def reparent(self, child: Transform, parent: int | None) -> None:
         self._check_parent(child._entity, parent)
@@ -122,44 +141,67 @@ class Hierarchy:
     def _link(self, entity: int, parent: int | None) -> None:
         if parent is not None:
             self._children.setdefault(parent, {})[entity] = None
-        self._relinked.add(entity)
+            self._descendants.clear()
+        self._relink((entity,))
+
+    def _relink(self, entities: Collection[int]) -> None:
+        self._relinked.update(entities)
+        for listener in self.link_listeners:
+            for entity in entities:
+                listener(entity)
 
     def _unlink(self, entity: int, parent: int | None) -> None:
         if parent is not None:
+            self._descendants.clear()
             del self._children[parent][entity]
             if not self._children[parent]:
                 del self._children[parent]
 
+    @property
+    def has_moved(self) -> bool:
+        """Whether `take_moved` has anything to give."""
+        return len(self._moved) > 0
+
     def take_moved(self) -> Ints:
         """The rows whose world matrices have been recomputed since the last call."""
-        moved, self._moved = self._moved, _NO_ROWS
+        moved, self._moved = self._moved, NO_SLOTS
         return moved
 
-    def update(self) -> None:
-        """Recompute the world matrices that are out of date."""
-        if len(rows := self._recompute()):
-            self._moved = np.union1d(self._moved, rows) if len(self._moved) else rows
-
-    def _recompute(self) -> Ints:
-        current = TABLE.take(self.table_rows, axis=0)
-        # Comparing bits catches every way of writing, `position[0] += 1` included.
-        stale: Bools = np.zeros(len(self), bool)
-        stale[(current.view(np.int64) != self._seen.view(np.int64)).ravel().nonzero()[0] // WIDTH] = True
-        if relinked := [entity for entity in self._relinked if entity in self._transforms]:
-            own = np.array([self.rows[entity] for entity in relinked])
-            parents = (self._transforms[entity]._parent or 0 for entity in relinked)
-            self._parent_row[own] = above = np.array([self.rows.get(parent, NO_ROW) for parent in parents])
-            self._is_parent[above] = stale[own] = True
-            self.link_revision += 1
-        rows = stale.nonzero()[0]
-        if not len(rows):
-            return rows
-        numbers = current.take(rows, axis=0)
-        self._check_numbers(rows, numbers)
-        self._seen = current
+    def update(self, *, by_journal: bool = False) -> None:
+        """Recompute the world matrices that are out of date. A query goes `by_journal`, to look at few of them."""
+        rows = self._seen.changed(by_journal and not self._relinked)
+        if self._relinked:
+            rows = self._union(rows, self._read_links())
+        if len(rows):
+            numbers = TABLE.take(self.table_rows.take(rows), axis=0)
+            self._check_numbers(rows, numbers)
+            self._seen.accept(rows, numbers)
+            rows = self._recompute(rows, numbers)
+            self._moved = self._union(self._moved, rows) if self.has_moved else rows
         self._relinked.clear()
+
+    def _union(self, first: Ints, second: Ints) -> Ints:
+        either = np.zeros(len(self), bool)
+        either[first] = either[second] = True
+        return either.nonzero()[0]
+
+    def _read_links(self) -> Ints:
+        """Returns the rows that have a new transform or parent."""
+        if not (relinked := [entity for entity in self._relinked if entity in self._transforms]):
+            return NO_SLOTS
+        own = np.array([self.rows[entity] for entity in relinked])
+        above = np.array([self.rows.get(self._transforms[entity]._parent or 0, NO_ROW) for entity in relinked])
+        if np.count_nonzero(self._parent_row.take(own) != above):
+            self._parent_row[own], self._generations = above, None
+        self._is_parent[above] = True
+        self.link_revision += 1
+        return own
+
+    def _recompute(self, rows: Ints, numbers: Floats) -> Ints:
+        """Returns those rows with all that they carry."""
         if np.count_nonzero(self._is_parent.take(rows)):
-            return self._update_families(rows)
+            self._generations = self._generations or Generations(self._parent_row)
+            return self._generations.update(self._matrices, self._seen.numbers, rows)
         matrices = compose(numbers)
         if self._children:
             matrices = products(self._matrices, self._parent_row.take(rows), matrices)
@@ -174,23 +216,3 @@ class Hierarchy:
         for entity in self.entity[rows[broken]].tolist():
             fault = f"has NaN, infinity or a rotation of zeros in its {self._transforms[entity]}"
             raise UsageError(f"{self._describe(entity)} {fault}: look for a division by zero where it is moved")
-
-    def _update_families(self, rows: Ints) -> Ints:
-        """Each round of both loops looks twice as far up, so a chain 5,000 deep takes 13 rounds."""
-        stale = np.zeros(len(self) + 1, bool)
-        stale[rows] = True
-        ancestor = np.append(self._parent_row, NO_ROW)
-        while (ancestor != NO_ROW).any():
-            stale |= stale[ancestor]
-            ancestor = ancestor[ancestor]
-        rows = stale.nonzero()[0]
-        matrices = self.world_from_local
-        matrices[rows] = compose(self._seen.take(rows, axis=0))
-        # matrices[row] leads to the space of ancestor[row], and finished rows lead to the world.
-        ancestor[rows] = self._parent_row[rows]
-        unfinished = rows
-        while len(unfinished := unfinished[ancestor[unfinished] != NO_ROW]):
-            above = ancestor[unfinished]
-            matrices[unfinished] = products(matrices, above, matrices.take(unfinished, axis=0))
-            ancestor[unfinished] = ancestor[above]
-        return rows

@@ -39,9 +39,10 @@ class LayerMasks:
         hierarchy, components = self._hierarchy, self._components
         if len(self.by_row) < len(hierarchy):
             self.by_row = grown(self.by_row, len(hierarchy), DEFAULT)
-        if not (holders := self._holders | components.keys()):
+        if not (self._holders or components):
             return
-        if hierarchy.link_revision != self._links or not touched.isdisjoint(holders):
+        holders_changed = not (touched.isdisjoint(self._holders) and components.keys().isdisjoint(touched))
+        if hierarchy.link_revision != self._links or holders_changed:
             own = np.full(len(hierarchy), -1, np.int32)
             for entity in components.keys() & hierarchy.rows.keys():
                 own[hierarchy.rows[entity]] = self.mask(components[entity].names)

@@ -11,11 +11,16 @@ from typing import Any, TypeVar
 
 import esper
 
+from engine.components.deformers import Morph, Skin
 from engine.components.layers import Layers
+from engine.components.light_source import LightSource
+from engine.components.model import Model
 from engine.components.name import Name
+from engine.components.proxy_mesh import ProxyMesh
+from engine.components.shadow_caster import ShadowCaster
 from engine.components.transform import Transform
 from engine.core.errors import UsageError, shown
-from engine.core.watched import Watched, unwatch, watch
+from engine.core.watched import unwatch, watch
 from engine.world import esper_hooks
 from engine.world.billboards import Billboards
 from engine.world.extraction import Drawables, Lights
@@ -25,6 +30,8 @@ from engine.world.layers import LayerMasks
 C = TypeVar("C")
 
 _world_numbers = itertools.count(1)
+_EXTRACTED = frozenset((Model, ShadowCaster, ProxyMesh, Skin, Morph, LightSource, Layers))
+"""What the arrays are read from, besides transforms. A change in any other component costs them nothing."""
 
 
 class World:
@@ -39,6 +46,7 @@ class World:
         self.entities = esper_hooks.Entities(self)
         self.hierarchy = Hierarchy(self.describe)
         self._touched: set[int] = set()
+        self._morph_weights = b""
         self._orphans: list[int] = []
         self._by_type: defaultdict[type, dict[int, Any]] = defaultdict(dict)
         self.layers = LayerMasks(self.hierarchy, self.all(Layers))
@@ -168,6 +176,24 @@ class World:
     def sync(self) -> None:
         """Bring every array up to date with the components. It costs little when little has changed."""
         self.place()
+        self._extract()
+
+    def catch_up(self) -> None:
+        """`sync` for a query, of which a frame may have hundreds: it costs next to nothing if nothing has changed."""
+        self.bury_dead()
+        self.hierarchy.update(by_journal=True)
+        if self._touched or self.hierarchy.has_moved or self._weights_now() != self._morph_weights:
+            self.layers.update(self._touched)
+            self._extract()
+            self._morph_weights = self._weights_now()
+
+    def _weights_now(self) -> bytes:
+        """They can be changed in place, which nothing hears of."""
+        morphs = self._by_type[Morph]
+        return b"".join([morph.weights.tobytes() for morph in morphs.values()]) if morphs else b""
+
+    def _extract(self) -> None:
+        self._morph_weights = b""  # Whatever `catch_up` saw last is no longer what the arrays hold.
         moved = self.hierarchy.take_moved()
         touched: dict[int, dict[type, Any]] = {
             entity: self.entities.get(entity) or {} for entity in sorted(self._touched)
@@ -190,10 +216,11 @@ class World:
 
     def attached(self, entity: int, kind: type, component: Any) -> None:
         self._by_type[kind][entity] = component
-        self._touched.add(entity)
         if kind is Transform:
+            self._touched.add(entity)
             self.hierarchy.attach(entity, component)
-        elif isinstance(component, Watched):
+        elif kind in _EXTRACTED:
+            self._touched.add(entity)
             watch(component, entity, self._touched)
         if kind in self._listeners:
             self._listeners[kind][0](entity, component)
@@ -202,10 +229,11 @@ class World:
         if kind in self._listeners:
             self._listeners[kind][1](entity, component)
         self._by_type[kind].pop(entity, None)
-        self._touched.add(entity)
         if kind is Transform:
+            self._touched.add(entity)
             self.hierarchy.detach(entity, component)
-        elif isinstance(component, Watched):
+        elif kind in _EXTRACTED:
+            self._touched.add(entity)
             unwatch(component, entity, self._touched)
 
     def deleted(self, entity: int) -> None:

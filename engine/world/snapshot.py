@@ -1,0 +1,65 @@
+"""A copy of some transforms' numbers, to find out which have changed."""
+
+import numpy as np
+
+from engine.components.transform_journal import Journal
+from engine.components.transform_table import IDENTITY_ROW, TABLE, WIDTH
+from engine.geometry.arrays import Floats, Ints, grown
+
+NO_SLOTS: Ints = np.zeros(0, np.intp)
+
+
+class Snapshot:
+    """Each slot follows one row of the table. Comparing bits catches every way of writing to it."""
+
+    def __init__(self) -> None:
+        self.table_rows: Ints = NO_SLOTS
+        self.numbers: Floats = np.zeros((0, WIDTH))
+        """By slot, as they were last accepted."""
+        self._slots: dict[int, int] = {}
+        self._journal = Journal()
+
+    def grow(self, slots: int) -> None:
+        self.table_rows = grown(self.table_rows, slots, IDENTITY_ROW)
+        self.numbers = grown(self.numbers, slots, TABLE[IDENTITY_ROW])
+
+    def follow(self, slot: int, table_row: int) -> None:
+        """The slot's numbers are left as they are, until they are accepted."""
+        self.table_rows[slot], self._slots[table_row] = table_row, slot
+
+    def release(self, slot: int) -> None:
+        del self._slots[self.table_rows.item(slot)]
+        self.table_rows[slot] = IDENTITY_ROW
+
+    def changed(self, by_journal: bool) -> Ints:
+        """The slots that differ from the table, in order. They go on differing until `accept`.
+
+        With `by_journal`, it looks only at what the journal lists, if that is known.
+        """
+        if by_journal and (written := self._journal.rows()) is not None:
+            if not written:
+                return NO_SLOTS
+            slots, numbers = self._slots, self.numbers
+            found = [slots[r] for r in written if r in slots and TABLE[r].tobytes() != numbers[slots[r]].tobytes()]
+            changed = np.array(sorted(found)) if found else NO_SLOTS
+        else:
+            changed = differing_rows(TABLE.take(self.table_rows, axis=0), self.numbers)
+        if not len(changed):
+            self._journal.clear()
+        return changed
+
+    def accept(self, slots: Ints, numbers: Floats) -> None:
+        """Take in what the table holds for these slots, which must include all that have changed."""
+        self.numbers[slots] = numbers
+        self._journal.clear()
+
+
+def differing_rows(first: Floats, second: Floats) -> Ints:
+    """Of two (n, 10) arrays, bit for bit."""
+    differs = first.view(np.int64) != second.view(np.int64)
+    if not np.count_nonzero(differs):
+        return NO_SLOTS
+    # Ten flags are ten bytes: two overlapping words of eight cover them, several times quicker than `any`.
+    head, tail = (differs[:, part].view(np.int64)[:, 0] for part in (slice(8), slice(-8, None)))
+    rows: Ints = (head | tail).astype(bool).nonzero()[0]
+    return rows
