@@ -2,13 +2,11 @@
 
 import math
 from dataclasses import KW_ONLY, dataclass, field
-from typing import ClassVar, Literal, TypeAlias, get_args
-
-import numpy as np
+from typing import Any, ClassVar, Literal, TypeAlias, get_args
 
 from engine.core import checks
 from engine.core.errors import UsageError
-from engine.core.watched import Checked, Watched
+from engine.core.watched import Watched
 from engine.geometry.arrays import Floats
 
 BodyKind: TypeAlias = Literal["dynamic", "kinematic", "static"]
@@ -48,11 +46,53 @@ class Body(Watched):
 
     def push(self, impulse: checks.Vector) -> None:
         """Kick it, in kilogram units a second. For a steady force, push by `force * dt` in every fixed step."""
-        self.velocity = np.add(self.velocity, np.divide(checks.vector("the impulse", impulse), self.mass))
+        kick = checks.vector("the impulse", impulse)
+        self.velocity = [speed + part / self.mass for speed, part in zip(self.velocity, kick, strict=True)]
+
+    def __getstate__(self) -> dict[str, Any]:
+        return super().__getstate__() | _own_motion(self)
+
+
+class _Motion:
+    """A body's velocity or spin. While physics moves it they lie in physics' array, which is written all at once."""
+
+    def __init__(self, name: str, row: int) -> None:
+        self._name, self._row = name, row
+
+    def __get__(self, body: Body | None, owner: type) -> Any:
+        if body is None:
+            return self
+        shared = vars(body).get("_motion")
+        return vars(body)[self._name] if shared is None else checks.WholeVector(shared[self._row].tolist())
+
+    def __set__(self, body: Body, value: checks.WholeVector) -> None:
+        vars(body)[self._name] = value
+        if (shared := vars(body).get("_motion")) is not None:
+            shared[self._row] = value
+
+
+for _row, _name in enumerate(("velocity", "spin")):  # After the class is made, so that the fields keep their defaults.
+    setattr(Body, _name, _Motion(_name, _row))
+
+
+def _own_motion(body: Body) -> dict[str, Any]:
+    return {"velocity": body.velocity, "spin": body.spin, "_motion": None}
+
+
+def share_motion(body: Body, shared: Floats) -> None:
+    """Keep its velocity and spin in the two rows of this array."""
+    shared[:] = body.velocity, body.spin
+    vars(body)["_motion"] = shared
+
+
+def stop_sharing_motion(body: Body, shared: Floats) -> None:
+    """Unless it has gone on to another array."""
+    if vars(body).get("_motion") is shared:
+        vars(body).update(_own_motion(body))
 
 
 @dataclass(kw_only=True)
-class Character(Checked):
+class Character(Watched):
     """An upright capsule that walks, falls, climbs steps and slopes, rides platforms and pushes dynamic bodies.
 
     Its entity's position is its feet. It needs no `Collider` or `Body`, and ignores the entity's rotation and scale.
@@ -98,10 +138,10 @@ class Character(Checked):
         self.velocity, self.grounded = (self.velocity[0], speed, self.velocity[2]), False
         return True
 
-    def _note_footing(self, grounded: bool, is_rising: bool, dt: float) -> None:
-        """Physics calls this after each step."""
-        self.grounded = grounded
-        self._seconds_since_ledge = 0.0 if grounded else math.inf if is_rising else self._seconds_since_ledge + dt
+    def _note_step(self, velocity: tuple[float, ...], grounded: bool, is_rising: bool, dt: float) -> None:
+        """Physics calls this after each step. It is unwatched, as it is not the game's own change."""
+        seconds = 0.0 if grounded else math.inf if is_rising else self._seconds_since_ledge + dt
+        vars(self).update(velocity=checks.WholeVector(velocity), grounded=grounded, _seconds_since_ledge=seconds)
 
 
 @dataclass(frozen=True)

@@ -6,22 +6,21 @@ import math
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any, ClassVar
 
-import numpy as np
-
 from engine.components.body import Body, Character, Hit
 from engine.components.collider import Collider
 from engine.core import checks
 from engine.core.errors import GnomonError, UsageError
-from engine.core.watched import Checked, Watched, unwatch, watch
-from engine.geometry.arrays import Floats, normalized
+from engine.core.watched import Checked, unwatch, watch
+from engine.geometry.arrays import Floats
 from engine.play.families import with_descendants
 from engine.world.world import World
 
 if TYPE_CHECKING:
+    from engine.play.physics.rapier.queries import Queries
     from engine.play.physics.rapier.simulation import Simulation
 
 _CAMERA_RADIUS = 0.2
-_positive = checks.number(above=0)
+_positive, _not_negative = checks.number(above=0), checks.number(0)
 
 
 class Physics(Checked):
@@ -40,16 +39,20 @@ class Physics(Checked):
         self._started: Simulation | None = None
         for kind in (Collider, Body, Character):
             world.listen(kind, self._attached, self._detached)
+        world.hierarchy.link_listeners.append(self._relinked)
 
     def _attached(self, entity: int, component: Any) -> None:
         self._touched.add(entity)
-        if isinstance(component, Watched):
-            watch(component, entity, self._touched)
+        watch(component, entity, self._touched)
 
     def _detached(self, entity: int, component: Any) -> None:
         self._touched.add(entity)
-        if isinstance(component, Watched):
-            unwatch(component, entity, self._touched)
+        unwatch(component, entity, self._touched)
+
+    def _relinked(self, entity: int) -> None:
+        """It may have another `Transform`, or none."""
+        if entity in self._colliders or entity in self._bodies or entity in self._characters:
+            self._touched.add(entity)
 
     @property
     def _simulation(self) -> Simulation:
@@ -61,9 +64,9 @@ class Physics(Checked):
             self._started = Simulation(self._world, self._touched, self._emit)
         return self._started
 
-    def _current(self) -> Simulation:
-        self._simulation.refresh()
-        return self._simulation
+    def _current(self) -> Queries:
+        (simulation := self._simulation).refresh()
+        return simulation.queries
 
     def raycast(
         self,
@@ -75,15 +78,16 @@ class Physics(Checked):
         triggers: bool = False,
     ) -> Hit | None:
         """The first collider or character along a ray, within `distance`, but for `ignore` and all that it carries."""
-        start, way = np.array(checks.vector("origin", origin)), np.array(checks.vector("direction", direction))
-        if not way.any():
+        start, (x, y, z) = checks.vector("origin", origin), checks.vector("direction", direction)
+        if not (size := math.hypot(x, y, z)):
             raise UsageError("the direction of a ray cannot be (0, 0, 0)")
-        reach = math.inf if distance in (None, math.inf) else checks.number(0)("distance", distance)
-        return self._current().cast(start, normalized(way), reach, with_descendants(self._world, ignore), triggers)
+        reach = math.inf if distance in (None, math.inf) else _not_negative("distance", distance)
+        way = x / size, y / size, z / size
+        return self._current().cast(start, way, reach, with_descendants(self._world, ignore), triggers)
 
     def within(self, center: checks.Vector, radius: float) -> list[int]:
         """The entities with something solid inside that ball."""
-        return self._current().within(np.array(checks.vector("center", center)), _positive("radius", radius))
+        return self._current().within(checks.vector("center", center), _positive("radius", radius))
 
     def touching(self, entity: int) -> list[int]:
         """What it touched after the last fixed step, or for a trigger what was in it."""
@@ -105,4 +109,5 @@ class Physics(Checked):
         """How far a camera can back away. It asks of the last step, as the transforms may be interpolated just now."""
         if not self._started:
             return reach
-        return self._started.sweep(pivot, direction, reach, _CAMERA_RADIUS, with_descendants(self._world, target))
+        ignored = with_descendants(self._world, target)
+        return self._started.queries.sweep(pivot, direction, reach, _CAMERA_RADIUS, ignored)

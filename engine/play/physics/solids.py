@@ -1,5 +1,6 @@
-"""Measures colliders, and splits world matrices into what a physics library takes."""
+"""Measures colliders."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -8,8 +9,7 @@ from engine.components.collider import Collider, Shape
 from engine.components.model import Model
 from engine.components.transform import Transform
 from engine.core.errors import UsageError
-from engine.geometry.arrays import Floats, Ints, length, placed
-from engine.geometry.rotations import quaternion_of
+from engine.geometry.arrays import Floats, Ints, placed
 from engine.world.world import World
 
 _THINNEST = 0.02
@@ -27,15 +27,7 @@ class Solid(NamedTuple):
     triangles: Ints
 
 
-def split(matrices: Floats) -> Floats:
-    """(n, 4, 4) matrices as (n, 10) rows of position, rotation and scale. Shear is lost, and a mirror goes to x."""
-    linear = matrices[:, :3, :3]
-    scales = np.maximum(length(linear.transpose(0, 2, 1)), 1e-9)
-    scales[np.linalg.det(linear) < 0, 0] *= -1
-    return np.hstack([matrices[:, :3, 3], quaternion_of(linear / scales[:, None]), scales])
-
-
-def measure(world: World, entity: int, collider: Collider, scale: Floats, needs_inside: bool) -> Solid:
+def measure(world: World, entity: int, collider: Collider, scale: Sequence[float], needs_inside: bool) -> Solid:
     shape = "hull" if collider.shape == "mesh" and needs_inside else collider.shape
     if collider.size is None:
         points, triangles = _triangles(world, entity, collider)

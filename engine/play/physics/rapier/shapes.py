@@ -5,15 +5,15 @@ import rapier3d as rp
 
 from engine.components.collider import Collider
 from engine.components.transform_table import POSITION, ROTATION
-from engine.geometry.arrays import Floats
+from engine.play.physics.places import Placement
 from engine.play.physics.solids import Solid
 
 _TRIGGER_PAIRS = rp.ActiveCollisionTypes.all() - rp.ActiveCollisionTypes.FIXED_FIXED
 
 
-def isometry(pose: Floats) -> rp.Isometry3:
-    x, y, z, w = pose[ROTATION].tolist()
-    return rp.Isometry3(pose[POSITION].tolist(), rp.Rotation3.from_quaternion(w, x, y, z))
+def isometry(placement: Placement) -> rp.Isometry3:
+    x, y, z, w = placement[ROTATION]
+    return rp.Isometry3(list(placement[POSITION]), rp.Rotation3.from_quaternion(w, x, y, z))
 
 
 def shape_of(solid: Solid) -> tuple[rp.SharedShape, list[float]]:

@@ -2,16 +2,15 @@
 
 import math
 
-import numpy as np
 import rapier3d as rp
 
 from engine.components.body import Character
-from engine.geometry.arrays import Floats
+from engine.geometry.rotations import Triple
 
 _GAP = 0.03
 """The share of its radius that a character keeps between itself and all else."""
-_UNDERFOOT = np.array([(0, 1, 0), *((math.cos(turn), 1, math.sin(turn)) for turn in np.arange(8) * math.pi / 4)])
-"""Where rays look down for ground from, in radii from the feet."""
+_UNDERFOOT = [(0.0, 0.0), *((math.cos(turn * math.pi / 4), math.sin(turn * math.pi / 4)) for turn in range(8))]
+"""The x and z that rays look down for ground from, in radii from the feet."""
 _NO_TIME = 1e-9
 """Given to the controller as its time step. It uses that only to ride platforms, and does so on some steps only."""
 
@@ -49,11 +48,11 @@ class Walker:
         self,
         world: rp.PhysicsWorld,
         character: Character,
-        feet: Floats,
+        feet: Triple,
         solids: rp.QueryFilter,
         dt: float,
         gravity: float,
-    ) -> Floats:
+    ) -> Triple:
         """Take one step, after all else has moved, and return where the feet end up."""
         (x, _, z), rise = character.walk, character.velocity[1]
         # On the ground it has no downward motion, which would only catch on seams; snapping keeps it there.
@@ -61,53 +60,54 @@ class Walker:
         self.approach = x, rise, z
         bumps: list[rp.CharacterCollision] = []
 
-        def slide(start: Floats, way: tuple[float, float, float], snaps: bool) -> tuple[Floats, bool]:
+        def slide(start: Triple, way: Triple, snaps: bool) -> tuple[Triple, bool]:
             self._controller.snap_to_ground = self._snap if snaps else None
-            pose, queries = rp.Isometry3(start.tolist()), world.query_pipeline
+            pose, queries = rp.Isometry3(start), world.query_pipeline
             moved = self._controller.move_shape(
                 _NO_TIME, None, None, queries, self.shape, pose, way, solids, bumps.append
             )
-            return start + tuple(moved.translation), moved.grounded
+            dx, dy, dz = moved.translation.to_tuple()
+            return (start[0] + dx, start[1] + dy, start[2] + dz), moved.grounded
 
         # Only when it is asked to stay still does the controller get out of what has moved into it.
         start, _ = slide(self._carried(world, feet), (0.0, 0.0, 0.0), snaps=False)
         # Within its gap of a kinematic floor the controller sticks fast, so it sets off from just above, and sinks
         # a little on the way, as it snaps down only after a move that has not risen.
         lift = _GAP * self._radius / 2 if self._floor and not rise and (x or z) else 0.0
-        start[1] += lift
+        start = start[0], start[1] + lift, start[2]
         end, landed = slide(start, (x * dt, rise * dt - lift / 2, z * dt), snaps=rise <= 0)
         normals = {bump.handle: bump.hit.normal1 for bump in bumps}
         for handle, normal in normals.items():
             if (body := world.colliders[handle].parent) and world.rigid_bodies[body].is_dynamic:
                 _shove(world.rigid_bodies[body], normal, character, dt)
         self._floor = self._footing(world, end, solids) if landed and rise <= 0 else None
-        character._note_footing(self._floor is not None, rise > 0, dt)
-        velocity = (end - start) / dt
-        if character.grounded or (rise > 0 and any(normal.y < -0.5 for normal in normals.values())):
+        grounded, is_rising = self._floor is not None, rise > 0
+        velocity = [(after - before) / dt for before, after in zip(start, end, strict=True)]
+        if grounded or (is_rising and any(normal.y < -0.5 for normal in normals.values())):
             rise = 0.0
         elif rise < 0:  # Wedged in a steep gully it would otherwise gather speed for ever.
             rise = max(rise, min(velocity[1], 0.0) - 2)
-        character.velocity = velocity[0], rise, velocity[2]
+        character._note_step((velocity[0], rise, velocity[2]), grounded, is_rising, dt)
         return end
 
     def lose_footing(self) -> None:
         self._floor = None
 
-    def _carried(self, world: rp.PhysicsWorld, feet: Floats) -> Floats:
+    def _carried(self, world: rp.PhysicsWorld, feet: Triple) -> Triple:
         if self._floor and self._floor[0] in world.colliders:
             now, then = world.colliders[self._floor[0]].position, self._floor[1]
             if not now.bitwise_equal(then):
-                return np.array(tuple(now.transform_point(then.inverse().transform_point(feet.tolist()))))
+                return now.transform_point(then.inverse().transform_point(feet)).to_tuple()
         return feet
 
     def _footing(
-        self, world: rp.PhysicsWorld, feet: Floats, solids: rp.QueryFilter
+        self, world: rp.PhysicsWorld, feet: Triple, solids: rp.QueryFilter
     ) -> tuple[rp.ColliderHandle, rp.Isometry3] | None:
         """Rapier calls any slope ground. This asks for a gentle one, or a ledge, somewhere under the character."""
-        for origin in (feet + _UNDERFOOT * self._radius).tolist():
-            found = world.query_pipeline.cast_ray_and_get_normal(
-                rp.Ray(origin, (0, -1, 0)), 1.2 * self._radius, True, solids
-            )
+        (x, y, z), radius = feet, self._radius
+        for dx, dz in _UNDERFOOT:
+            ray = rp.Ray((x + dx * radius, y + radius, z + dz * radius), (0, -1, 0))
+            found = world.query_pipeline.cast_ray_and_get_normal(ray, 1.2 * radius, True, solids)
             if found and found[1].normal.y >= self._least_upness:
                 return found[0], world.colliders[found[0]].position
         return None
