@@ -8,6 +8,8 @@ from engine.core.watched import Checked
 
 _ROUNDING = 1e-6
 """The share of a fixed step that sums of frame times may be off by."""
+_CATCHING_UP = 1 / 30
+"""Real seconds of each frame that fixed steps may always take."""
 
 
 class Clock(Checked):
@@ -57,6 +59,28 @@ class Clock(Checked):
         count.seconds += dt
         count.frames += 1
         return dt, steps
+
+
+class Pace:
+    """Slows a game whose fixed steps cannot keep up, or each slow frame would owe more steps than the last."""
+
+    def __init__(self, clock: Clock) -> None:
+        self._clock, self._steps, self._seconds = clock, 0, 0.0
+
+    def note(self, steps: int, seconds: float) -> None:
+        """The last frame's fixed steps took so many real seconds."""
+        self._steps, self._seconds = steps, seconds
+
+    def affordable(self, elapsed: float) -> float:
+        """How much of the real seconds that the last frame took the next should advance by.
+
+        Its fixed steps may take as long as all else does, so a frame that is slow to draw is still caught up with.
+        """
+        clock = self._clock
+        if not (self._steps and self._seconds and clock.scale) or clock.paused:
+            return elapsed
+        steps = max(math.floor(max(_CATCHING_UP, elapsed - self._seconds) * self._steps / self._seconds), 1)
+        return min(elapsed, steps * clock.fixed_dt / clock.scale)
 
 
 class _Count:

@@ -11,7 +11,7 @@ from engine.components.input import Input
 from engine.components.transform import Transform
 from engine.components.transform_journal import untracked
 from engine.play.audio.mixer import Audio
-from engine.play.clock import Clock
+from engine.play.clock import Clock, Pace
 from engine.play.interpolation import Interpolation
 from engine.play.physics.physics import Physics
 from engine.play.scenes import Scenes
@@ -34,6 +34,7 @@ class Loop:
         self._world = world
         self.tweens = TweenSystem(world)
         self.clock, self.input, self.schedule = Clock(), Input(), Schedule(world.entities, self.tweens)
+        self.pace = Pace(self.clock)
         self.scenes = Scenes(world, self.schedule)
         self.interpolation = Interpolation(world.hierarchy)
         self.physics = Physics(world, self.schedule.emit)
@@ -67,6 +68,7 @@ class Loop:
         in_menu = self.interface.open_menu is not None
         self.interface.process(real_dt)
         paused, (dt, fixed_steps) = clock.paused, clock.advance(real_dt)
+        self.pace.note(0, 0.0)
         self._rigs.steer(real_dt, paused, in_menu)
         lap("input")
 
@@ -114,7 +116,7 @@ class Loop:
             self._animation.process(dt)
 
     def _run_fixed_steps(self, count: int) -> None:
-        dt = self.clock.fixed_dt
+        dt, start = self.clock.fixed_dt, perf_counter()
         for left in reversed(range(count)):
             # A frame that ends on a fixed step shows it as it is, and the next frame starts a new one.
             is_shown = not left and self.clock.blend < 1
@@ -129,6 +131,7 @@ class Loop:
                         self._lap("physics")
                 finally:
                     self.input.end_fixed_step()
+        self.pace.note(count, perf_counter() - start)
 
     def _lap(self, name: str) -> None:
         if self.times is not None:
