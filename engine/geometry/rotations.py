@@ -111,26 +111,27 @@ def turned(quaternion: Numbers, vector: Numbers) -> Triple:
     return a + w * i + y * k - z * j, b + w * j + z * i - x * k, c + w * k + x * j - y * i
 
 
-def _axes_along(forward: Numbers, up: Numbers) -> tuple[Triple, Triple, Triple]:
+def axes_along(forward: Numbers, up: Numbers = (0, 1, 0)) -> tuple[Triple, Triple, Triple]:
+    """The columns of `basis_along`."""
     (x, y, z), (ux, uy, uz) = forward, up
     size = -math.hypot(x, y, z) or math.nan
     zx, zy, zz = x / size, y / size, z / size
     xx, xy, xz = uy * zz - uz * zy, uz * zx - ux * zz, ux * zy - uy * zx
     if (size := math.hypot(xx, xy, xz)) <= 1e-6:
         is_along_z = math.hypot(zx, zy) <= 1e-6
-        return _axes_along((x, y, z), (0, 1, 0) if is_along_z else (0, 0, -math.copysign(1, zy)))
+        return axes_along((x, y, z), (0, 1, 0) if is_along_z else (0, 0, -math.copysign(1, zy)))
     xx, xy, xz = xx / size, xy / size, xz / size
     return (xx, xy, xz), (zy * xz - zz * xy, zz * xx - zx * xz, zx * xy - zy * xx), (zx, zy, zz)
 
 
 def basis_along(forward: Floats, up: tuple[float, ...] = (0, 1, 0)) -> Floats:
     """The rotation matrix whose -Z is `forward`. Looking along `up`, the top of the view is -Z, or else +Y."""
-    return np.array([*zip(*_axes_along(forward.tolist(), up), strict=True)])
+    return np.array([*zip(*axes_along(forward.tolist(), up), strict=True)])
 
 
 def facing(forward: Numbers, up: Numbers) -> Quaternion:
     """`quaternion_of(basis_along(forward, up))`, in plain floats."""
-    (xx, xy, xz), (yx, yy, yz), (zx, zy, zz) = _axes_along(forward, up)
+    (xx, xy, xz), (yx, yy, yz), (zx, zy, zz) = axes_along(forward, up)
     trace = xx + yy + zz
     if trace > xx and trace > yy and trace > zz:
         x, y, z, w = yz - zy, zx - xz, xy - yx, 1 + trace

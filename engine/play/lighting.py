@@ -1,5 +1,6 @@
 """Shadows as gameplay: `App.lighting`."""
 
+import math
 from collections.abc import Iterable
 
 import numpy as np
@@ -10,12 +11,13 @@ from engine.components.light_source import LightSource
 from engine.components.techniques import ShadowVolumes
 from engine.core import checks
 from engine.core.errors import UsageError
-from engine.geometry.arrays import Floats, Ints, dot, length, normalized
+from engine.geometry.arrays import Floats, Ints, dot, length
 from engine.play.families import with_descendants
 from engine.shadows.traced.rays import Rays
 from engine.world.world import World
 
-_LUMINANCE = np.array([0.2126, 0.7152, 0.0722])
+_LUMINANCE = 0.2126, 0.7152, 0.0722
+_some_layers = checks.optional(layer_names)
 
 
 def _points(value: ArrayLike) -> Floats:
@@ -120,19 +122,19 @@ class Lighting:
         caster_layers: LayerNames | None = None,
     ) -> float:
         """The share of light that would get from one point to the other: a line of sight that leaves can block."""
-        origin = np.array([checks.vector("start", start)])
-        way, ignored = np.array([checks.vector("end", end)]) - origin, self._prepare(ignore)
-        mask = self._world.layers.mask(checks.optional(layer_names)("caster_layers", caster_layers))
-        if not way.any():
+        (x, y, z), (to_x, to_y, to_z) = checks.vector("start", start), checks.vector("end", end)
+        ignored, mask = self._prepare(ignore), self._world.layers.mask(_some_layers("caster_layers", caster_layers))
+        if not (distance := math.hypot(to_x - x, to_y - y, to_z - z)):
             return 1.0
-        passed = self.rays.transmittance(origin, normalized(way), length(way), ignored_rows=ignored, layers=mask)
-        return float(passed[0] @ _LUMINANCE)
+        way = (to_x - x) / distance, (to_y - y) / distance, (to_z - z) / distance
+        red, green, blue = self.rays.along((x, y, z), way, distance, ignored, mask)
+        return red * _LUMINANCE[0] + green * _LUMINANCE[1] + blue * _LUMINANCE[2]
 
-    def _prepare(self, ignore: int | Iterable[int]) -> list[int]:
+    def _prepare(self, ignore: int | Iterable[int]) -> set[int]:
         """Bring the world up to date, and return the ignored rows."""
-        self._world.sync()
+        self._world.catch_up()
         rows = self._world.hierarchy.rows
-        return [rows[entity] for entity in with_descendants(self._world, ignore) if entity in rows]
+        return {rows[entity] for entity in with_descendants(self._world, ignore) if entity in rows}
 
     def _toward(self, chosen: Ints, points: Floats) -> tuple[Floats, Floats]:
         """(lights, points, 3) directions to the lights, and (lights, points) distances."""

@@ -6,7 +6,8 @@ into their own space and traced against a tree of their mesh. A merged caster th
 pass through, until enough has changed to be worth a new merge.
 """
 
-from collections.abc import Iterator
+import math
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -15,7 +16,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from engine.core.errors import GnomonError
-from engine.geometry.arrays import Bools, Floats, Ints, groups, grown, length, placed
+from engine.geometry.arrays import Bools, Floats, Ints, groups, grown, placed
 from engine.geometry.mesh import Mesh
 from engine.geometry.posing import Pose, posed_positions
 from engine.world.draw_keys import DrawKey
@@ -26,6 +27,8 @@ _AT_REST = 5000
 """Queries for which a caster must stay still to count as at rest: long, so that a guard's halt causes no merge."""
 _MANY_LOOSE, _SOON = 256, 50
 """With more than `_MANY_LOOSE` loose casters, one counts as at rest after only `_SOON` queries."""
+_REVIEW_EVERY = 50
+"""While nothing changes, so many queries go by between looks at what has come to rest."""
 _HEAVY = 20_000
 """Meshes of more triangles are never merged, so that they are built once however many entities share them."""
 _SPARE_TESTS = 1 << 21
@@ -56,6 +59,13 @@ class Tree:
         stopped: Bools = self.scene.run(*rays, "OCCLUDED") >= 0
         return stopped
 
+    def first_hit(self, origin: Sequence[float], direction: Sequence[float], distance: float) -> int:
+        """The number of the first triangle that one ray meets, or -1."""
+        (x, y, z), (left, bottom, back) = origin, self.center.tolist()
+        ray = np.array([(x - left, y - bottom, z - back, *direction, min(distance, 1e30))], np.float32)
+        triangle: int = self.scene.run(ray[:, :3], ray[:, 3:6], ray[:, 6]).item()
+        return triangle
+
 
 @dataclass
 class Merged:
@@ -73,40 +83,49 @@ class CasterTrees:
 
     def __init__(self, world: World) -> None:
         self._drawables, self._hierarchy = world.drawables, world.hierarchy
-        self._revision, self._queries = -1, 0
+        self._revision, self._queries, self._next_review = -1, 0, 0
+        self.loose: Ints = np.zeros(0, np.intp)
+        """The rows that cast and are not merged. It is replaced whenever any caster changes."""
         self._entity: Ints = np.zeros(0, np.intp)
         self._moved_at: Ints = np.zeros(0, np.int64)
         self.is_merged: Bools = np.zeros(0, bool)
         self._ghosts = 0
         self.merged: list[Merged] = []
-        self._center: Floats = np.zeros(3)
+        self._center: Sequence[float] = (0.0, 0.0, 0.0)
         self._reach = np.inf
         self._triangle_counts: Ints = np.zeros(0, np.intp)
         self._mesh_trees: WeakKeyDictionary[Mesh, Tree] = WeakKeyDictionary()
         self._posed_trees: dict[tuple[int, Mesh], tuple[Pose, Tree]] = {}
 
-    def follow(self, origins: Floats) -> Ints:
-        """Take in what has changed, merge afresh if that pays, and return the loose rows."""
+    def follow(self, center: Sequence[float], ray_count: int) -> None:
+        """Before a query of so many rays from about there: take in what has changed, and merge afresh if that pays."""
         self._queries += 1
-        if self._drawables.revision != self._revision or len(self._entity) != len(self._drawables):
+        has_changed = self._drawables.revision != self._revision or len(self._entity) != len(self._drawables)
+        if has_changed:
             self._take_changes()
+        is_far, is_large = math.dist(center, self._center) > self._reach, ray_count * len(self.loose) > _SPARE_TESTS
+        if has_changed or is_far or is_large or self._queries >= self._next_review:
+            is_merged_anew = self._review(center, ray_count, is_far)
+            self._next_review = self._queries + _REVIEW_EVERY
+            if has_changed or is_merged_anew:
+                casters = self._drawables.caster_rows
+                self.loose = casters[~self.is_merged[casters]]
+
+    def _review(self, center: Sequence[float], ray_count: int, is_far: bool) -> bool:
+        """Returns whether it has merged."""
         casters = self._drawables.caster_rows
         small = casters[self._triangle_counts[casters] <= _HEAVY]
         is_loose, posed = ~self.is_merged[small], self._drawables.flags[small] & POSED != 0
         kept = len(small) - int(is_loose.sum())
         resting = self._queries - self._moved_at[small] > (_SOON if len(small) - kept > _MANY_LOOSE else _AT_REST)
-        sample = origins[:: max(len(origins) // 64, 1)]
-        center = sample[length(sample - sample.mean(axis=0)).argmin()]
         # Testing a ray against a loose caster's bounds costs about a hundredth of merging a triangle.
-        if len(origins) * (len(small) - kept) > 100 * int(self._triangle_counts[small].sum()) + _SPARE_TESTS:
+        if ray_count * (len(small) - kept) > 100 * int(self._triangle_counts[small].sum()) + _SPARE_TESTS:
             self._merge(small, center)
-        elif (
-            self._ghosts + (is_loose & resting & ~posed).sum() > max(min(kept, 16), kept // 8)
-            or length(center - self._center) > self._reach
-        ):
+        elif is_far or self._ghosts + (is_loose & resting & ~posed).sum() > max(min(kept, 16), kept // 8):
             self._merge(small[resting & ~posed], center)
-        loose: Ints = casters[~self.is_merged[casters]]
-        return loose
+        else:
+            return False
+        return True
 
     def _take_changes(self) -> None:
         drawables = self._drawables
@@ -126,9 +145,9 @@ class CasterTrees:
             self._posed_trees = {}
         self._revision = drawables.revision
 
-    def _merge(self, rows: Ints, center: Floats) -> None:
+    def _merge(self, rows: Ints, center: Sequence[float]) -> None:
         is_sheer = self._drawables.flags[rows] & (CUTOUT | TRANSLUCENT) != 0
-        self._center = center.copy()
+        self._center = center
         # Beyond this, float32 about the centre would blur a typical caster's edges.
         self._reach = 1000 * float(np.median(self._drawables.bounds.radius[rows]) or 1) if len(rows) else np.inf
         parts = (rows[~is_sheer], True), (rows[is_sheer], False)
@@ -147,7 +166,7 @@ class CasterTrees:
             owners.append(alike.astype(np.int32).repeat(len(mesh.triangles)))
             numbers.append(np.tile(np.arange(len(mesh.triangles), dtype=np.int32), len(alike)))
             count += len(local) * len(alike)
-        tree = Tree(np.concatenate(positions), np.concatenate(triangles), self._center)
+        tree = Tree(np.concatenate(positions), np.concatenate(triangles), np.array(self._center))
         return Merged(tree, rows, is_solid, np.concatenate(owners), np.concatenate(numbers))
 
     def by_shape(self, rows: Ints, items: Ints, numbers: Ints) -> Iterator[tuple[DrawKey, Pose | None, Ints]]:
@@ -170,3 +189,13 @@ class CasterTrees:
         if not kept or kept[0] is not pose:
             kept = self._posed_trees[row, mesh] = pose, Tree(posed_positions(mesh, pose), mesh.triangles)
         return kept[1]
+
+
+def inverses(matrices: Floats) -> Floats:
+    """Of (n, 3, 3) matrices. A caster that is scaled flat still casts, so it is given a hair of thickness."""
+    sizes = np.sqrt(np.einsum("nij,nij->n", matrices, matrices))
+    if not (np.abs(np.linalg.det(matrices)) > 1e-9 * sizes**3).all():
+        left, sizes, right = np.linalg.svd(matrices)
+        matrices = left * np.maximum(sizes, np.maximum(sizes[:, :1] * 1e-4, 1e-12))[:, None] @ right
+    inverted: Floats = np.linalg.inv(matrices)
+    return inverted

@@ -1,6 +1,6 @@
 """Shadow rays on the CPU: through proxies, poses, cutouts and glass, as the picture's shadows go."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,8 +9,9 @@ from engine.geometry.arrays import Bools, Floats, Ints, dot, groups, length
 from engine.geometry.mesh import Mesh
 from engine.geometry.posing import Pose, posed_positions
 from engine.geometry.simplify import welded
-from engine.shadows.traced.caster_trees import CasterTrees, Merged, Tree
+from engine.shadows.traced.caster_trees import CasterTrees, Merged, Tree, inverses
 from engine.shadows.traced.crossing import crosses
+from engine.shadows.traced.one_ray import OneRay
 from engine.shadows.traced.texels import let_through
 from engine.world.draw_keys import NONE
 from engine.world.extraction import CUTOUT, PROXIED, SKIP_CUTOUT, TRANSLUCENT
@@ -23,6 +24,8 @@ _FEW, _PASSES_UNREAD = 200, 8
 """With fewer hits on cutouts and glass than `_FEW`, their textures are read only every `_PASSES_UNREAD` passes."""
 _RAYS_A_TREE = 300
 """Testing so many rays against every triangle of a mesh costs as much as building its tree."""
+_ONE_BY_ONE = 6
+"""Up to so many rays are quicker to trace singly than as arrays."""
 _DARK = 0.5 / 255
 _SUM = np.ones(3, np.float32)
 
@@ -56,6 +59,23 @@ class Rays:
 
     def __init__(self, world: World) -> None:
         self._drawables, self._trees = world.drawables, CasterTrees(world)
+        self._one_ray = OneRay(self._drawables, self._trees)
+
+    def along(
+        self,
+        origin: Sequence[float],
+        direction: Sequence[float],
+        distance: float,
+        ignored_rows: Collection[int],
+        layers: int,
+    ) -> Sequence[float]:
+        """`transmittance` for one ray."""
+        self._trees.follow(origin, 1)
+        if (share := self._one_ray.share(origin, direction, distance, ignored_rows, layers)) is not None:
+            return share, share, share
+        ray = np.array([origin]), np.array([direction]), np.array([distance])
+        light: list[float] = self._trace_all(*ray, None, False, True, ignored_rows, layers)[0].tolist()
+        return light
 
     def transmittance(
         self,
@@ -66,7 +86,7 @@ class Rays:
         own_rows: Ints | None = None,
         skip_cutouts: Bools | bool = False,
         glass: bool = True,
-        ignored_rows: Sequence[int] = (),
+        ignored_rows: Collection[int] = (),
         layers: int = EVERY_LAYER,
     ) -> Floats:
         """(n, 3) shares of red, green and blue that get along each ray, as of the world's last `sync`.
@@ -82,10 +102,28 @@ class Rays:
             ignored_rows: casters to leave out.
             layers: the mask of those that cast.
         """
-        light = np.ones((len(origins), 3), np.float32)
         if not len(origins):
-            return light
-        loose = self._trees.follow(origins)
+            return np.ones((0, 3), np.float32)
+        is_few = len(origins) <= _ONE_BY_ONE and own_rows is None
+        self._trees.follow((origins[0] if is_few else _middle(origins)).tolist(), len(origins))
+        if is_few:
+            rays = zip(origins.tolist(), directions.tolist(), distances.tolist(), strict=True)
+            if None not in (shares := [self._one_ray.share(*ray, ignored_rows, layers) for ray in rays]):
+                return np.array([(share,) * 3 for share in shares], np.float32)
+        return self._trace_all(origins, directions, distances, own_rows, skip_cutouts, glass, ignored_rows, layers)
+
+    def _trace_all(
+        self,
+        origins: Floats,
+        directions: Floats,
+        distances: Floats,
+        own_rows: Ints | None,
+        skip_cutouts: Bools | bool,
+        glass: bool,
+        ignored_rows: Collection[int],
+        layers: int,
+    ) -> Floats:
+        light, loose = np.ones((len(origins), 3), np.float32), self._trees.loose
         counts = (self._drawables.shadow_key != NONE) & (self._drawables.layers & layers != 0)
         counts[list(ignored_rows)] = False
         lit = np.ones(len(origins), bool)
@@ -157,7 +195,7 @@ class Rays:
             return
         rows, which = np.unique(row, return_inverse=True)
         matrices, directions = self._drawables.world_from_mesh[rows], query.directions[ray]
-        mesh_from_world = _inverses(matrices[:, :3, :3])[which]
+        mesh_from_world = inverses(matrices[:, :3, :3])[which]
         starts = query.origins[ray] - matrices[which, :3, 3] + directions * skipped[:, None]
         starts, ways = (np.einsum("nij,nj->ni", mesh_from_world, vectors) for vectors in (starts, directions))
         stretch = np.maximum(length(ways), 1e-30)
@@ -242,18 +280,15 @@ class Rays:
         query.lit[rays] &= query.light[rays].any(axis=1)
 
 
+def _middle(points: Floats) -> Floats:
+    """One of the points, about the middle of them all."""
+    sample = points[:: max(len(points) // 64, 1)]
+    middle: Floats = sample[length(sample - sample.mean(axis=0)).argmin()]
+    return middle
+
+
 def _just_past(origins: Floats, directions: Floats, distances: Floats, normals: Floats) -> Floats:
     """Distances far enough past hits that float32 rounding cannot find them again, even at a grazing angle."""
     slant = np.abs((normals * directions) @ _SUM) / (np.abs(normals) @ _SUM + 1e-37)
     past: Floats = distances + (np.abs(origins) @ _SUM + distances + 1e-6) * 1e-6 / np.maximum(slant, 0.01)
     return past
-
-
-def _inverses(matrices: Floats) -> Floats:
-    """Of (n, 3, 3) matrices. A caster that is scaled flat still casts, so it is given a hair of thickness."""
-    sizes = np.sqrt(np.einsum("nij,nij->n", matrices, matrices))
-    if not (np.abs(np.linalg.det(matrices)) > 1e-9 * sizes**3).all():
-        left, sizes, right = np.linalg.svd(matrices)
-        matrices = left * np.maximum(sizes, np.maximum(sizes[:, :1] * 1e-4, 1e-12))[:, None] @ right
-    inverses: Floats = np.linalg.inv(matrices)
-    return inverses
