@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import KW_ONLY, dataclass, field
-from typing import Any, ClassVar, Literal, TypeAlias, get_args
+from typing import Any, ClassVar, Literal, Protocol, TypeAlias, get_args
 
 from engine.core import checks
 from engine.core.errors import UsageError
@@ -53,41 +53,47 @@ class Body(Watched):
         return super().__getstate__() | _own_motion(self)
 
 
-class _Motion:
-    """A body's velocity or spin. While physics moves it they lie in physics' array, which is written all at once."""
+class Motion(Protocol):
+    """What physics knows of a body that it moves."""
 
-    def __init__(self, name: str, row: int) -> None:
-        self._name, self._row = name, row
+    def velocity(self) -> checks.WholeVector: ...
+
+    def spin(self) -> checks.WholeVector: ...
+
+
+class _AskedOfPhysics:
+    """A body's velocity or spin. Few are read in any step, so physics gives each only then."""
+
+    def __init__(self, name: str) -> None:
+        self._name = name
 
     def __get__(self, body: Body | None, owner: type) -> Any:
         if body is None:
             return self
-        shared = vars(body).get("_motion")
-        return vars(body)[self._name] if shared is None else checks.WholeVector(shared[self._row].tolist())
+        motion = vars(body).get("_motion")
+        return getattr(motion, self._name)() if motion else vars(body)[self._name]
 
     def __set__(self, body: Body, value: checks.WholeVector) -> None:
+        stop_following(body, vars(body).get("_motion"))
         vars(body)[self._name] = value
-        if (shared := vars(body).get("_motion")) is not None:
-            shared[self._row] = value
 
 
-for _row, _name in enumerate(("velocity", "spin")):  # After the class is made, so that the fields keep their defaults.
-    setattr(Body, _name, _Motion(_name, _row))
+for _name in ("velocity", "spin"):  # After the class is made, so that the fields keep their defaults.
+    setattr(Body, _name, _AskedOfPhysics(_name))
 
 
 def _own_motion(body: Body) -> dict[str, Any]:
     return {"velocity": body.velocity, "spin": body.spin, "_motion": None}
 
 
-def share_motion(body: Body, shared: Floats) -> None:
-    """Keep its velocity and spin in the two rows of this array."""
-    shared[:] = body.velocity, body.spin
-    vars(body)["_motion"] = shared
+def follow(body: Body, motion: Motion) -> None:
+    """Show that velocity and spin, until the game assigns either."""
+    vars(body)["_motion"] = motion
 
 
-def stop_sharing_motion(body: Body, shared: Floats) -> None:
-    """Unless it has gone on to another array."""
-    if vars(body).get("_motion") is shared:
+def stop_following(body: Body, motion: Motion | None) -> None:
+    """If that is the motion that it shows, keep what it shows now."""
+    if motion and vars(body).get("_motion") is motion:
         vars(body).update(_own_motion(body))
 
 

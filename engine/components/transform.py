@@ -14,24 +14,19 @@ from engine.components.transform_table import (
     MEMORY,
     POSITION,
     ROTATION,
-    ROTATION_AT,
     ROW_BYTES,
     SCALE,
-    SCALE_AT,
     TABLE,
     WIDTH,
     free_row,
-    read_quaternion,
     read_row,
-    read_vector,
     take_row,
-    write_quaternion,
     write_row,
-    write_vector,
 )
 from engine.core import checks
 from engine.core.checks import Vector
 from engine.core.errors import UsageError
+from engine.core.triples import triple
 from engine.geometry import rotations
 from engine.geometry.arrays import Floats
 
@@ -77,7 +72,7 @@ def _quaternion(value: Any) -> tuple[float, ...]:
         is_pyrr = type(value).__module__.startswith("pyrr")  # pyrr's matrices act on row vectors.
         value = rotations.quaternion_of(matrix.T if is_pyrr else matrix)
     elif shape != (4,):
-        degrees = checks.vector("Transform.rotation (degrees about x, y and z, or a quaternion)", value)
+        degrees = triple("Transform.rotation (degrees about x, y and z, or a quaternion)", value)
         return rotations.from_angles(*degrees)
     parts = checks.vector("Transform.rotation", value, 4)
     size = hypot(*parts)
@@ -90,7 +85,7 @@ def _scale(value: Any) -> tuple[float, ...]:
     if type(value) is float and isfinite(value):
         return value, value, value
     if hasattr(value, "__len__"):
-        return checks.vector("Transform.scale", value)
+        return triple("Transform.scale", value)
     return (_finite("Transform.scale", value),) * 3
 
 
@@ -104,7 +99,7 @@ class Transform:
         parent: the entity that carries this one.
     """
 
-    __slots__ = ("_at", "_cell", "_entity", "_family", "_parent", "row")
+    __slots__ = ("_cell", "_entity", "_family", "_parent", "row")
 
     def __init__(
         self,
@@ -113,15 +108,15 @@ class Transform:
         scale: float | Vector = 1.0,
         parent: int | None = None,
     ) -> None:
-        place = checks.vector("Transform.position, as in Transform((1, 2, 3)),", position)
+        place = triple("Transform.position, as in Transform((1, 2, 3)),", position)
         numbers = (*place, *(rotation if rotation is rotations.IDENTITY else _quaternion(rotation)), *_scale(scale))
         self._parent: int | None = None if parent is None else _entity("Transform.parent", parent)
         self._family: Family | None = None
         self._entity = 0
         self.row = take_row()
         """Its row in the table of all transforms."""
-        self._cell, self._at = self.row * WIDTH, self.row * ROW_BYTES
-        write_row(self._at, *numbers)
+        self._cell = self.row * WIDTH
+        write_row(self.row * ROW_BYTES, *numbers)
 
     def __del__(self, free: Callable[[int], None] = free_row) -> None:
         if hasattr(self, "row"):
@@ -134,17 +129,22 @@ class Transform:
         position, rotation, scale = (tuple(TABLE[self.row, part].round(4).tolist()) for part in _PARTS)
         return f"Transform({position}, {rotation}, {scale}, parent={self._parent})"
 
-    def _view(self, at: int, length: int) -> Vec:
-        view = Vec(length, float, MEMORY, self._at + at)
+    def _view(self, part: slice) -> Vec:
+        view = Vec(part.stop - part.start, float, MEMORY, (self._cell + part.start) * CELLS.itemsize)
         view._loan = Loan(self, self.row)
         return view
 
+    def _turn(self) -> rotations.Quaternion:
+        cell = self._cell
+        return CELLS[cell + 3], CELLS[cell + 4], CELLS[cell + 5], CELLS[cell + 6]
+
     def _turn_to(self, quaternion: tuple[float, ...]) -> None:
-        write_quaternion(self._at + ROTATION_AT, *quaternion)
+        cell = self._cell
+        CELLS[cell + 3], CELLS[cell + 4], CELLS[cell + 5], CELLS[cell + 6] = quaternion
         note_write(self.row)
 
     def _turned(self, vector: tuple[float, ...]) -> Floats:
-        return np.array(rotations.turned(read_quaternion(self._at + ROTATION_AT), vector))
+        return np.array(rotations.turned(self._turn(), vector))
 
     @property
     def x(self) -> float:
@@ -179,17 +179,18 @@ class Transform:
     @property
     def position(self) -> Vec:
         """Can be assigned, or changed in place. Use `.copy()` to keep a value."""
-        return self._view(0, 3)
+        return self._view(POSITION)
 
     @position.setter
     def position(self, value: Vector) -> None:
-        write_vector(self._at, *checks.vector("Transform.position", value))
+        cell = self._cell
+        CELLS[cell], CELLS[cell + 1], CELLS[cell + 2] = triple("Transform.position", value)
         note_write(self.row)
 
     @property
     def rotation(self) -> Vec:
         """Assigned in any form, but read as a quaternion (x, y, z, w). For degrees, use `angles` or `yaw`."""
-        return self._view(ROTATION_AT, 4)
+        return self._view(ROTATION)
 
     @rotation.setter
     def rotation(self, value: Vector) -> None:
@@ -198,13 +199,16 @@ class Transform:
     @property
     def angles(self) -> tuple[float, float, float]:
         """The rotation as degrees about x, y and z: pitch, yaw and roll. Assign them to `rotation`."""
-        return rotations.angles_of(read_quaternion(self._at + ROTATION_AT))
+        return rotations.angles_of(self._turn())
 
     @property
     def yaw(self) -> float:
         """Degrees to the left of -Z that it faces. Assigning keeps its pitch and roll."""
-        x, y, z, w = read_quaternion(self._at + ROTATION_AT)
-        return self.angles[1] if x or z else atan2(2 * y * w, w * w - y * y) * _DEGREES_A_RADIAN
+        cell = self._cell
+        if CELLS[cell + 3] or CELLS[cell + 5]:
+            return self.angles[1]
+        y, w = CELLS[cell + 4], CELLS[cell + 6]
+        return atan2(2.0 * y * w, w * w - y * y) * _DEGREES_A_RADIAN
 
     @yaw.setter
     def yaw(self, degrees: float) -> None:
@@ -215,18 +219,19 @@ class Transform:
             pitch, _, roll = self.angles
             self._turn_to(rotations.from_angles(pitch, degrees, roll))
         else:  # It is upright, as most things that turn are.
-            half = degrees / _DEGREES_A_RADIAN / 2
+            half = degrees / _DEGREES_A_RADIAN * 0.5
             CELLS[cell + 4], CELLS[cell + 6] = sin(half), cos(half)
             note_write(self.row)
 
     @property
     def scale(self) -> Vec:
         """Along its own x, y and z."""
-        return self._view(SCALE_AT, 3)
+        return self._view(SCALE)
 
     @scale.setter
     def scale(self, value: float | Vector) -> None:
-        write_vector(self._at + SCALE_AT, *_scale(value))
+        cell = self._cell
+        CELLS[cell + 7], CELLS[cell + 8], CELLS[cell + 9] = _scale(value)
         note_write(self.row)
 
     @property
@@ -264,9 +269,9 @@ class Transform:
     @property
     def world_position(self) -> Floats:
         """Its place in the world, as a copy."""
-        x, y, z = read_vector(self._at)
+        x, y, z = self.x, self.y, self.z
         for ancestor in self._ancestors():
-            left, bottom, back, *turn, wide, high, deep = read_row(ancestor._at)
+            left, bottom, back, *turn, wide, high, deep = read_row(ancestor.row * ROW_BYTES)
             x, y, z = rotations.turned(turn, (x * wide, y * high, z * deep))
             x, y, z = x + left, y + bottom, z + back
         return np.array((x, y, z))
@@ -292,10 +297,10 @@ class Transform:
         `front` is the side that is turned to the point: "+z" for a glTF character.
         """
         is_turned = _front("front", front) != "-z"
-        (to_x, to_y, to_z), (x, y, z) = checks.vector("the target", target), read_vector(self._at)
-        if to_x != x or to_y != y or to_z != z:
-            top = _UP if type(up) is tuple and up == _UP else checks.vector("up", up)
-            facing = rotations.facing((to_x - x, to_y - y, to_z - z), top)
+        (x, y, z), cell = triple("the target", target), self._cell
+        x, y, z = x - CELLS[cell], y - CELLS[cell + 1], z - CELLS[cell + 2]
+        if x or y or z:
+            facing = rotations.facing((x, y, z), _UP if type(up) is tuple and up == (0, 1, 0) else triple("up", up))
             self._turn_to(rotations.multiply(facing, _FRONT_TURNS[front]) if is_turned else facing)
 
     def looking_at(self, target: Vector, up: Vector = (0, 1, 0), *, front: Front = "-z") -> Self:
@@ -305,14 +310,14 @@ class Transform:
 
     def rotate(self, axis: Vector, degrees: float) -> None:
         """Turn about an axis of its parent's space, anticlockwise as seen from the axis's tip."""
-        direction = checks.vector("the axis", axis)
+        direction = triple("the axis", axis)
         if not any(direction):
             raise UsageError("the axis of a turn cannot be (0, 0, 0)")
         self._rotate(direction, degrees)
 
     def _rotate(self, axis: tuple[float, ...], degrees: float) -> None:
         turn = rotations.about(axis, _finite("degrees", degrees))
-        x, y, z, w = rotations.multiply(turn, read_quaternion(self._at + ROTATION_AT))
+        x, y, z, w = rotations.multiply(turn, self._turn())
         size = hypot(x, y, z, w) or 1.0
         self._turn_to((x / size, y / size, z / size, w / size))
 

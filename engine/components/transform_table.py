@@ -27,11 +27,9 @@ MEMORY: Any = (ctypes.c_char * TABLE.nbytes).from_buffer(TABLE.data)
 """The same again, but not as an array: numpy keeps an array made on this alive for as long as any view of it lives."""
 
 ROW_BYTES = WIDTH * TABLE.itemsize
-ROTATION_AT, SCALE_AT = ROTATION.start * TABLE.itemsize, SCALE.start * TABLE.itemsize
-# Each of these takes an offset in bytes, and the writers then take the numbers.
-_LAYOUTS = [struct.Struct(f"{count}d") for count in (3, 4, WIDTH)]
-read_vector, read_quaternion, read_row = (partial(layout.unpack_from, CELLS) for layout in _LAYOUTS)
-write_vector, write_quaternion, write_row = (partial(layout.pack_into, CELLS) for layout in _LAYOUTS)
+_ROW = struct.Struct(f"{WIDTH}d")
+read_row, write_row = partial(_ROW.unpack_from, CELLS), partial(_ROW.pack_into, CELLS)
+"""Each takes an offset in bytes, and the second then takes the numbers."""
 
 _free: list[int] = []
 _unused = iter(range(1, CAPACITY))

@@ -6,15 +6,16 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from engine.core.triples import Triple
 from engine.geometry.arrays import Floats, dot, normalized, wide_product
 
 Numbers: TypeAlias = Iterable[float]
-"""One vector or quaternion. For one, plain floats are many times quicker than numpy."""
-Triple: TypeAlias = tuple[float, float, float]
+"""One vector or quaternion."""
 Quaternion: TypeAlias = tuple[float, float, float, float]
 
 IDENTITY = (0.0, 0.0, 0.0, 1.0)
 _HALF_DEGREE = math.pi / 360
+_LAST_ROW = np.eye(4)[3, :, None]
 
 
 def _product_table() -> Floats:
@@ -41,12 +42,17 @@ def rotation_matrices(quaternions: Floats) -> Floats:
 
 def compose(rows: Floats) -> Floats:
     """(n, 10) rows of position, rotation and scale as (n, 4, 4) matrices."""
-    columns, matrices = np.ascontiguousarray(rows.T), np.zeros((4, 4, len(rows)))  # numpy is fastest along long rows.
+    return np.ascontiguousarray(compose_columns(rows).transpose(2, 0, 1))
+
+
+def compose_columns(rows: Floats) -> Floats:
+    """The same as (4, 4, n), as numpy is fastest along long rows."""
+    columns, matrices = np.ascontiguousarray(rows.T), np.empty((4, 4, len(rows)))
     turn = columns[3:7]
     pairs = (turn[:, None] * (turn / np.add.reduce(turn * turn))).reshape(16, -1)
     np.multiply(wide_product(_ROTATION_FROM_PRODUCTS.T, pairs).reshape(3, 3, -1), columns[7:], out=matrices[:3, :3])
-    matrices[:3, 3], matrices[3, 3] = columns[:3], 1
-    return np.ascontiguousarray(matrices.transpose(2, 0, 1))
+    matrices[:3, 3], matrices[3] = columns[:3], _LAST_ROW
+    return matrices
 
 
 def quaternion_of(rotation: Floats) -> Floats:
@@ -111,7 +117,7 @@ def turned(quaternion: Numbers, vector: Numbers) -> Triple:
     return a + w * i + y * k - z * j, b + w * j + z * i - x * k, c + w * k + x * j - y * i
 
 
-def axes_along(forward: Numbers, up: Numbers = (0, 1, 0)) -> tuple[Triple, Triple, Triple]:
+def axes_along(forward: Numbers, up: Numbers = (0.0, 1.0, 0.0)) -> tuple[Triple, Triple, Triple]:
     """The columns of `basis_along`."""
     (x, y, z), (ux, uy, uz) = forward, up
     size = -math.hypot(x, y, z) or math.nan
@@ -134,13 +140,13 @@ def facing(forward: Numbers, up: Numbers) -> Quaternion:
     (xx, xy, xz), (yx, yy, yz), (zx, zy, zz) = axes_along(forward, up)
     trace = xx + yy + zz
     if trace > xx and trace > yy and trace > zz:
-        x, y, z, w = yz - zy, zx - xz, xy - yx, 1 + trace
+        x, y, z, w = yz - zy, zx - xz, xy - yx, 1.0 + trace
     elif xx >= yy and xx >= zz:
-        x, y, z, w = 1 + 2 * xx - trace, xy + yx, xz + zx, yz - zy
+        x, y, z, w = 1.0 + 2.0 * xx - trace, xy + yx, xz + zx, yz - zy
     elif yy >= zz:
-        x, y, z, w = xy + yx, 1 + 2 * yy - trace, yz + zy, zx - xz
+        x, y, z, w = xy + yx, 1.0 + 2.0 * yy - trace, yz + zy, zx - xz
     else:
-        x, y, z, w = xz + zx, yz + zy, 1 + 2 * zz - trace, xy - yx
+        x, y, z, w = xz + zx, yz + zy, 1.0 + 2.0 * zz - trace, xy - yx
     size = math.hypot(x, y, z, w)
     return x / size, y / size, z / size, w / size
 

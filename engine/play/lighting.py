@@ -11,6 +11,7 @@ from engine.components.light_source import LightSource
 from engine.components.techniques import ShadowVolumes
 from engine.core import checks
 from engine.core.errors import UsageError
+from engine.core.triples import triple
 from engine.geometry.arrays import Floats, Ints, dot, length
 from engine.play.families import with_descendants
 from engine.shadows.traced.rays import Rays
@@ -122,7 +123,7 @@ class Lighting:
         caster_layers: LayerNames | None = None,
     ) -> float:
         """The share of light that would get from one point to the other: a line of sight that leaves can block."""
-        (x, y, z), (to_x, to_y, to_z) = checks.vector("start", start), checks.vector("end", end)
+        (x, y, z), (to_x, to_y, to_z) = triple("start", start), triple("end", end)
         ignored, mask = self._prepare(ignore), self._world.layers.mask(_some_layers("caster_layers", caster_layers))
         if not (distance := math.hypot(to_x - x, to_y - y, to_z - z)):
             return 1.0

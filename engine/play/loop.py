@@ -37,7 +37,7 @@ class Loop:
         self.pace = Pace(self.clock)
         self.scenes = Scenes(world, self.schedule)
         self.interpolation = Interpolation(world.hierarchy)
-        self.physics = Physics(world, self.schedule.emit)
+        self.physics = Physics(world, self.schedule)
         self.audio = Audio(world, listener)
         self.interface = InterfaceSystem(world, self.input, window_size)
         self.particles = ParticleSystem()

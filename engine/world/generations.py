@@ -4,13 +4,19 @@ from itertools import pairwise
 
 import numpy as np
 
-from engine.geometry.arrays import Floats, Ints, products
-from engine.geometry.rotations import compose
+from engine.geometry.arrays import Floats, Ints
+from engine.geometry.rotations import compose_columns
 
 NO_ROW = -1
 """As an index, it finds the spare row that ends each array: the world itself."""
 _LEVELS = 32
 """Each level costs a few numpy calls however few rows it has, so deeper ones, as of a rope, are done together."""
+
+
+def _carry(columns: Floats, above: Ints, own: Floats) -> Floats:
+    """The top three rows of `columns[above] @ own`, for (4, 4, n) matrices: numpy is fastest along the last axis."""
+    product: Floats = np.einsum("ijn,jkn->ikn", columns[:3].take(above, axis=2), own)
+    return product
 
 
 class Generations:
@@ -37,21 +43,32 @@ class Generations:
             stale |= stale.take(above)
         places = stale.take(self._order).nonzero()[0]
         rows, ends = self._order.take(places), places.searchsorted(self._ends).tolist()
-        local, parents = compose(numbers.take(rows, axis=0)), self._parents.take(rows)
-        matrices[rows[: ends[0]]] = local[: ends[0]]
+        parents = self._parents.take(rows)
+
+        # The matrices to work on: the stale rows', and after them those of their parents that have stayed still.
+        still = parents[ends[0] :][~stale.take(parents[ends[0] :])]
+        sources = np.concatenate([rows, still])
+        columns = compose_columns(numbers.take(sources, axis=0))
+        columns[:, :, len(rows) :] = matrices.take(still, axis=0).transpose(1, 2, 0)
+        column_of = np.empty(len(stale), np.intp)
+        column_of[sources] = np.arange(len(sources))
+        above = column_of.take(parents)
+
         for start, end in pairwise(ends[:_LEVELS]):
             if start < end:
-                matrices[rows[start:end]] = products(matrices, parents[start:end], local[start:end])
+                columns[:3, :, start:end] = _carry(columns, above[start:end], columns[:, :, start:end])
         if len(ends) > _LEVELS:
-            deep = slice(ends[_LEVELS - 1], None)
-            self._update_chains(matrices, rows[deep], local[deep])
+            _carry_chains(columns, np.arange(ends[_LEVELS - 1], len(rows)), above[ends[_LEVELS - 1] :])
+        matrices[rows] = columns[:, :, : len(rows)].transpose(2, 0, 1)
         return stale.nonzero()[0]
 
-    def _update_chains(self, matrices: Floats, rows: Ints, local: Floats) -> None:
-        """Each round looks twice as far up. A row's matrix leads to the space of its `target`, or to the world."""
-        target = np.full(len(self._parents), NO_ROW)
-        matrices[rows], target[rows] = local, self._parents.take(rows)
-        while len(rows):
-            above = target.take(rows)
-            matrices[rows], target[rows] = products(matrices, above, matrices.take(rows, axis=0)), target.take(above)
-            rows = rows[target.take(rows) != NO_ROW]
+
+def _carry_chains(columns: Floats, places: Ints, above: Ints) -> None:
+    """Each round looks twice as far up. A matrix leads to the space of its `target`, or else to the world."""
+    target = np.full(columns.shape[2], NO_ROW)
+    target[places] = above
+    while len(places):
+        above = target.take(places)
+        columns[:3, :, places] = _carry(columns, above, columns.take(places, axis=2))
+        target[places] = above = target.take(above)
+        places = places[above != NO_ROW]

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from engine.components.body import Body, Character, Hit
+from engine.components.body import Body, Character, Collided, Entered, Exited, Hit, Separated
 from engine.components.collider import Collider
 from engine.core import checks
 from engine.core.errors import GnomonError, UsageError
+from engine.core.triples import triple
 from engine.core.watched import Checked, unwatch, watch
 from engine.geometry.arrays import Floats
 from engine.play.families import with_descendants
+from engine.play.schedule import Schedule
 from engine.world.world import World
 
 if TYPE_CHECKING:
@@ -20,6 +22,7 @@ if TYPE_CHECKING:
     from engine.play.physics.rapier.simulation import Simulation
 
 _CAMERA_RADIUS = 0.2
+_EVENT_KINDS = {base for kind in (Collided, Separated, Entered, Exited) for base in kind.__mro__}
 _positive, _not_negative = checks.number(above=0), checks.number(0)
 
 
@@ -31,9 +34,9 @@ class Physics(Checked):
 
     field_checks: ClassVar[dict[str, checks.Check]] = {"gravity": checks.vector_field}
 
-    def __init__(self, world: World, emit: Callable[[object], None]) -> None:
+    def __init__(self, world: World, schedule: Schedule) -> None:
         self.gravity = (0.0, -9.81, 0.0)
-        self._world, self._emit = world, emit
+        self._world, self._schedule = world, schedule
         self._colliders, self._bodies, self._characters = world.all(Collider), world.all(Body), world.all(Character)
         self._touched: set[int] = set()
         self._started: Simulation | None = None
@@ -61,7 +64,7 @@ class Physics(Checked):
                 from engine.play.physics.rapier.simulation import Simulation
             except ModuleNotFoundError as error:
                 raise GnomonError("physics needs the rapier3d package: pip install rapier3d") from error
-            self._started = Simulation(self._world, self._touched, self._emit)
+            self._started = Simulation(self._world, self._touched, self._schedule.emit)
         return self._started
 
     def _current(self) -> Queries:
@@ -78,7 +81,7 @@ class Physics(Checked):
         triggers: bool = False,
     ) -> Hit | None:
         """The first collider or character along a ray, within `distance`, but for `ignore` and all that it carries."""
-        start, (x, y, z) = checks.vector("origin", origin), checks.vector("direction", direction)
+        start, (x, y, z) = triple("origin", origin), triple("direction", direction)
         if not (size := math.hypot(x, y, z)):
             raise UsageError("the direction of a ray cannot be (0, 0, 0)")
         reach = math.inf if distance in (None, math.inf) else _not_negative("distance", distance)
@@ -87,7 +90,7 @@ class Physics(Checked):
 
     def within(self, center: checks.Vector, radius: float) -> list[int]:
         """The entities with something solid inside that ball."""
-        return self._current().within(checks.vector("center", center), _positive("radius", radius))
+        return self._current().within(triple("center", center), _positive("radius", radius))
 
     def touching(self, entity: int) -> list[int]:
         """What it touched after the last fixed step, or for a trigger what was in it."""
@@ -103,7 +106,7 @@ class Physics(Checked):
 
     def process(self, dt: float) -> None:
         """Take one fixed step."""
-        self._simulation.step(dt, tuple(self.gravity))
+        self._simulation.step(dt, tuple(self.gravity), any(map(self._schedule.handlers, _EVENT_KINDS)))
 
     def clearance(self, pivot: Floats, direction: Floats, reach: float, target: int) -> float:
         """How far a camera can back away. It asks of the last step, as the transforms may be interpolated just now."""

@@ -1,6 +1,7 @@
 """One shadow ray in plain floats, for the common cases: it meets nothing, or it meets something solid."""
 
 import math
+import struct
 from collections.abc import Collection, Sequence
 
 import numpy as np
@@ -13,6 +14,7 @@ from engine.world.draw_keys import NONE
 from engine.world.extraction import CUTOUT, POSED, PROXIED, TRANSLUCENT, Drawables
 
 _SHEER = CUTOUT | TRANSLUCENT
+_pack_tests = struct.Struct("42d").pack_into
 _MARGIN = 1.01
 """Boxes are taken as so much larger, as they are for many rays."""
 
@@ -26,6 +28,7 @@ class OneRay:
         self._rows: Ints = np.zeros(0, np.intp)
         """The loose casters, and the merged ones that have proxies."""
         self._boxes: Floats = Bounds(0).numbers
+        self._tests: Floats = np.zeros((6, 7))
         self._spaces: dict[int, tuple[list[list[float]], list[float]]] = {}
         """By row: the matrix from the world's axes to its mesh's, and its origin."""
 
@@ -42,9 +45,10 @@ class OneRay:
         if trees.loose is not self._loose:
             self._gather()
         near = self._near(origin, direction, distance) if len(self._rows) else []
-        near = [row for row in near if row not in ignored_rows and drawables.layers.item(row) & layers]
-        if any(drawables.flags.item(row) & PROXIED and self._holds(row, origin) for row in near):
-            return None
+        if near:
+            near = [row for row in near if row not in ignored_rows and drawables.layers.item(row) & layers]
+            if any(drawables.flags.item(row) & PROXIED and self._holds(row, origin) for row in near):
+                return None
         share: float | None = 1.0
         for merged in trees.merged:
             if (triangle := merged.tree.first_hit(origin, direction, distance)) >= 0:
@@ -73,12 +77,13 @@ class OneRay:
 
     def _near(self, origin: Sequence[float], direction: Sequence[float], distance: float) -> list[int]:
         """The rows whose boxes reach the ray from both sides, along each of three axes. These are `box_tests`."""
-        (x, y, z), tests = origin, list[float]()
-        for (a, b, c), reach in zip(axes_along(direction), (0, 0, min(distance, 1e30)), strict=True):
+        (x, y, z), (right, up, back) = origin, axes_along(direction)
+        tests: list[float] = []
+        for (a, b, c), reach in (right, 0.0), (up, 0.0), (back, min(distance, 1e30)):
             at, wide, high, deep = a * x + b * y + c * z, abs(a), abs(b), abs(c)
             tests += a, b, c, wide, high, deep, reach - at, -a, -b, -c, wide, high, deep, at
-        inside = np.minimum.reduce(wide_product(np.array(tests).reshape(6, 7), self._boxes)) >= 0
-        rows: list[int] = self._rows[inside].tolist()
+        _pack_tests(self._tests.data, 0, *tests)
+        rows: list[int] = self._rows[np.minimum.reduce(wide_product(self._tests, self._boxes)) >= 0.0].tolist()
         return rows
 
     def _holds(self, row: int, point: Sequence[float]) -> bool:

@@ -3,12 +3,13 @@
 import math
 from collections.abc import Callable
 from operator import attrgetter
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import rapier3d as rp
 
-from engine.components.body import Body, share_motion, stop_sharing_motion
+from engine.components.body import Body, follow, stop_following
+from engine.core.checks import WholeVector
 from engine.geometry.arrays import Bools, Floats, Ints, grown
 from engine.play.physics.places import Places
 from engine.play.physics.rapier.mirrors import Mirror
@@ -26,57 +27,77 @@ def _read(rigids: list[rp.RigidBody], field: str, to_bytes: Callable[[Any], byte
     return np.frombuffer(stored, "<f4").reshape(len(rigids), -1)[:, -width:]
 
 
+class _Motion(NamedTuple):
+    body: Body
+    rigid: rp.RigidBody
+
+    def velocity(self) -> WholeVector:
+        return WholeVector(self.rigid.linvel.to_tuple())
+
+    def spin(self) -> WholeVector:
+        return WholeVector(map(math.degrees, self.rigid.angvel.to_tuple()))
+
+
 class Dynamics:
     """Its arrays go by the index in each body's handle, which rapier keeps low."""
 
     def __init__(self, rapier: rp.PhysicsWorld, places: Places) -> None:
         self._rapier, self._places = rapier, places
-        self._bodies: dict[int, tuple[Body, Floats]] = {}
+        self._motions: dict[int, _Motion] = {}
+        self._launched: dict[int, _Motion] = {}
+        """Since the last step. They go on showing just what was assigned to them."""
         self._rigids = np.zeros(0, object)
         self._slots: Ints = np.zeros(0, np.intp)
         self._is_dynamic: Bools = np.zeros(0, bool)
-        self._motions: Floats = np.zeros((0, 2, 3))
-        """Velocity and spin. Each `Body` reads its own from here."""
-        self._awake: Ints = self._slots
+        self._may_be_awake: Bools = np.zeros(0, bool)
+        self._approaches: Floats = np.zeros((0, 3), np.float32)
 
     def launch(self, mirror: Mirror, body: Body) -> None:
         """Give a dynamic mirror, new or not, the velocity and spin of its `Body`."""
         index, rigid = mirror.handle.index, mirror.rigid
-        if index not in self._bodies or self._bodies[index][0] is not body:
-            self.remove(mirror)
-            self._make_room(index)
-            self._rigids[index], self._slots[index], self._is_dynamic[index] = rigid, mirror.slot, True
-            self._share(index, body)
+        if index >= len(self._slots):
+            for name in ("_rigids", "_slots", "_is_dynamic", "_may_be_awake", "_approaches"):
+                setattr(self, name, grown(getattr(self, name), index * 9 // 8 + 16))
+        self.remove(mirror)
+        self._motions[index] = self._launched[index] = _Motion(body, rigid)
+        self._rigids[index], self._slots[index] = rigid, mirror.slot
+        self._is_dynamic[index] = self._may_be_awake[index] = True
         rigid.linvel, rigid.angvel = rp.Vec3(*body.velocity), rp.Vec3(*map(math.radians, body.spin))
         rigid.wake_up()
 
     def remove(self, mirror: Mirror) -> None:
-        if shared := self._bodies.pop(index := mirror.handle.index, None):
-            stop_sharing_motion(*shared)
-            self._rigids[index], self._is_dynamic[index] = None, False
+        if motion := self._motions.pop(index := mirror.handle.index, None):
+            stop_following(motion.body, motion)
+            self._launched.pop(index, None)
+            self._rigids[index], self._is_dynamic[index], self._may_be_awake[index] = None, False, False
 
-    def _share(self, index: int, body: Body) -> None:
-        self._bodies[index] = body, self._motions[index]
-        share_motion(*self._bodies[index])
+    def note_approaches(self) -> None:
+        """Keep the velocities that they go into a step with."""
+        self._approaches.fill(0)
+        if len(awake := self._may_be_awake.nonzero()[0]):
+            self._approaches[awake] = _read(self._rigids.take(awake).tolist(), "linvel", rp.Vec3.to_bytes, 3)
 
-    def _make_room(self, index: int) -> None:
-        if index >= len(self._slots):
-            for name in ("_rigids", "_slots", "_is_dynamic", "_motions"):
-                setattr(self, name, grown(getattr(self, name), 2 * index + 16))
-            for other, (body, _) in list(self._bodies.items()):
-                self._share(other, body)
+    def approach(self, mirror: Mirror) -> list[float]:
+        velocity: list[float] = self._approaches[mirror.handle.index].tolist()
+        return velocity
 
     def read_back(self) -> None:
         """Only what is awake, or has just gone to sleep, can have moved."""
-        if not self._bodies:
+        if not self._motions:
             return
-        awake = np.fromiter(map(attrgetter("index"), self._rapier.active_bodies()), np.intp)
-        was_awake, self._awake = self._awake, awake[awake < len(self._slots)]
-        may_have_moved = np.zeros(len(self._slots), bool)
-        may_have_moved[was_awake] = may_have_moved[self._awake] = True
-        if len(moved := (may_have_moved & self._is_dynamic).nonzero()[0]):
-            rigids = self._rigids.take(moved).tolist()
-            poses = _read(rigids, "position", rp.Isometry3.to_bytes, 7)
+        for motion in self._launched.values():
+            follow(motion.body, motion)
+        self._launched.clear()
+        was_awake, self._may_be_awake = self._may_be_awake, self._awake_now()
+        if len(moved := (was_awake | self._may_be_awake).nonzero()[0]):
+            poses = _read(self._rigids.take(moved).tolist(), "position", rp.Isometry3.to_bytes, 7)
             self._places.put(self._slots.take(moved), poses.take(_POSITION_THEN_ROTATION, axis=1))
-            self._motions[moved, 0] = _read(rigids, "linvel", rp.Vec3.to_bytes, 3)
-            self._motions[moved, 1] = np.degrees(_read(rigids, "angvel", rp.Vec3.to_bytes, 3), dtype=float)
+
+    def _awake_now(self) -> Bools:
+        """Listing a body costs half as much as reading it, so when most are awake, all are taken to be."""
+        if 3 * len(self._rapier.islands) > 2 * len(self._motions):
+            return self._is_dynamic.copy()
+        indices = np.fromiter(map(attrgetter("index"), self._rapier.active_bodies()), np.intp)
+        is_awake = np.zeros(len(self._slots), bool)
+        is_awake[indices[indices < len(is_awake)]] = True
+        return is_awake & self._is_dynamic

@@ -10,6 +10,7 @@ import numpy as np
 import rapier3d as rp
 
 from engine.components.body import Hit
+from engine.core.triples import Triple
 from engine.geometry.arrays import Floats
 from engine.play.physics.rapier.mirrors import BUILDERS, Mirror
 
@@ -87,25 +88,20 @@ class Queries:
             entities += map(entity_of.__getitem__, found)
         return sorted(entities)
 
-    def within(self, center: tuple[float, ...], radius: float) -> list[int]:
+    def within(self, center: Triple, radius: float) -> list[int]:
         return self.overlapping(rp.SharedShape.ball(radius), rp.Vec3(*center), SOLIDS)
 
     def cast(
-        self,
-        origin: tuple[float, ...],
-        direction: tuple[float, ...],
-        reach: float,
-        ignored: Collection[int],
-        triggers: bool,
+        self, origin: Triple, direction: Triple, reach: float, ignored: Collection[int], triggers: bool
     ) -> Hit | None:
-        (x, y, z), (dx, dy, dz) = origin, direction
-        ray, reach, nearest = rp.Ray((x, y, z), (dx, dy, dz)), min(reach, 1e30), None
+        ray, reach, nearest = rp.Ray(origin, direction), min(reach, 1e30), None
         for tree, kept, entity_of in self._trees(ALL if triggers else SOLIDS, ignored):
             if found := tree.cast_ray_and_get_normal(ray, reach, True, kept):
                 reach, nearest = found[1].time_of_impact, (entity_of[found[0]], found[1].normal)
         if not nearest:
             return None
-        (entity, normal), point = nearest, (x + dx * reach, y + dy * reach, z + dz * reach)
+        (x, y, z), (dx, dy, dz), (entity, normal) = origin, direction, nearest
+        point = x + dx * reach, y + dy * reach, z + dz * reach
         return Hit(entity, np.array(point), np.array(normal.to_tuple() if reach else (-dx, -dy, -dz)), reach)
 
     def sweep(self, origin: Floats, direction: Floats, reach: float, radius: float, ignored: Collection[int]) -> float:

@@ -86,13 +86,16 @@ class Simulation:
         self.queries.forget(entity)
         self._rapier.remove_body(mirror.handle)
 
-    def step(self, dt: float, gravity: tuple[float, ...]) -> None:
+    def step(self, dt: float, gravity: tuple[float, ...], is_heard: bool) -> None:
+        """Its events are made only if they are heard."""
         self.refresh()
         rapier = self._rapier
         if math.dist(rapier.gravity.to_tuple(), gravity) > 1e-5:
             rapier.gravity = rp.Vec3(*gravity)
             rapier.wake_up_all()
         rapier.integration_parameters.dt = dt
+        if is_heard:
+            self._dynamics.note_approaches()
         rapier.step()
         self.queries.forget_moves()
         walking = [self._mirrors[entity] for entity in self._walkers]
@@ -101,7 +104,8 @@ class Simulation:
             end = walker.walk(rapier, self._characters[mirror.entity], feet, solids, dt, gravity[1])
             mirror.rigid.translation = rp.Vec3(*end)
             self.queries.note_move(mirror)
-        events = self._contacts()  # First, while the bodies still show the velocities that they met with.
+        changes = self._contacts()
+        events = [(change[:2], event) for change in changes for event in self._events(*change)] if is_heard else []
         self._dynamics.read_back()
         if walking:
             slots = np.array([mirror.slot for mirror in walking])
@@ -110,8 +114,8 @@ class Simulation:
             if first in self._world.entities and second in self._world.entities:  # A handler may have destroyed one.
                 self._emit(event)
 
-    def _contacts(self) -> list[tuple[tuple[int, int], object]]:
-        """Bring `touching` up to date, and return the events with their entities."""
+    def _contacts(self) -> list[tuple[int, int, bool]]:
+        """Bring `touching` up to date. Returns the pairs that have begun or ceased to touch, and which they did."""
         changes: list[tuple[int, int, bool]] = []
         for event in self._collector.drain_collision_events():
             first, second = self._entity_of.get(event.collider1), self._entity_of.get(event.collider2)
@@ -124,22 +128,25 @@ class Simulation:
         for entity, felt in feeling.items():
             for other in sorted({*felt, *self._mirrors[entity].touching} - {entity}):
                 changes.append((entity, other, other in felt or entity in feeling.get(other, ())))
-        events = []
-        for first, second, touches in changes:
-            if touches != (second in self._mirrors[first].touching):
-                events += [((first, second), event) for event in self._meet(first, second, touches)]
-        return events
+        return [change for change in changes if self._meet(*change)]
 
-    def _meet(self, first: int, second: int, touches: bool) -> list[object]:
-        events: list[object] = []
-        for entity, other in ((first, second), (second, first)):
-            mirror = self._mirrors[entity]
-            if touches:
-                mirror.touching[other] = None
-            else:
-                del mirror.touching[other]
-            if mirror.trigger and self._mirrors[other].kind != "static":
-                events.append((Entered if touches else Exited)(entity, other))
+    def _meet(self, first: int, second: int, touches: bool) -> bool:
+        """Returns whether that is news."""
+        firsts, seconds = self._mirrors[first].touching, self._mirrors[second].touching
+        if touches == (second in firsts):
+            return False
+        if touches:
+            firsts[second] = seconds[first] = None
+        else:
+            del firsts[second], seconds[first]
+        return True
+
+    def _events(self, first: int, second: int, touches: bool) -> list[object]:
+        events: list[object] = [
+            (Entered if touches else Exited)(entity, other)
+            for entity, other in ((first, second), (second, first))
+            if self._mirrors[entity].trigger and self._mirrors[other].kind != "static"
+        ]
         if self._mirrors[first].trigger or self._mirrors[second].trigger:
             return events
         if not touches:
@@ -150,7 +157,7 @@ class Simulation:
         mirror = self._mirrors[entity]
         if mirror.walker:
             return mirror.walker.approach
-        return self._bodies[entity].velocity if mirror.kind == "dynamic" else mirror.rigid.linvel.to_tuple()
+        return self._dynamics.approach(mirror) if mirror.kind == "dynamic" else mirror.rigid.linvel.to_tuple()
 
     def touching(self, entity: int) -> list[int]:
         mirror = self._mirrors.get(entity)

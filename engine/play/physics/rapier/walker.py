@@ -5,7 +5,7 @@ import math
 import rapier3d as rp
 
 from engine.components.body import Character
-from engine.geometry.rotations import Triple
+from engine.core.triples import Triple
 
 _GAP = 0.03
 """The share of its radius that a character keeps between itself and all else."""

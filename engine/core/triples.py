@@ -1,0 +1,24 @@
+"""Three plain floats: for one vector, they are many times quicker than numpy."""
+
+from math import isfinite
+from typing import Any, TypeAlias
+
+from numpy import ndarray
+
+from engine.core import checks
+
+Triple: TypeAlias = tuple[float, float, float]
+
+
+def triple(name: str, value: Any) -> Triple:
+    """`checks.vector`, with a short way for the usual kinds, for what a game calls thousands of times a frame."""
+    numbers = value if type(value) is tuple else value.tolist() if isinstance(value, ndarray) else ()
+    try:
+        x, y, z = numbers
+        x, y, z = 1.0 * x, 1.0 * y, 1.0 * z
+        if type(total := x + y + z) is float and isfinite(total):
+            return x, y, z
+    except (TypeError, ValueError):
+        pass
+    x, y, z = checks.vector(name, value)
+    return x, y, z
