@@ -37,6 +37,12 @@ def test_angles_are_roll_then_pitch_then_yaw(dice):
         assert np.allclose(yaw @ pitch @ roll, rotations.rotation_matrices(turn))
 
 
+def test_plain_floats_turn_and_face_as_matrices_do(dice):
+    for turn, (way, up) in zip(quaternions(dice), dice.normal(size=(200, 2, 3)), strict=True):
+        assert np.allclose(rotations.turned(turn * 3, way), rotations.rotation_matrices(turn) @ way)
+        assert np.allclose(rotations.facing(way, up), rotations.quaternion_of(rotations.basis_along(way, up)))
+
+
 def test_a_composed_matrix_scales_then_turns_then_moves(dice):
     places, turns, scales = dice.normal(size=(200, 3)), quaternions(dice), dice.normal(size=(200, 3))
     matrices = rotations.compose(np.hstack([places, turns * 3, scales]))

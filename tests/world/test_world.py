@@ -82,6 +82,37 @@ def test_random_families_match_their_multiplied_matrices(app):
             assert drawn_matrix(app, entity) == pytest.approx(app.get(entity, Transform).world_matrix)
 
 
+def test_a_deep_chain_with_branches_follows_a_move_at_any_depth(app):
+    dice, chain, leaves = np.random.default_rng(2), [None], []
+    for _ in range(90):
+        chain.append(app.spawn(Transform(dice.normal(size=3), dice.normal(size=4), parent=chain[-1])))
+        leaves.append(app.spawn(Transform(dice.normal(size=3), parent=chain[-1]), Model(Mesh.box())))
+    for depth in (1, 20, 31, 32, 33, 34, 70, 90):
+        app.get(chain[depth], Transform).yaw += 20
+        app.get(leaves[5], Transform).x += 1
+        for leaf in leaves:
+            place = app.get(leaf, Transform)
+            assert drawn_matrix(app, leaf) == pytest.approx(place.world_matrix)
+            assert place.world_position == pytest.approx(place.world_matrix[:3, 3])
+
+
+@pytest.mark.parametrize("start", [(0, 30, 0), (0, -170, 0), (180, 0, 0), (0, 0, 180)])
+def test_yaw_keeps_pitch_and_roll(start):
+    transform = Transform(rotation=start)
+    pitch, yaw, roll = transform.angles
+    assert transform.yaw == pytest.approx(yaw)
+    transform.yaw = 200
+    assert transform.matrix == pytest.approx(Transform(rotation=(pitch, 200, roll)).matrix)
+
+
+@pytest.mark.parametrize("value", [(1, 2), (1, None, 3), (1, 2, np.inf), np.zeros((3, 3)), np.array(1.0), "123"])
+def test_a_refused_position_changes_nothing(value):
+    transform = Transform((4, 5, 6))
+    with pytest.raises(UsageError, match="3 finite numbers"):
+        transform.position = value
+    assert transform.position.tolist() == [4, 5, 6]
+
+
 def test_a_cycle_and_a_shared_transform_are_refused(app):
     top = app.spawn(shared := Transform())
     below = app.spawn(Transform(parent=top))
