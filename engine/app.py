@@ -169,7 +169,7 @@ class App(AppSchedule, AppEntities):
         return self.world.all(Transform).get(main_camera(self.world, self.camera) or 0)
 
     def _view(self, camera: int | None, pixel: tuple[float, ...] | None = None) -> PlacedView:
-        self.world.sync()
+        self.world.catch_up()
         entity = camera_at(self.world, self.camera, self.window_size, pixel) if camera is None else camera
         return PlacedView.of(self.world, entity, self.window_size)
 
@@ -249,6 +249,21 @@ class App(AppSchedule, AppEntities):
         if not self.headless:
             screen.show()
 
+    def warm_up(self, progress: Callable[[float, str], None] | None = None) -> None:
+        """Prepare the shaders, meshes, textures and sky shadows of all that is in the world, in view or not.
+
+        A scene's first frame does this. For things that come later, spawn one of each, call it, and destroy them.
+
+        Args:
+            progress: called as `progress(share, doing)`, with a share from 0 to 1 of each task.
+        """
+        renderer = self.renderer
+        before, renderer.progress = renderer.progress, progress or renderer.progress
+        try:
+            self._opened().draw(wait=True)
+        finally:
+            renderer.progress = before
+
     def screenshot(self, path: Path | None = None) -> Pixels:
         """Draw the world as it stands, return it as height x width x 3 bytes of sRGB, and save it if given a path."""
         self._opened().draw(wait=True)
@@ -277,7 +292,12 @@ class App(AppSchedule, AppEntities):
             last = time.perf_counter() - self.time.fixed_dt
             while frames_left > 0 and seconds_left > 1e-9 and self.running:
                 now = time.perf_counter()
-                dt, last = self.time.fixed_dt if self.headless else min(now - last, _LONGEST_FRAME), now
+                dt, last = (
+                    self.time.fixed_dt
+                    if self.headless
+                    else self._loop.pace.affordable(min(now - last, _LONGEST_FRAME)),
+                    now,
+                )
                 self.step(dt)
                 if not self.headless and self.running:
                     self.draw()

@@ -46,4 +46,5 @@ class Scenes:
         self._entities &= world.entities.keys()
         self._processors = [one for one in self._all_processors() if one in self._processors]
         esper_hooks.set_processors(self._processors)
+        world.scene_number += 1
         world.sync()

@@ -72,6 +72,7 @@ class _Kept:
     caches: Caches = field(default_factory=dict)
     targets: Targets | None = None
     last_frame: int = 0
+    scene_number: int = -1
 
 
 class Renderer:
@@ -190,7 +191,8 @@ class Renderer:
         world.drawables.set_time(self._now)
         self._make_current()
         self._begin_frame()
-        self._waits = wait or (world, None) not in self._kept
+        kept = self._keep(world, None)
+        self._waits, kept.scene_number = wait or kept.scene_number != world.scene_number, world.scene_number
         self._prepare_assets(world)
         stacks = camera_stacks(world, self._settings.camera, size)
         stats.systems["Extraction"] = 1000 * (perf_counter() - started)

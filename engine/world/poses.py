@@ -27,10 +27,6 @@ class Poses:
         self.weights: Floats = np.zeros(0)
         """Of every morph."""
 
-    @property
-    def by_row(self) -> "Poses":
-        return self
-
     def __contains__(self, row: int) -> bool:
         return row in self._parts
 

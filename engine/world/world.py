@@ -52,6 +52,8 @@ class World:
         self.layers = LayerMasks(self.hierarchy, self.all(Layers))
         self.drawables = Drawables(self.hierarchy, self.layers, self._touched, self.describe)
         self.lights = Lights(self.hierarchy, self.layers)
+        self.scene_number = 0
+        """Counts the scenes that have ended."""
         self.billboards: Callable[[], Billboards | None] = lambda: None
         """Gives the particles to draw, once something simulates them."""
         self._listeners: dict[type, tuple[Callable[[int, Any], None], Callable[[int, Any], None]]] = {}

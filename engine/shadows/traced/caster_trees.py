@@ -9,16 +9,14 @@ pass through, until enough has changed to be worth a new merge.
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
-from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from engine.core.errors import GnomonError
 from engine.geometry.arrays import Bools, Floats, Ints, groups, grown, placed
 from engine.geometry.mesh import Mesh
 from engine.geometry.posing import Pose, posed_positions
+from engine.shadows.embree import Tree
 from engine.world.draw_keys import DrawKey
 from engine.world.extraction import CUTOUT, POSED, TRANSLUCENT
 from engine.world.world import World
@@ -33,38 +31,6 @@ _HEAVY = 20_000
 """Meshes of more triangles are never merged, so that they are built once however many entities share them."""
 _SPARE_TESTS = 1 << 21
 """So many tests of rays against loose casters are never worth a merge."""
-
-
-@cache
-def _embree() -> tuple[Any, Any, Any]:
-    try:
-        from embreex import mesh_construction, rtcore, rtcore_scene
-    except ImportError as error:
-        raise GnomonError("light queries and traced shadows need the embreex package: pip install embreex") from error
-    return rtcore.EmbreeDevice(), rtcore_scene.EmbreeScene, mesh_construction.TriangleMesh
-
-
-class Tree:
-    """Triangles in float32, about a centre that is kept in float64."""
-
-    def __init__(self, positions: Floats, triangles: Ints, center: Floats | None = None) -> None:
-        device, scene, triangle_mesh = _embree()
-        self.center: Floats = (positions.min(axis=0) + positions.max(axis=0)) / 2 if center is None else center
-        self.scene = scene(device, robust=True)
-        triangle_mesh(self.scene, (positions - self.center).astype(np.float32), np.array(triangles, np.int32))
-
-    def stops(self, origins: Floats, directions: Floats, distances: Floats) -> Bools:
-        """Which rays meet anything."""
-        rays = (array.astype(np.float32) for array in (origins - self.center, directions, distances))
-        stopped: Bools = self.scene.run(*rays, "OCCLUDED") >= 0
-        return stopped
-
-    def first_hit(self, origin: Sequence[float], direction: Sequence[float], distance: float) -> int:
-        """The number of the first triangle that one ray meets, or -1."""
-        (x, y, z), (left, bottom, back) = origin, self.center.tolist()
-        ray = np.array([(x - left, y - bottom, z - back, *direction, min(distance, 1e30))], np.float32)
-        triangle: int = self.scene.run(ray[:, :3], ray[:, 3:6], ray[:, 6]).item()
-        return triangle
 
 
 @dataclass
@@ -176,7 +142,7 @@ class CasterTrees:
             key = drawables.keys[number]
             if key.posed:
                 for row, own in groups(rows[places], items[places]):
-                    yield key, drawables.poses.by_row[row], own
+                    yield key, drawables.poses[row], own
             else:
                 yield key, None, items[places]
 

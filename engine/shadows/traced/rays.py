@@ -9,10 +9,11 @@ from engine.geometry.arrays import Bools, Floats, Ints, dot, groups, length
 from engine.geometry.mesh import Mesh
 from engine.geometry.posing import Pose, posed_positions
 from engine.geometry.simplify import welded
-from engine.shadows.traced.caster_trees import CasterTrees, Merged, Tree, inverses
+from engine.shadows.embree import Tree
+from engine.shadows.texels import let_through
+from engine.shadows.traced.caster_trees import CasterTrees, Merged, inverses
 from engine.shadows.traced.crossing import crosses
 from engine.shadows.traced.one_ray import OneRay
-from engine.shadows.traced.texels import let_through
 from engine.world.draw_keys import NONE
 from engine.world.extraction import CUTOUT, PROXIED, SKIP_CUTOUT, TRANSLUCENT
 from engine.world.layers import EVERY_LAYER

@@ -1,36 +1,22 @@
 """Shadows and ambient occlusion from rays on the CPU."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from engine.components.graphics import AmbientOcclusion
 from engine.components.techniques import TracedShadows
-from engine.geometry.arrays import Floats, Ints, length, normalized
-from engine.gpu.objects import RGBA32F, Framebuffer, Image
+from engine.geometry.arrays import Floats, length
 from engine.gpu.program import Shader
-from engine.gpu.state import RenderState
 from engine.render.frame import Frame
-from engine.render.model_draws import MOST_OWNERS, owners
 from engine.render.records import GBuffer, LightInView, VisibleSet
+from engine.render.surfaces import Surfaces, visible_surfaces
 from engine.render.systems import RenderSystem
 from engine.shadows.masks import Mask, SoftMasks, fill_mask
 from engine.shadows.traced.rays import Rays
 from engine.shadows.traced.sampling import Discs
-from engine.world.extraction import PROXIED
+from engine.world.extraction import SHADED
 
-_COPY, _UNPACK = Shader("common/copy.frag"), Shader("common/gbuffer_unpack.frag")
+_COPY = Shader("common/copy.frag")
 _OCCLUSION_RAYS = 48
-_LIFT = 0.02  # Pixels. The rasteriser snaps vertices, so what it saw is not quite on the true surface.
-
-
-class _Points(NamedTuple):
-    """The surfaces that pixels show."""
-
-    pixels: Ints
-    origins: Floats
-    normals: Floats
-    own_rows: Ints
 
 
 def _rays(frame: Frame) -> Rays:
@@ -50,7 +36,7 @@ class TracedShadowSystem(RenderSystem):
         occlusion = masks.occlusion if masks.traces_occlusion else None
         if not (traced or occlusion):
             return
-        rays, points = frame.shared_cache(_rays), _visible_points(frame)
+        rays, points = frame.shared_cache(_rays), visible_surfaces(frame)
         for light, settings in traced:
             _store(frame, masks.lights[light.number], points, _visibility(frame, rays, points, light, settings))
         if occlusion:
@@ -58,7 +44,7 @@ class TracedShadowSystem(RenderSystem):
             _store(frame, occlusion, points, _openness(frame, rays, points, radius))
 
 
-def _store(frame: Frame, mask: Mask, points: _Points, values: Floats) -> None:
+def _store(frame: Frame, mask: Mask, points: Surfaces, values: Floats) -> None:
     image, (width, height) = frame.targets.single.count.color, frame.size
     texels = np.ones(width * height, np.float32)
     texels[points.pixels] = values
@@ -68,25 +54,7 @@ def _store(frame: Frame, mask: Mask, points: _Points, values: Floats) -> None:
     fill_mask(frame, mask)
 
 
-def _visible_points(frame: Frame) -> _Points:
-    device, (width, height) = frame.device, frame.size
-    unpacked = Framebuffer(device.objects, Image(device.objects, frame.size, RGBA32F))
-    device.bind("gbuffer", frame[GBuffer].target.color)
-    device.draw_to(unpacked)
-    device.use(_UNPACK)
-    device.fill(RenderState())
-    surfaces = unpacked.read().reshape(-1, 4)
-    pixels = (surfaces[:, 3] >= 0).nonzero()[0]
-    depths, scaled = surfaces[pixels, 3].astype(float), surfaces[pixels, :3].astype(float)
-    screen = (np.column_stack([pixels % width, pixels // width]) + 0.5) / (width, height) * 2 - 1
-    normals = normalized(scaled)
-    origins = frame.view.points(screen, depths) + normals * (_LIFT * frame.view.pixel_size(depths[:, None]))
-    proxied, row_of = (frame.drawables.flags & PROXIED).nonzero()[0], np.full(MOST_OWNERS + 1, -1)
-    row_of[owners(proxied)] = proxied
-    return _Points(pixels, origins, normals, row_of[np.rint(length(scaled)).astype(int) - 1])
-
-
-def _visibility(frame: Frame, rays: Rays, points: _Points, light: LightInView, settings: TracedShadows) -> Floats:
+def _visibility(frame: Frame, rays: Rays, points: Surfaces, light: LightInView, settings: TracedShadows) -> Floats:
     is_lamp, size = light.vector[3], frame.lights.size[light.number]
     to_light = light.vector[:3] - points.origins * is_lamp
     distance = np.maximum(length(to_light), 1e-30)
@@ -97,21 +65,23 @@ def _visibility(frame: Frame, rays: Rays, points: _Points, light: LightInView, s
 
     count, discs, total = settings.rays if size else 1, Discs(to_light[lit]), np.zeros(len(lit))
     origins, own_rows, axes, spread = points.origins[lit], points.own_rows[lit], to_light[lit], tangent[lit, None]
-    layers = frame.lights.caster_layers[light.number]
+    layers, shaded = frame.lights.caster_layers[light.number], (frame.drawables.flags & SHADED).nonzero()[0].tolist()
     for index in range(count):
         frame.progress(index / count, f"tracing light {light.number + 1} of {len(frame.lights)}")
         directions = axes + discs.point(index, count)[0] * spread
         stretch = length(directions)
         distances = distance[lit] / stretch if is_lamp else np.full(len(lit), np.inf)
-        # Glass tints through a map, as it does under volumes.
+        # Glass tints through a map, as it does under volumes. So does what a material's GLSL shapes.
         directions /= stretch[:, None]
-        total += rays.transmittance(origins, directions, distances, own_rows=own_rows, glass=False, layers=layers)[:, 0]
+        total += rays.transmittance(
+            origins, directions, distances, own_rows=own_rows, glass=False, ignored_rows=shaded, layers=layers
+        )[:, 0]
     visibility = np.ones(len(distance))
     visibility[lit] = total / count
     return visibility
 
 
-def _openness(frame: Frame, rays: Rays, points: _Points, radius: float) -> Floats:
+def _openness(frame: Frame, rays: Rays, points: Surfaces, radius: float) -> Floats:
     """Even points on a disc, raised to the hemisphere above it, are weighted by their cosine."""
     discs, distances, total = Discs(points.normals), np.full(len(points.pixels), radius), np.zeros(len(points.pixels))
     for index in range(_OCCLUSION_RAYS):
