@@ -10,6 +10,7 @@ from engine import (
     Bar,
     Button,
     Camera,
+    GnomonWarning,
     Image,
     LoadError,
     Menu,
@@ -148,8 +149,9 @@ def test_a_bad_font_file_is_refused_where_it_is_named(tmp_path):
         Text(font=tmp_path)
 
 
-def test_an_unknown_font_is_the_sans_serif():
-    assert width_of("Words", font="No Such Family") == width_of("Words")
+def test_an_unknown_font_is_the_sans_serif_with_a_warning():
+    with pytest.warns(GnomonWarning, match="No Such Family"):
+        assert width_of("Words", font="No Such Family") == width_of("Words")
 
 
 def test_odd_text_and_far_places_draw_without_complaint(dark, font_file):
@@ -290,7 +292,7 @@ def test_more_large_letters_than_the_atlas_holds_keep_their_size(app):
     app.spawn(Text("".join(map(chr, range(0x100, 0x140))), size=400, shadow=False))
     widths = []
     for largest_texture in (16384, 2048):
-        (overlay := Overlay(app.world, largest_texture)).update((1280, 720), None, None)
+        (overlay := Overlay(app.world, app._loop.interface.styling, largest_texture)).update((1280, 720), None, None)
         ((quads, _),) = overlay.batches(None)
         assert overlay.atlas.height <= largest_texture and len(quads) == 64
         widths.append(np.ptp(quads["zoom"] * quads["area"][:, 0]))

@@ -1,7 +1,8 @@
+from unittest.mock import Mock
+
 import pytest
 
 from engine import Button, Menu
-from engine.play.input.gamepads import Gamepads
 
 
 def states(app, name):
@@ -56,17 +57,17 @@ def test_moving_diagonally_is_no_faster_and_sticks_are_gradual(app):
     assert app.input.move == (-0.3, 0.4)
 
 
-def test_gamepad_events_become_controls(app):
-    pads = Gamepads(app.input)
-    pads.on_button_press(None, "leftshoulder")
-    pads.on_trigger_motion(None, "righttrigger", 0.75)
-    pads.on_dpad_motion(None, (0, -1))
-    pads.on_stick_motion(None, "leftstick", (0.1, 0.1))
-    pads.on_stick_motion(None, "rightstick", (0, 0.6))
+def test_gamepad_events_become_controls(app, pads):
+    pads.on_connect(pad := Mock())
+    pads.on_button_press(pad, "leftshoulder")
+    pads.on_trigger_motion(pad, "righttrigger", 0.75)
+    pads.on_dpad_motion(pad, (0, -1))
+    pads.on_stick_motion(pad, "leftstick", (0.1, 0.1))
+    pads.on_stick_motion(pad, "rightstick", (0, 0.6))
     app.step()
     names = ("pad_lb", "pad_rt", "pad_down", "move_right", "look_up")
     assert [app.input.value(name) for name in names] == pytest.approx([1, 0.75, 1, 0, 0.5])
-    pads.on_disconnect(None)
+    pads.on_disconnect(pad)
     app.step()
     assert not any(map(app.input.value, names))
 

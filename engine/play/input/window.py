@@ -1,5 +1,6 @@
 """Carries a real window's keys, mouse and gamepads to `Input`, and the game's wishes back to the window."""
 
+import ctypes
 import sys
 import time
 from contextlib import suppress
@@ -9,19 +10,32 @@ import engine.gpu.pyglet_options  # noqa: F401
 
 # isort: split
 import pyglet
-from pyglet.window import key, mouse
+from pyglet.window import mouse
 
-from engine.components.input import KEYS, Input
+from engine.components.input import Desktop, Input
 from engine.play.input.gamepads import Gamepads
+from engine.play.input.keyboard import keyboard_of
 
-_SIDED = {"shift": "SHIFT", "ctrl": "CTRL", "alt": "ALT"}
-_KEY_NAMES = {
-    **{getattr(key, f"_{name}" if name.isdigit() else name.upper()): name for name in KEYS if name not in _SIDED},
-    **{getattr(key, side + symbol): name for name, symbol in _SIDED.items() for side in "LR"},
-    **{getattr(key, f"NUM_{digit}"): str(digit) for digit in range(10)},
-    key.NUM_ENTER: "enter",
-}
 _BUTTON_NAMES = {mouse.LEFT: "mouse_left", mouse.RIGHT: "mouse_right", mouse.MIDDLE: "mouse_middle"}
+
+
+def _controller_manager() -> Any:
+    try:
+        return pyglet.input.ControllerManager()
+    except AttributeError:  # Windows' XInput library lacks a function that pyglet asks for. DirectInput may do.
+        if sys.platform != "win32":
+            raise
+        pyglet.options["win32_disable_xinput"] = True
+        return pyglet.input.ControllerManager()
+
+
+def _run_cocoa_sources() -> None:
+    """Serve gamepads. The platform's loop would too, but it also takes events from the window, one a frame."""
+    from pyglet.libs.darwin import cocoapy
+
+    run = cocoapy.cf["CFRunLoopRunInMode"]
+    run.argtypes, run.restype = (ctypes.c_void_p, ctypes.c_double, ctypes.c_bool), ctypes.c_int32
+    run(cocoapy.kCFRunLoopDefaultMode, 0.0, False)
 
 
 class Window:
@@ -32,13 +46,16 @@ class Window:
         self._captured = self._minimised = False
         self._vsync: bool | None = None
         self._gamepads = Gamepads(controls)
-        self._manager = None
+        self._manager: Any = None
+        self._first_half = ""
+        self._keyboard = controls._desktop = keyboard_of(window, controls.report)
         with suppress(OSError):  # Containers have no /dev/input to look in.
-            self._manager = pyglet.input.ControllerManager()
+            self._manager = _controller_manager()
             self._manager.push_handlers(self._gamepads)
             for controller in self._manager.get_controllers():
                 self._gamepads.on_connect(controller)
         window.push_handlers(self)
+        window.push_handlers(self._keyboard)
         if sys.platform == "darwin":  # Only this gives the game its menu bar and the focus.
             pyglet.app.platform_event_loop.start()
 
@@ -49,7 +66,12 @@ class Window:
 
     def poll(self) -> None:
         """Hear what has happened. The platform's loop serves gamepads and audio."""
-        if sys.platform != "win32":
+        if sys.platform == "win32":
+            for _ in range(1 + len(self._gamepads)):  # Each step serves just one DirectInput device.
+                pyglet.app.platform_event_loop.step(0)
+        elif sys.platform == "darwin":
+            _run_cocoa_sources()
+        else:
             pyglet.app.platform_event_loop.step(0)
         if self._minimised:  # Nothing waits for the screen then, and the game would spin.
             time.sleep(1 / 30)
@@ -76,7 +98,9 @@ class Window:
     def close(self) -> None:
         """Give back the mouse and the gamepads."""
         self._capture(False)
+        self._window.remove_handlers(self._keyboard)
         self._window.remove_handlers(self)
+        self._input._desktop = Desktop()
         self._gamepads.close()
         if self._manager:
             self._manager.remove_handlers(self._gamepads)
@@ -85,13 +109,15 @@ class Window:
     def _report(self, control: str | None, value: float) -> bool:
         if control:
             self._input.report(control, value)
-        return True  # Left to itself, pyglet closes the window on Escape.
+        return True
 
-    def on_key_press(self, symbol: int, modifiers: int) -> bool:
-        return self._report(_KEY_NAMES.get(symbol), 1.0)
-
-    def on_key_release(self, symbol: int, modifiers: int) -> bool:
-        return self._report(_KEY_NAMES.get(symbol), 0.0)
+    def on_text(self, text: str) -> None:
+        if "\ud800" <= text < "\udc00":  # Windows sends the two halves of a rare character apart.
+            self._first_half = text
+            return
+        whole = (self._first_half + text).encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
+        self._first_half = ""
+        self._input.write(whole.strip("\r\n"))
 
     def on_mouse_press(self, x: float, y: float, button: int, modifiers: int) -> bool:
         self._move_mouse(x, y, 0, 0)
@@ -120,6 +146,10 @@ class Window:
 
     def on_show(self) -> None:
         self._minimised = False
+
+    def on_activate(self) -> None:
+        """The keyboard's layout may have been changed meanwhile."""
+        self._input._revision += 1
 
     def on_deactivate(self) -> None:
         """Keys that come up in another window are never heard of."""

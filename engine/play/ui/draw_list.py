@@ -15,6 +15,11 @@ from engine.play.ui.quads import QUAD
 Order: TypeAlias = tuple[float, ...]
 """Names a piece, and sorts it: greater ones cover lesser."""
 
+Locator: TypeAlias = Callable[[Ints], tuple[Floats, Floats]]
+"""Gives the pixels at which entities are shown, and their depths."""
+
+_CLEARANCE = 0.5
+"""World units by which an occluded widget is brought forward, so that its own model does not hide it."""
 _QUAD_BYTES = QUAD.dtype.itemsize
 
 
@@ -33,6 +38,8 @@ class DrawList:
         self._pieces: list[bytes] = []
         self._textures: list[Texture | None] = []
         self._pins: list[int] = []
+        self.occluded: set[Order] = set()
+        """The pinned pieces that hide behind the scene."""
         self._is_assembled = False
 
     def put(self, order: Order, quads: bytes, texture: Texture | None = None, pin: int = 0) -> None:
@@ -49,17 +56,26 @@ class DrawList:
             self._textures[replaced], self._pins[replaced] = [texture], [pin]
             self._is_assembled = False
 
+    def occlude(self, order: Order, is_occluded: bool) -> None:
+        if is_occluded != (order in self.occluded):
+            self.occluded ^= {order}
+            self._is_assembled = False
+
     def remove(self, order: Order) -> None:
         index = bisect_left(self._orders, order)
         del self._orders[index], self._pieces[index], self._textures[index], self._pins[index]
+        self.occluded.discard(order)
         self._is_assembled = False
 
-    def batches(self, pixels_of: Callable[[Ints], Floats]) -> list[Batch]:
-        """`pixels_of` says where entities are shown."""
+    def batches(self, locate: Locator) -> list[Batch]:
         if not self._is_assembled:
             self._assemble()
         if len(self._pinned_entities):
-            self._quad_pins[self._pinned_quads] = pixels_of(self._pinned_entities).repeat(self._pinned_counts, axis=0)
+            pixels, depths = locate(self._pinned_entities)
+            self._quad_pins[self._pinned_quads] = pixels.repeat(self._pinned_counts, axis=0)
+            if self.occluded:
+                hiding = (depths - _CLEARANCE) * self._is_occluded
+                self._quad_depths[self._pinned_quads] = hiding.repeat(self._pinned_counts)
         return self._batches
 
     def _assemble(self) -> None:
@@ -70,7 +86,10 @@ class DrawList:
         pins = np.array(self._pins, np.intp)
         is_pinned = pins != 0
         self._pinned_entities, self._pinned_counts = pins[is_pinned], counts[is_pinned]
-        self._pinned_quads, self._quad_pins = is_pinned.repeat(counts).nonzero()[0], quads["pin"]
+        self._pinned_quads = is_pinned.repeat(counts).nonzero()[0]
+        self._quad_pins, self._quad_depths = quads["pin"][:, :2], quads["pin"][:, 2]
+        if self.occluded:
+            self._is_occluded = np.fromiter(map(self.occluded.__contains__, self._orders), bool)[is_pinned]
         self._batches: list[Batch] = []
         first, current = 0, None
         for texture, start in compress(zip(self._textures, self._starts, strict=False), self._textures):

@@ -17,6 +17,11 @@ from engine.geometry.arrays import Pixels
 from engine.play.ui.glyph_atlas import Glyph, GlyphAtlas
 
 _SANS_SERIF = ("Segoe UI", "Helvetica Neue", "DejaVu Sans", "Noto Sans", "Liberation Sans")
+_GENERIC = {
+    **dict.fromkeys(("sans", "sans-serif"), _SANS_SERIF),
+    "serif": ("Times New Roman", "DejaVu Serif", "Noto Serif", "Liberation Serif"),
+    "monospace": ("Consolas", "Menlo", "DejaVu Sans Mono", "Noto Sans Mono", "Liberation Mono"),
+}
 _NO_CHARACTER = "\uffff"
 """No font has it, so it draws as the box that stands for a missing glyph."""
 _FIRST_COMPLEX_SCRIPT = "\u0590"
@@ -49,8 +54,9 @@ def _system_fonts() -> Any:
 
 @lru_cache(256)
 def installed_family(name: str | None) -> str | None:
-    """That family if it is installed, or else a sans serif that is. None leaves the choice to the system."""
-    return next(filter(_system_fonts().have_font, (name, *_SANS_SERIF) if name else _SANS_SERIF), None)
+    """That family, or one of that generic kind, if it is installed. With no name it is a sans serif."""
+    families = _GENERIC.get(name.lower(), (name,)) if name else _SANS_SERIF
+    return next(filter(_system_fonts().have_font, families), None)
 
 
 class InstalledFace:

@@ -2,9 +2,11 @@
 
 import struct
 import unicodedata
+import warnings
 from typing import NamedTuple
 
 from engine.assets.fonts import is_font_file
+from engine.core.errors import GnomonWarning
 from engine.play.ui.faces import Face, FileFace, InstalledFace, installed_family
 from engine.play.ui.glyph_atlas import GlyphAtlas
 
@@ -61,7 +63,11 @@ class Fonts:
 
     def _rasterised_at(self, name: str | None, size: int, bold: bool) -> Font:
         path = name if name and is_font_file(name) else None
-        key = path or installed_family(name), size, bold
+        if name and not path and not installed_family(name):
+            # Not an error, because the player's machine may lack a font that the maker's has.
+            message = f"the font {name!r} is not installed, so a sans serif is used: give a TTF or OTF file instead"
+            warnings.warn(message, GnomonWarning, stacklevel=1)
+        key = path or installed_family(name) or installed_family(None), size, bold
         if key not in self._rasterised:
             face = FileFace(self.atlas, path, size, bold) if path else InstalledFace(self.atlas, *key)
             self._rasterised[key] = Font(face)

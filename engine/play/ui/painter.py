@@ -4,7 +4,7 @@ from dataclasses import replace
 from weakref import WeakKeyDictionary
 
 from engine.assets.material import RenderTexture, Texture
-from engine.gpu.device import Device
+from engine.gpu.device import Device, Rect
 from engine.gpu.objects import RGBA8, Image, VertexArray
 from engine.gpu.program import Shader
 from engine.gpu.state import OVER, RenderState
@@ -26,10 +26,17 @@ class Painter:
         self._atlas: GlyphAtlas | None = None
         self._glyphs: Image | None = None
 
-    def draw(self, batches: list[Batch], atlas: GlyphAtlas, window: tuple[int, int]) -> None:
+    def draw(
+        self, batches: list[Batch], atlas: GlyphAtlas, window: tuple[int, int], scene: tuple[Image, Rect] | None
+    ) -> None:
+        """`scene` is the main camera's depths and viewport, if any widget hides behind them."""
         device = self._device
         self._upload(atlas)
-        device.use(_QUADS).set(window=window)
+        program = device.use(_QUADS, OCCLUSION=bool(scene))
+        program.set(window=window)
+        if scene:
+            device.bind("scene_depth", scene[0])
+            program.set(viewport=scene[1])
         device.set_state(_BLENDED)
         device.bind("coverage_map", self._glyphs)
         device.bind("picture", None)

@@ -1,17 +1,20 @@
 """Breaks text into lines and measures it. It needs no OpenGL."""
 
+from __future__ import annotations
+
 import math
 import re
-from typing import NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
-from engine.play.ui.fonts import Font, Fonts, Run
+if TYPE_CHECKING:
+    from engine.play.ui.fonts import Font, Fonts, Run
 
 _SPACES, _LINE_ENDS = " \t\u200b", "\n\r\u2028\u2029"
 _BREAKS = frozenset((*_SPACES, *_LINE_ENDS, "\r\n"))
 # Each digit is a run of its own, so a number that keeps changing is never shaped. A keycap's marks stay with theirs.
 _RUNS = re.compile(f"[^0-9{_SPACES}{_LINE_ENDS}]+|[0-9][\ufe0f\u20e3]*|\r\n|.", re.DOTALL)
 
-_Line: TypeAlias = tuple[list[tuple[Run, int]], int]
+_Line: TypeAlias = "tuple[list[tuple[Run, int]], int]"
 """Its runs, each with its x, and its width."""
 
 

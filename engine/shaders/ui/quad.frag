@@ -11,6 +11,12 @@ flat in vec4 source;
 flat in vec4 color;
 flat in int kind;
 
+#ifdef OCCLUSION
+uniform sampler2D scene_depth;  // Units along the main camera's view.
+uniform vec4 viewport;  // That camera's left, bottom, right and top.
+flat in float depth;
+#endif
+
 out vec4 painted;
 
 float box_coverage() {
@@ -27,12 +33,17 @@ vec4 glyph() {
 }
 
 vec4 picture_texel() {
-    vec4 texel = textureGrad(picture, share, vec2(1.0 / size.x, 0.0), vec2(0.0, 1.0 / size.y));
+    vec2 slope = source.zw / size;
+    vec4 texel = textureGrad(picture, source.xy + share * source.zw, vec2(slope.x, 0.0), vec2(0.0, slope.y));
     if (kind == CAMERA_PICTURE) texel.rgb = srgb_encoded(texel.rgb);  // Reading it decoded it.
     return vec4(texel.rgb, 1.0) * texel.a;
 }
 
 void main() {
+#ifdef OCCLUSION
+    vec2 in_view = (gl_FragCoord.xy - viewport.xy) / (viewport.zw - viewport.xy);
+    if (depth > 0.0 && textureLod(scene_depth, in_view, 0.0).r < depth) discard;
+#endif
     if (kind == BOX) painted = color * box_coverage();
     else if (kind == GLYPH) painted = color * glyph();
     else painted = color * picture_texel();

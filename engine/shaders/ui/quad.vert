@@ -9,12 +9,17 @@ flat out vec2 size;
 flat out vec4 source;
 flat out vec4 color;
 flat out int kind;
+#ifdef OCCLUSION
+flat out float depth;
+#endif
 
 void main() {
     Quad quad = this_instance();
-    vec2 least = quad.pin + quad.origin + quad.zoom * (quad.pen + quad.area.xy);
+    int alpha = int(quad.color.a) % KIND_STEP;
+    kind = int(quad.color.a) - alpha;
+    vec2 least = quad.pin.xy + quad.origin + quad.zoom * (quad.pen + quad.area.xy);
     vec2 most = least + quad.zoom * quad.area.zw;
-    if (quad.kind == BOX) {  // On whole pixels, its straight edges are sharp.
+    if (kind == BOX) {  // On whole pixels, its straight edges are sharp.
         least = ceil(least - 0.5);
         most = ceil(most - 0.5);
     }
@@ -25,6 +30,8 @@ void main() {
     gl_Position = vec4((pixel / window * 2.0 - 1.0) * vec2(1.0, -1.0), 0.0, 1.0);
     share = (pixel - least) / max(size, 1e-6);
     source = quad.source;
-    color = vec4(quad.color.rgb / 255.0, 1.0) * (quad.color.a / 255.0);
-    kind = quad.kind;
+    color = vec4(quad.color.rgb / 255.0, 1.0) * (float(alpha) / 255.0);
+#ifdef OCCLUSION
+    depth = quad.pin.z;
+#endif
 }
