@@ -7,11 +7,15 @@ from pathlib import Path
 from typing import Any, ClassVar, TypeVar
 
 from engine.assets.fonts import is_font_file, open_font
-from engine.core import checks
+from engine.core import checks, srgb
 from engine.core.errors import UsageError, shown
 from engine.core.watched import Checked
 
 T = TypeVar("T")
+
+# As numbers, because colours that are written as text bring in Pillow.
+_AMBER = tuple(srgb.decoded(channel / 255) for channel in (0xF2, 0xB8, 0x4B))
+_SLATE = (*(srgb.decoded(channel / 255) for channel in (0x1C, 0x22, 0x30)), 0xE6 / 255)
 
 _revisions = itertools.count(1)
 _text, _length = checks.instance(str), checks.number(0)
@@ -43,9 +47,9 @@ class Theme(Checked):
     """Of a `Text`. The words on controls grow with it."""
     title_size: float = 52.0
     text_color: checks.Color = (1.0, 1.0, 1.0, 1.0)
-    accent: checks.Color = "#f2b84b"
+    accent: checks.Color = _AMBER
     """Of what is selected, and of what fills a bar or a slider."""
-    control_color: checks.Color = "#1c2230e6"
+    control_color: checks.Color = _SLATE
     panel_color: checks.Color = (0.0, 0.0, 0.0, 0.6)
     """Of panels, and behind bars."""
     button_size: checks.Vector = (320.0, 52.0)

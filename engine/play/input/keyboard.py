@@ -99,6 +99,13 @@ class CocoaKeyboard(Keyboard):
         return super().on_key_release(symbol, modifiers)
 
 
+class _CountedInBytes(str):
+    """pyglet hands other programs as many bytes of the clipboard as `len` says, which would cut off accented text."""
+
+    def __len__(self) -> int:
+        return len(self.encode())
+
+
 class X11Keyboard(Keyboard):
     """Keys that no layout moves go by their unshifted symbols, so a Caps Lock that is set to be Ctrl is Ctrl."""
 
@@ -112,6 +119,9 @@ class X11Keyboard(Keyboard):
         for handlers in (window._event_handlers, window._view_event_handlers):
             for kind in handlers.keys() & {_X11_KEY_PRESS, _X11_KEY_RELEASE}:
                 handlers[kind] = self._hear
+
+    def copy(self, text: str) -> None:
+        super().copy(_CountedInBytes(text))
 
     def _hear(self, event: Any) -> None:
         window, code = self._window, event.xkey.keycode
