@@ -2,13 +2,28 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass
+from itertools import accumulate
 from typing import Any, ClassVar
 
-from engine.components.theme import or_themed, themed
+from engine.components.theme import DEFAULT_THEME, or_themed, themed
 from engine.components.widget_controls import Binding, Button, Choice, Control, Slider, TextField, Toggle
-from engine.components.widgets import Action, Bar, Image, Panel, Text, Widget, callback, on_screen
+from engine.components.widgets import (
+    Action,
+    Area,
+    Bar,
+    Image,
+    Panel,
+    Text,
+    Widget,
+    callback,
+    on_screen,
+    pixels_per_unit,
+)
 from engine.core import checks
 from engine.core.errors import UsageError, shown
+
+HEADING = 90 / DEFAULT_THEME.title_size
+"""The room for a menu's title, in its size."""
 
 
 def _widget(name: str, value: Any) -> Widget:
@@ -136,6 +151,17 @@ class Menu(Group):
         "selected": checks.whole(0),
     }
     _children_field: ClassVar[str] = "buttons"
+
+    def arrange(self, window: tuple[int, int]) -> tuple[Area, list[tuple[Button, Area]]]:
+        """Where the title and each visible button of a plain menu of buttons lie. `App.area_of` knows of any menu."""
+        listed = [button for button in self.buttons if isinstance(button, Button) and button.visible]
+        heading, scale = HEADING * DEFAULT_THEME.title_size * bool(self.title), pixels_per_unit(window)
+        *tops, end = accumulate((button.size[1] + self.gap for button in listed), initial=heading)
+        whole = self.area((max((button.size[0] for button in listed), default=0), end - self.gap), window)
+        return whole._replace(height=heading * scale), [
+            (button, whole._replace(top=whole.top + top * scale, height=button.size[1] * scale))
+            for button, top in zip(listed, tops, strict=True)
+        ]
 
 
 WIDGETS: tuple[type[Widget], ...] = (

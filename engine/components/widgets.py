@@ -109,6 +109,16 @@ class Widget(Observable):
         """The anchor as shares of a width and a height."""
         return _PIVOTS[self.anchor]
 
+    def area(self, size: checks.Vector, window: tuple[int, int], pin: checks.Vector | None = None) -> Area:
+        """Where it lies if it has that size in units. `pin` is the anchor's pixel, if that is not the window's."""
+        return self._area(size, window, pin, pixels_per_unit(window))
+
+    def _area(self, size: checks.Vector, window: tuple[int, int], pin: checks.Vector | None, scale: float) -> Area:
+        (across, down), (right, below), (width, height) = _PIVOTS[self.anchor], self.offset, size
+        x, y = (across * window[0], down * window[1]) if pin is None else pin
+        left, top = x + (right - across * width) * scale, y + (below - down * height) * scale
+        return Area(left, top, width * scale, height * scale)
+
 
 @dataclass(eq=False)
 class Text(Widget):

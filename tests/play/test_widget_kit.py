@@ -77,6 +77,13 @@ def test_groups_nest_and_close_up_round_what_is_hidden(app):
     assert app.area_of(button) is None and not app.screenshot().any()
 
 
+def test_a_plain_menu_knows_where_its_buttons_are(app):
+    app.spawn(menu := Menu([Button("a"), Button("b", size=(400, 30))], title="T", anchor="left", offset=(9, 5)))
+    title, places = menu.arrange(app.size)
+    assert title == pytest.approx((9, 273, 400, 90))
+    assert np.allclose([area for _, area in places], [app.area_of(button) for button in menu.buttons])
+
+
 def test_children_are_drawn_where_they_lie_with_any_number_of_pictures(app):
     app.spawn(Row([icon := Button("", icon=RED, size=(100, 50)), Text("word"), image := Image(BLUE, size=(30, 40))]))
     picture = app.screenshot()

@@ -9,7 +9,7 @@ from engine.assets.material import Texture
 from engine.components.input import Input
 from engine.components.theme import DEFAULT_THEME, Theme
 from engine.components.widget_controls import Control
-from engine.components.widget_groups import Grid, Group, Menu, Row, ScrollList, children_of
+from engine.components.widget_groups import HEADING, Grid, Group, Menu, Row, ScrollList, children_of
 from engine.components.widgets import Area, Bar, Image, Panel, Text, Widget, pixels_per_unit
 from engine.play.ui.typesetting import Paragraph, Style, typeset
 
@@ -20,8 +20,6 @@ TAB = 50
 """Units between tab stops."""
 SCROLL_BAR = 18
 """Units beside a list, for its bar."""
-_HEADING = 90 / DEFAULT_THEME.title_size
-"""The room for a menu's title, in its size."""
 _LABEL = 0.45 / DEFAULT_THEME.text_size
 """The size of a control's words, in its height times the theme's text size."""
 
@@ -131,10 +129,7 @@ class Arrangement:
 
     def anchored(self, widget: Widget, width: float, height: float) -> Area:
         """Where it lies if it has that size in units."""
-        scale, (across, down), (right, below) = self.scale, widget.pivot, widget.offset
-        x, y = (0, 0) if widget.anchor == "world" else (across * self.window[0], down * self.window[1])
-        left, top = x + (right - across * width) * scale, y + (below - down * height) * scale
-        return Area(left, top, width * scale, height * scale)
+        return widget._area((width, height), self.window, (0, 0) if widget.anchor == "world" else None, self.scale)
 
     def places(self, root: Widget) -> list[Placed]:
         """It and what is visible in it, as they are drawn. One in the world is measured from its entity's pixel."""
@@ -165,7 +160,7 @@ class Arrangement:
         """Its gap, its padding and the room for its title."""
         gap = self.theme._of(group.gap)
         padding = (0 if group.background is None else 2 * self.theme.gap) if group.padding is None else group.padding
-        return gap, padding, _HEADING * self.theme.title_size if isinstance(group, Menu) and group.title else 0
+        return gap, padding, HEADING * self.theme.title_size if isinstance(group, Menu) and group.title else 0
 
     def _measure_group(self, group: Group) -> _Measured:
         cells = tuple(self._measure(child) for child in children_of(group) if child.visible)
