@@ -9,9 +9,10 @@ from engine.components.body import Body, Character, Collided, Entered, Exited, H
 from engine.components.camera import Camera
 from engine.components.camera_rigs import FirstPersonCamera, FlyCamera, FollowCamera, OrbitCamera
 from engine.components.collider import Collider
+from engine.components.control_names import CONTROLS
 from engine.components.deformers import Morph, Skin
 from engine.components.graphics import VIEWS, AmbientOcclusion, Fog, Graphics, Savings, Sky, View
-from engine.components.input import CONTROLS, Input
+from engine.components.input import Controls, Input
 from engine.components.layers import Layers
 from engine.components.light_source import LightSource
 from engine.components.model import Model
@@ -20,8 +21,11 @@ from engine.components.particles import Particles
 from engine.components.proxy_mesh import ProxyMesh
 from engine.components.shadow_caster import ShadowCaster
 from engine.components.techniques import PRESETS, ShadowMaps, ShadowVolumes, Technique, TracedShadows, preset_name
+from engine.components.theme import Theme
 from engine.components.transform import Transform
-from engine.components.widgets import Bar, Button, Image, Menu, Panel, Text, Widget
+from engine.components.widget_controls import Binding, Button, Choice, Control, Slider, TextField, Toggle
+from engine.components.widget_groups import Column, Grid, Group, Menu, Row, ScrollList
+from engine.components.widgets import Area, Bar, Image, Panel, Text, Widget
 from engine.core.errors import GnomonError, GnomonWarning, GraphicsError, LoadError, NoDisplayError, UsageError
 from engine.geometry.mesh import Mesh
 from engine.gpu.device import Device
@@ -83,18 +87,24 @@ __all__ = [
     "AnimationSystem",
     "Animator",
     "App",
+    "Area",
     "Audio",
     "Bar",
     "BatchingSystem",
+    "Binding",
     "Blend",
     "Body",
     "Button",
     "Camera",
     "Character",
+    "Choice",
     "Clip",
     "Clock",
     "Collided",
     "Collider",
+    "Column",
+    "Control",
+    "Controls",
     "CullingSystem",
     "DebugViewSystem",
     "DepthPrepass",
@@ -115,6 +125,8 @@ __all__ = [
     "GnomonWarning",
     "Graphics",
     "GraphicsError",
+    "Grid",
+    "Group",
     "Hit",
     "Image",
     "Input",
@@ -149,9 +161,11 @@ __all__ = [
     "RenderTexture",
     "Renderer",
     "ResolveSystem",
+    "Row",
     "SSAOSystem",
     "Savings",
     "SceneColor",
+    "ScrollList",
     "Separated",
     "Shader",
     "ShadowAtlas",
@@ -164,14 +178,18 @@ __all__ = [
     "Skin",
     "SkinningSystem",
     "Sky",
+    "Slider",
     "SoftMasks",
     "Sound",
     "StencilMasks",
     "StencilPassSystem",
     "Technique",
     "Text",
+    "TextField",
     "Texture",
+    "Theme",
     "Timer",
+    "Toggle",
     "TracedShadowSystem",
     "TracedShadows",
     "Track",

@@ -15,7 +15,9 @@ import numpy as np
 from engine.components.body import Hit
 from engine.components.camera import Camera
 from engine.components.graphics import Graphics
+from engine.components.theme import Theme
 from engine.components.transform import Transform
+from engine.components.widgets import Area, Widget
 from engine.core import checks
 from engine.core.errors import GraphicsError, UsageError
 from engine.geometry.arrays import Floats, Pixels
@@ -197,6 +199,19 @@ class App(AppSchedule, AppEntities):
         view, (left, top) = self._view(camera)
         x, y, depth = view.project(np.array([checks.vector("the point", point)]))[0].tolist()
         return cast(tuple[float, float], checks.WholeVector((x + left, y + top))) if depth > 0 else None
+
+    @property
+    def theme(self) -> Theme:
+        """The font, colours and sizes of the whole interface."""
+        return self._loop.interface.styling.theme
+
+    @theme.setter
+    def theme(self, theme: Theme) -> None:
+        self._loop.interface.styling.theme = checks.instance(Theme)("App.theme", theme)
+
+    def area_of(self, widget: Widget) -> Area | None:
+        """The pixels where a widget lies; None if it is hidden, anchored in the world or in nothing that is spawned."""
+        return self._loop.interface.area_of(checks.instance(Widget)("the widget", widget))
 
     @property
     def show_stats(self) -> bool:

@@ -17,9 +17,9 @@ from engine.play.physics.physics import Physics
 from engine.play.scenes import Scenes
 from engine.play.schedule import Schedule
 from engine.play.tween_system import TweenSystem
+from engine.play.ui.interaction import InterfaceSystem
 from engine.systems.simulation.animation import AnimationSystem
 from engine.systems.simulation.camera_rigs import CameraRigSystem
-from engine.systems.simulation.interface import InterfaceSystem
 from engine.systems.simulation.particles import ParticleSystem
 from engine.world import esper_hooks
 from engine.world.world import World

@@ -184,7 +184,14 @@ class Renderer:
         width, height = self.window.get_framebuffer_size()
         return max(int(width), 1), max(int(height), 1)
 
-    def render(self, world: World, size: tuple[int, int], wait: bool = False) -> None:
+    def render(
+        self,
+        world: World,
+        size: tuple[int, int],
+        wait: bool = False,
+        after_camera: Callable[[Frame], None] | None = None,
+    ) -> None:
+        """`after_camera` is called as each camera ends, while the depth buffer is still its own."""
         calls, started, stats = gl.calls, perf_counter(), Stats()
         world.sync()
         self._now = perf_counter() - self._started if self.time is None else self.time
@@ -201,7 +208,7 @@ class Renderer:
         self._output = None if fills_window else self._blank_canvas(size)
         for stack in stacks:
             is_main = bool(in_window) and stack is in_window[0]
-            picture = self._draw_stack(world, stack, size, stats, is_main)
+            picture = self._draw_stack(world, stack, size, stats, is_main, after_camera)
             if stack.target:
                 self._textures.draw_into(stack.target, picture.color, stack.rect)
             elif self._output:
@@ -265,7 +272,13 @@ class Renderer:
         return self._canvas
 
     def _draw_stack(
-        self, world: World, stack: CameraStack, window: tuple[int, int], stats: Stats, is_main: bool
+        self,
+        world: World,
+        stack: CameraStack,
+        window: tuple[int, int],
+        stats: Stats,
+        is_main: bool,
+        after_camera: Callable[[Frame], None] | None,
     ) -> Framebuffer:
         graphics, device, base = self.graphics, self._device, stack.cameras[0]
         width, height = (max(round(side * (1 if stack.target else graphics.resolution)), 1) for side in stack.size)
@@ -301,6 +314,8 @@ class Renderer:
                 world_caches=self._keep(world, None).caches,
             )
             self._run_systems(frame)
+            if after_camera:
+                after_camera(frame)
         if not (final := frame.result(FinalColor)):
             raise UsageError(f"no system put a FinalColor in the frame, so there is nothing to show: {self.systems!r}")
         return final.target

@@ -1,5 +1,6 @@
 """Resolves the scene's samples to one colour a pixel."""
 
+from engine.gpu.objects import Framebuffer
 from engine.gpu.program import Shader
 from engine.gpu.state import RenderState
 from engine.render.frame import Frame
@@ -17,7 +18,7 @@ class ResolveSystem(RenderSystem):
     def process(self, frame: Frame) -> None:
         scene, device, single, samples = frame[SceneColor], frame.device, frame.targets.single, frame.targets.samples
         if scene.is_linear:
-            _merge_depth(frame)
+            write_view_depth(frame, single.view_depth)
         if not frame.is_topmost:
             return
         if samples > 1 and scene.is_linear:
@@ -34,11 +35,11 @@ class ResolveSystem(RenderSystem):
         )
 
 
-def _merge_depth(frame: Frame) -> None:
+def write_view_depth(frame: Frame, target: Framebuffer) -> None:
     """An overlay has a lens of its own and clears the depth buffer, so each camera's depths are taken as it ends."""
     device, is_multisampled = frame.device, frame.targets.samples > 1
     program = device.use(_DEPTH, SAMPLES=is_multisampled, OVERLAY=frame.is_overlay)
     program.set(depth_terms=tuple(frame.view.lens.clip_from_view[2:, 2:].ravel().tolist()))
     device.bind("samples" if is_multisampled else "source", frame.targets.scene.depth)
-    device.draw_to(frame.targets.single.view_depth)
+    device.draw_to(target)
     device.fill(RenderState())
