@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import ClassVar, Literal, TypeAlias, get_args
 
+from engine.assets.panorama import Panorama
 from engine.core import checks
 from engine.core.watched import Checked
 
@@ -21,10 +22,19 @@ class Sky(Checked):
     ground: checks.Color = (0.24, 0.23, 0.22)
     ambient: float = 0.5
     """Multiplies the light that it sheds, but not its own look."""
+    follows_sun: bool = False
+    """Show a clear sky for the first sun's place, from noon to night, in place of `zenith` and `horizon`."""
+    panorama: Panorama | None = None
+    """A picture in place of all the colours."""
+    rotation: float = 0.0
+    """Degrees that the panorama is turned about Y."""
 
     field_checks: ClassVar[dict[str, checks.Check]] = {
         **dict.fromkeys(("zenith", "horizon", "ground"), checks.rgb),
         "ambient": checks.number(0),
+        "follows_sun": checks.flag,
+        "panorama": checks.optional(checks.instance(Panorama)),
+        "rotation": checks.number(),
     }
 
 
@@ -36,11 +46,22 @@ class Fog(Checked):
     """Where half of a thing is left."""
     color: checks.Color | None = None
     """None for the sky's horizon."""
+    scattering: float = 0.0
+    """How much of each light it scatters, as shafts through that light's shadows. 1 is true to life; try more."""
+    anisotropy: float = 0.4
+    """Above 0, shafts are brighter looking towards their light."""
 
     field_checks: ClassVar[dict[str, checks.Check]] = {
         "distance": checks.number(above=0),
         "color": checks.optional(checks.rgb),
+        "scattering": checks.number(0),
+        "anisotropy": checks.number(-0.9, 0.9),
     }
+
+    @property
+    def _reach(self) -> float:
+        """Where too little of anything is left to see."""
+        return 8 * self.distance
 
 
 @dataclass(kw_only=True)

@@ -10,7 +10,9 @@ from engine.components.techniques import SIZED_PRESETS, ShadowVolumes, Technique
 from engine.geometry.arrays import Floats
 from engine.gpu.layouts import Layout, TexelBlock, constants
 from engine.render.frame import Frame
+from engine.render.pictures import PicturedTable
 from engine.render.records import LightInView
+from engine.render.sky_inputs import SkyInputs
 from engine.shadows.maps.records import SHADOW_MAP, FittedMap, ShadowAtlas
 from engine.shadows.masks import Mask
 from engine.world.extraction import BACKLIT
@@ -35,6 +37,7 @@ LIGHT = Layout(
     has_volumes="bool",
     is_sun="bool",
     layers="int",
+    projector="int",  # The first texel of its `Projector`, or 0.
 )
 DAYLIGHT = TexelBlock(
     "Daylight",
@@ -60,9 +63,10 @@ def light_table(
     in_view: list[LightInView],
     masks: Mapping[int, Mask],
     atlas: ShadowAtlas | None,
+    pictures: PicturedTable,
     transparent: bool,
 ) -> Floats:
-    """(n, 4): a `Light` for each in view, and then their maps' views and their other maps."""
+    """(n, 4): a `Light` for each in view, and then their maps' views, their other maps and their projectors."""
     lights, eye, first_free = frame.lights, frame.view.eye, LIGHT.texels * len(in_view)
     positions, directions, ranges = (lights.position - eye).tolist(), lights.direction.tolist(), lights.range.tolist()
     radiances, shadowed, cones = lights.radiance.tolist(), lights.shadowed.tolist(), lights.cone.tolist()
@@ -87,6 +91,9 @@ def light_table(
             shadow_fields |= {"whole_map": appended(whole), "is_tinted": whole.tinted, "tint_blur": _tint_blur(shadows)}
         if atlas and (fitted := atlas.proxy_maps.get(i)) and not (transparent and isinstance(shadows, ShadowVolumes)):
             shadow_fields["proxy_map"] = appended(fitted)
+        if lights.sources[i].texture:
+            shadow_fields["projector"] = first_free + len(extras) // 4
+            extras.extend(pictures.projector(frame, i))
         numbers += LIGHT.numbers(
             vector=vector[:3].tolist() if is_sun else positions[i],
             inverse_range2=ranges[i] ** -2,
@@ -106,20 +113,18 @@ def light_table(
     return np.frombuffer(array("f", numbers + extras), np.float32).reshape(-1, 4)
 
 
-def daylight_block(frame: Frame, table: Floats | None = None) -> bytes:
+def daylight_block(frame: Frame, sky: SkyInputs, table: Floats) -> bytes:
     """The sky, and the first sun of the light table."""
-    sky: Any = frame.graphics.sky
     fog: Any = frame.graphics.fog
-    has_sun = table is not None and frame.lights.sun_count
     return DAYLIGHT.pack(
         zenith=sky.zenith,
         horizon=sky.horizon,
         ground=sky.ground,
-        ambient=sky.ambient,
+        ambient=frame.graphics.sky.ambient,
         exposure=frame.graphics.exposure,
         fog_density=1 / fog.distance if fog else 0,
         fog_color=(fog and fog.color) or sky.horizon,
-        **({"sun": table[: LIGHT.texels].ravel().tolist()} if has_sun and table is not None else {}),
+        **({"sun": table[: LIGHT.texels].ravel().tolist()} if frame.lights.sun_count else {}),
     )
 
 

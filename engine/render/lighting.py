@@ -5,13 +5,14 @@ from typing import Any
 import numpy as np
 
 from engine.components.techniques import ShadowMaps, ShadowVolumes
-from engine.gpu.objects import Table
 from engine.gpu.program import Program, Shader
 from engine.gpu.state import RenderState
 from engine.render.frame import Frame
 from engine.render.light_table import DAYLIGHT, daylight_block, light_table, tile_lists
 from engine.render.model_draws import MODEL_VERTEX, Defines, draw_batch, surface_defines, use_program
+from engine.render.pictures import PicturedTable
 from engine.render.records import Batch, DepthPrepass, GBuffer, SceneColor, VisibleSet
+from engine.render.sky_inputs import sky_inputs
 from engine.shadows.maps.records import ShadowAtlas, bind_atlas
 from engine.shadows.masks import MASKS_A_SLICE, Mask, SoftMasks, StencilMasks
 from engine.world.extraction import BACKLIT, CUTOUT, PROXIED, SHADED, TRANSLUCENT
@@ -34,7 +35,7 @@ class LightingPass:
     """Lights opaque surfaces, or transparent ones. A mask knows only the opaque surface, so those use maps alone."""
 
     def __init__(self, frame: Frame) -> None:
-        self._table = Table(frame.device.objects)
+        self._table = PicturedTable(frame)
         self._defines: dict[str, Any] = {}
         self._uniforms: dict[str, Any] = {}
         self._variant: frozenset[object] = frozenset()
@@ -45,23 +46,29 @@ class LightingPass:
         device, visible, atlas = frame.device, frame[VisibleSet], frame.get(ShadowAtlas)
         masks, has_occlusion = ({}, False) if transparent else _bind_masks(frame)
         bind_atlas(device, atlas)
-        table = light_table(frame, visible.lights, masks, atlas, transparent)
-        device.set_block(DAYLIGHT.block_name, daylight_block(frame, table))
+        sky, projects = sky_inputs(frame), self._table.gather(frame, frame.graphics.sky.panorama)
+        table = light_table(frame, visible.lights, masks, atlas, self._table, transparent)
+        device.set_block(DAYLIGHT.block_name, daylight_block(frame, sky, table))
         self._defines = {
             **_light_defines(frame, visible, transparent, has_occlusion),
             **color_defines(frame, scene, transparent),
+            **sky.defines,
+            "PROJECTS": projects,
         }
         self._srgb = not (self._defines["ENCODE_SRGB"] or frame.shows_data)
         occlusion, numbers = frame.graphics.ambient_occlusion, [light.number for light in visible.lights]
         self._uniforms = {
             "occlusion_strength": occlusion.strength if occlusion else 0.0,
             "shown_light": 0 if visible.shown_light is None else numbers.index(visible.shown_light),
+            **sky.uniforms,
         }
         if self._defines["LISTS"]:
             lists = tile_lists(frame, visible.lights)
             self._uniforms["light_lists"] = len(table), lists.shape[1]
             table = np.concatenate([table, lists.reshape(-1, 4)])
         self._table.write(table)
+        if self._table.first_picture:
+            self._uniforms["first_picture"] = self._table.first_picture
         device.bind("light_table", self._table.image)
         self._seals = atlas.has_thin_casters if atlas else self._seals  # So that looking away compiles nothing.
         self._defines["SEALS"] = self._seals and not transparent

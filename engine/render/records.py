@@ -102,7 +102,23 @@ class SceneColor(NamedTuple):
 
     target: Framebuffer
     is_linear: bool
-    """True while any system reads `LinearLight`. Otherwise each shader tone-maps what it draws."""
+    """True while any system reads `LinearLight`, or fog scatters. Otherwise each shader tone-maps what it draws."""
+
+
+class Shafts(NamedTuple):
+    """The light that fog scatters along a ray for each two by two pixels, with that ray's depth in alpha."""
+
+    image: Image
+    rect: Rect
+    """The pixels that it may brighten."""
+    glass: Image | None
+    """The depths of the nearest transparent surface, if the rays end there."""
+
+
+class NearShafts(NamedTuple):
+    """A record: the shafts between the eye and transparent models, which are still to be added over those."""
+
+    shafts: Shafts
 
 
 class LinearLight(NamedTuple):

@@ -32,6 +32,7 @@ from engine.systems.render.penumbra import PenumbraSystem
 from engine.systems.render.post_process import PostProcessSystem
 from engine.systems.render.prepass import PrepassSystem
 from engine.systems.render.resolve import ResolveSystem
+from engine.systems.render.shafts import NearShaftSystem, ShaftSystem
 from engine.systems.render.skinning import SkinningSystem
 from engine.systems.render.ssao import SSAOSystem
 from engine.systems.render.traced_shadow import TracedShadowSystem
@@ -55,7 +56,9 @@ _SYSTEMS: tuple[type[RenderSystem], ...] = (
     TracedShadowSystem,
     SSAOSystem,
     OpaqueSystem,
+    ShaftSystem,
     TransparencySystem,
+    NearShaftSystem,
     DebugViewSystem,
     ResolveSystem,
     PostProcessSystem,

@@ -71,10 +71,10 @@ vec3 sky_light(Surface s) {
     vec3 head_on = head_on_reflectance(s);
     float gloss = 1.0 - s.roughness;
     vec3 fresnel = mix(head_on, max(head_on, gloss * gloss), fifth_power(1.0 - seen));
-    vec3 mirrored = sky_radiance(2.0 * seen * s.normal.y - s.to_eye.y, s.roughness);
-    vec3 irradiance = sky_irradiance(s.normal.y);
+    vec3 mirrored = sky_radiance(2.0 * seen * s.normal - s.to_eye, s.roughness);
+    vec3 irradiance = sky_irradiance(s.normal);
 #ifdef BACKLIT
-    irradiance = mix(irradiance, sky_irradiance(-s.normal.y), MATERIAL.diffuse_transmission);
+    irradiance = mix(irradiance, sky_irradiance(-s.normal), MATERIAL.diffuse_transmission);
 #endif
     return mix(diffuse_color(s) * irradiance, mirrored, fresnel) * (DAYLIGHT.ambient * s.occlusion);
 }

@@ -2,6 +2,7 @@
 // The shader that includes this sets `position`, `view_depth`, `facet`, `unbumped`, `facet_lean` and `owner` first.
 #include "maps/maps.glsl"
 #include "lighting/masks.glsl"
+#include "lighting/projection.glsl"
 #include "common/surface.glsl"
 #include "lighting/scene_color.glsl"
 #include <LightTiles>
@@ -9,7 +10,7 @@
 
 #if defined(PARTICLE)
 #define shade(surface, to_light) (0.25 * surface.color)  // So that under the default sun and sky it shows its colour.
-#define sky_light(surface) (surface.color * sky_irradiance(0.3) * DAYLIGHT.ambient)
+#define sky_light(surface) (surface.color * sky_irradiance(vec3(0.0, 0.3, 0.0)) * DAYLIGHT.ambient)
 #define own_layers int(style.w)
 #elif !defined(OWN_SHADE)
 #define shade standard_shade
@@ -72,21 +73,13 @@ vec3 lit_by(Light light, Surface surface) {
     float strength = 1.0;
     if (!light.is_sun) {
         to_light -= position;
-        float distance2 = max(dot(to_light, to_light), 1e-30);
-        float spent = distance2 * light.inverse_range2;
-        float window = max(1.0 - spent * spent, 0.0);
-        to_light *= inversesqrt(distance2);
-        strength = window * window / max(distance2, light.size * light.size);
-#ifdef SPOTS
-        float cone = clamp(light.cone_offset - light.cone_scale * dot(to_light, light.direction), 0.0, 1.0);
-        strength *= cone * cone;
-#endif
+        strength = lamp_strength(light, to_light);
     }
 #ifdef LAYERS
     strength *= float((light.layers & own_layers) != 0);
 #endif
     vec3 share = mix(light.in_shadow, vec3(1.0), visibility(light, to_light) * terminator_fade(light, to_light));
-    return shade(surface, to_light) * light.radiance * share * strength;
+    return shade(surface, to_light) * light.radiance * share * strength * light_texture_at(light, position);
 }
 
 // Moves along the tile's list to the next light that may reach this point; negative at its end.
@@ -153,9 +146,9 @@ vec4 shown(Surface surface) {
     vec3 radiance = radiance_of(surface);
 #endif
 #if defined(FOG) && defined(TRANSPARENT)  // What it transmits has the fog in front of it already.
-    radiance = mix(radiance, DAYLIGHT.fog_color * (1.0 - transmission_of(surface) * surface.color), fog_at(position));
+    radiance = mix(radiance, color_of_fog(-surface.to_eye) * (1.0 - transmission_of(surface) * surface.color), fog_at(position));
 #elif defined(FOG)
-    radiance = mix(radiance, DAYLIGHT.fog_color, fog_at(position));
+    radiance = mix(radiance, color_of_fog(-surface.to_eye), fog_at(position));
 #endif
     picture = scene_color(radiance);
 #endif

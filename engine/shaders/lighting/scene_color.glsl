@@ -27,12 +27,24 @@ float fog_at(vec3 position) {
     return 1.0 - exp2(-length(position) * DAYLIGHT.fog_density);
 }
 
+// The fog's own colour, looking one way.
+vec3 color_of_fog(vec3 way) {
+#ifdef DAY
+    return DAYLIGHT.fog_color + glow_towards(way) * fog_glow;
+#else
+    return DAYLIGHT.fog_color;
+#endif
+}
+
 // The sky along a pixel's ray. An orthographic view has only one direction, so it gets a narrow perspective's sky.
 vec4 sky_color(vec3 ray_start, vec3 ray) {
-    float height = normalize(ray + ray_start * (0.2 / length(half_up))).y;
-    vec3 color = sky_radiance(height, 0.0);
+    vec3 way = normalize(ray + ray_start * (0.2 / length(half_up)));
+    vec3 color = sky_backdrop(way);
 #ifdef FOG
-    color = mix(DAYLIGHT.fog_color, color, smoothstep(0.0, FOG_HEIGHT, abs(height)));
+    color = mix(color_of_fog(way), color, smoothstep(0.0, FOG_HEIGHT, abs(way.y)));
+#endif
+#ifdef DAY
+    color += sun_and_stars(way);
 #endif
     if (color != DAYLIGHT.ground) color *= 0.992 + 0.016 * pixel_noise(gl_FragCoord.xy);  // Noise hides a gradient's bands.
     return scene_color(color);

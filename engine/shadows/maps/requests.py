@@ -21,7 +21,7 @@ class Readers(Flag):
     OPAQUE = auto()
     """All opaque ones. It holds all of a map light's casters, or those that another light's mask cannot show."""
     UNMASKED = auto()
-    """Those that masks know nothing of: glass, particles and the backs of leaves. It holds all casters, and tints."""
+    """Those that masks know nothing of: glass, particles, fog and leaves' backs. It holds all casters, and tints."""
     PROXIED = auto()
     """Models with proxies. It holds what their own proxies hide in a map, or else what masks leave out: the proxies."""
 
@@ -76,7 +76,8 @@ def requests(frame: Frame, visible: VisibleSet) -> list[Request]:
             if (box := _box_in_range(frame, light, selection, rows)) is not None:
                 found.append(Request(light, _COMPANION, selection, box, readers))
         has_smoke = smoke is not None and (smoke[0] <= light.box[1]).all() and (smoke[1] >= light.box[0]).all()
-        needs_whole = tinted or has_smoke or (unmasked and unmasked.touching(light.box).any())
+        has_shafts = frame.scattering_fog and frame.lights.sources[light.number].scattering and not frame.is_overlay
+        needs_whole = tinted or has_smoke or has_shafts or (unmasked and unmasked.touching(light.box).any())
         if needs_whole and not isinstance(settings, ShadowMaps):
             everything = Selection(layers, never=SKIP_CUTOUT * isinstance(settings, ShadowVolumes))
             found.append(Request(light, _COMPANION, everything, visible.caster_box, Readers.UNMASKED, tinted))

@@ -4,9 +4,10 @@ import numpy as np
 
 from engine.components.techniques import ShadowMaps, ShadowVolumes
 from engine.core.errors import UsageError
-from engine.geometry.arrays import Bools, Floats, Ints, box_corners
+from engine.geometry.arrays import Floats
 from engine.render.frame import Frame
 from engine.render.records import LightInView, VisibleSet
+from engine.render.screen_rects import screen_rects
 from engine.render.systems import RenderSystem
 from engine.world.billboards import IS_LIT, LAYERS, Billboards
 from engine.world.draw_keys import NONE
@@ -42,9 +43,26 @@ class CullingSystem(RenderSystem):
         particles = _particles(frame)
         smoke = particles.box() if particles and particles.looks[IS_LIT].any() else None
         if smoke is not None:
-            receivers = np.array([np.minimum(receivers[0], smoke[0]), np.maximum(receivers[1], smoke[1])])
-        lights = _lights_in_view(frame, receivers, shown)
+            receivers = _around(receivers, smoke)
+        air = None
+        if fog := frame.scattering_fog:
+            receivers = _with_shaded_air(frame, receivers, casters)
+            air = _around(receivers, frame.view.eye + _BOTH_WAYS * (fog._reach + frame.view.lens.near_radius))
+        lights = _lights_in_view(frame, receivers, air, shown)
         frame.put(VisibleSet(rows, lights, receivers, casters, tracking.mobility, particles, smoke, shown))
+
+
+def _around(*boxes: Floats) -> Floats:
+    corners = np.concatenate(boxes)
+    return np.array([corners.min(axis=0), corners.max(axis=0)])
+
+
+def _with_shaded_air(frame: Frame, receivers: Floats, casters: Floats) -> Floats:
+    """Fog receives shadows too, from the eye to the casters, but a sun leaves none above them."""
+    if not len(frame.drawables.caster_rows):
+        return receivers
+    x, y, z = frame.view.eye.tolist()
+    return _around(receivers, casters, np.array([(x, min(y, casters[1, 1]), z)]))
 
 
 def _particles(frame: Frame) -> Billboards | None:
@@ -67,7 +85,8 @@ def _shown_light(frame: Frame) -> int | None:
     return next((number for number, light in enumerate(lights.sources) if isinstance(light.shadows, wanted)), None)
 
 
-def _lights_in_view(frame: Frame, scene: Floats, shown: int | None) -> list[LightInView]:
+def _lights_in_view(frame: Frame, scene: Floats, air: Floats | None, shown: int | None) -> list[LightInView]:
+    """A lamp that scatters in the box of `air` is in view even where it lights no surface."""
     lights = frame.lights
     found = [
         LightInView(number, np.array([-x, -y, -z, 0]), scene, frame.whole_screen)
@@ -77,7 +96,10 @@ def _lights_in_view(frame: Frame, scene: Floats, shown: int | None) -> list[Ligh
         return found
     lamps = slice(lights.sun_count, None)
     boxes = _lamp_boxes(lights, lamps, scene)
-    rects, in_view = _screen_rects(frame, boxes)
+    if air is not None:
+        scatters = np.array([light.scattering > 0 for light in lights.sources[lamps]])
+        boxes[scatters] = _lamp_boxes(lights, lamps, air)[scatters]
+    rects, in_view = screen_rects(frame, boxes)
     in_view &= (boxes[:, 0] <= boxes[:, 1]).all(axis=1)
     vectors = np.column_stack([lights.position[lamps], np.ones(len(boxes))])
     for place, (rect, seen) in enumerate(zip(rects.tolist(), in_view.tolist(), strict=True)):
@@ -98,19 +120,3 @@ def _lamp_boxes(lights: Lights, lamps: slice, scene: Floats) -> Floats:
     margin = 1e-4 * (scene[1] - scene[0]).max()
     boxes[:, 0], boxes[:, 1] = np.maximum(boxes[:, 0], scene[0] - margin), np.minimum(boxes[:, 1], scene[1] + margin)
     return boxes
-
-
-def _screen_rects(frame: Frame, boxes: Floats) -> tuple[Ints, Bools]:
-    """The pixels that each box may cover, and whether there are any."""
-    view, size = frame.view, np.array(frame.size)
-    corners = box_corners(boxes)
-    in_view = (corners @ view.planes[:, :3].T + view.planes[:, 3]).max(axis=1).min(axis=1) >= 0
-    local = (corners - view.eye) @ view.axes.T
-    screen, depth = local[..., :2] / view.lens.half_size, -local[..., 2:]
-    if view.lens.perspective:
-        screen = screen / np.maximum(depth, 1e-30)
-    pixels = (screen.clip(-2, 2) + 1) * (size / 2)
-    rects = np.hstack([(pixels.min(axis=1) - 1).clip(0, size), (pixels.max(axis=1) + 2).clip(0, size)]).astype(int)
-    if view.lens.perspective:
-        rects[depth.min(axis=(1, 2)) <= 0] = frame.whole_screen
-    return rects, in_view & (rects[:, :2] < rects[:, 2:]).all(axis=1)

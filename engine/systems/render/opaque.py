@@ -4,6 +4,7 @@ from engine.gpu.state import RenderState
 from engine.render.frame import Frame
 from engine.render.lighting import LightingPass
 from engine.render.model_draws import bind_poses
+from engine.render.pictures import Backdrop
 from engine.render.records import DepthPrepass, DrawLists, GBuffer, LinearLight, PosedVertices, SceneColor, VisibleSet
 from engine.render.sky import clear_to_ground, draw_sky
 from engine.render.systems import RenderSystem
@@ -19,12 +20,14 @@ class OpaqueSystem(RenderSystem):
 
     def process(self, frame: Frame) -> None:
         prepass, lighting, targets = frame[DepthPrepass], frame.cache(LightingPass), frame.targets
-        is_linear = LinearLight in frame.wanted and frame.graphics.view == "lit"
+        is_linear = (LinearLight in frame.wanted and frame.graphics.view == "lit") or bool(frame.scattering_fog)
         resolves = targets.samples > 1 and not is_linear and _is_all_deferred(frame)
         target = targets.scene.linear_color if is_linear else (targets.single if resolves else targets.scene).color
         frame.put(scene := SceneColor(target, is_linear))
         frame.device.draw_to(target)
         lighting.bind(frame, scene, transparent=False)
+        if panorama := frame.graphics.sky.panorama:
+            frame.shared_cache(Backdrop).bind(frame, panorama)
         if resolves:
             return lighting.draw_deferred(frame, resolves)
         sky_row = _clear(frame, scene)

@@ -2,6 +2,7 @@
 
 from engine.gpu.state import Blend, RenderState
 from engine.render.frame import Frame
+from engine.render.glass import nearest_glass
 from engine.render.lighting import LightingPass
 from engine.render.model_draws import bind_poses, draw_depth
 from engine.render.particle_draws import ParticleDraws
@@ -32,20 +33,11 @@ class TransparencySystem(RenderSystem):
         if batches:
             bind_poses(frame)
             if particles:
-                _record_nearest(frame, batches)
+                frame.device.bind("source", nearest_glass(frame, batches))
                 particles.draw(frame, lighting, BEHIND_GLASS=1)
             _draw_models(frame, lighting, batches)
         if particles:
             particles.draw(frame, lighting, BEFORE_GLASS=bool(batches))
-
-
-def _record_nearest(frame: Frame, batches: list[Batch]) -> None:
-    target = frame.targets.single.glass_depth
-    frame.device.draw_to(target)
-    frame.device.clear(depth=True)
-    for batch in batches:
-        draw_depth(frame, batch, holes=False)
-    frame.device.bind("source", target.depth)
 
 
 def _draw_models(frame: Frame, lighting: LightingPass, batches: list[Batch]) -> None:
