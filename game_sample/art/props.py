@@ -141,15 +141,6 @@ def gem() -> Mesh:
     return lathe([(0.001, 0), (0.2, 0.22), (0.12, 0.33)], 6)
 
 
-@cache
-def light_shaft() -> Mesh:
-    """A cone up Y that fades to nothing."""
-    arrays = lathe([(0.36, 0), (1.0, 1.8), (2.2, 5)], 16).arrays()
-    arrays["colors"] = np.ones_like(arrays["colors"])
-    arrays["colors"][:, 3] = (1 - arrays["positions"][:, 1] / 5).clip(0, 1) ** 2
-    return Mesh(**arrays)
-
-
 def battlements(length: float, depth: float, at: Triple, yaw: float, color: str, height: float = 0.55) -> Mesh:
     """A ledge along x with a row of merlons, for the top of a wall."""
     count = max(round(length / 1.3), 1)

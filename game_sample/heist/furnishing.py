@@ -9,8 +9,8 @@ from engine import (
     Bar,
     Body,
     Collider,
+    Fog,
     LightSource,
-    Material,
     Mesh,
     Model,
     Particles,
@@ -34,7 +34,7 @@ _TOWER_HEIGHT = 2.7
 
 def furnish(app: App, level: Level) -> None:
     app.graphics.sky = Sky(zenith="#2c4488", horizon="#34406e", ground="#161a2c", ambient=0.6)
-    app.graphics.exposure = 1.25
+    app.graphics.exposure, app.graphics.fog = 1.25, None
     # It shines towards the camera, so that the shadows to hide in are never behind what casts them.
     moonlight = LightSource.sun(color="#a9c4ff", intensity=level.moonlight, source_radius=0.7)
     app.spawn(Transform().looking_at((0.5, -0.72, 0.72)), moonlight, SoftAtBest())
@@ -43,6 +43,8 @@ def furnish(app: App, level: Level) -> None:
             spawn(app, place(*cell))
     for stops in level.rounds:
         _spawn_guard(app, stops)
+    for _, light in app.each(LightSource):  # Each light with shafts costs a pass, so only searchlights have them.
+        light.scattering = float(light.kind == "spot")
     columns, rows = len(level.plan[0]), len(level.plan)
     woods: list[tuple[float, float]] = [(column, row) for column in (-2, columns + 1) for row in range(0, rows, 3)]
     woods += [(column + 0.4, -2.6) for column in range(0, columns, 4)]
@@ -123,10 +125,9 @@ def _spawn_searchlight(app: App, at: Triple) -> None:
     forward = (-90, 0, 0)
     app.spawn(Transform(rotation=forward, parent=beam), Model(drum, materials.BRASS))
     app.spawn(Transform(rotation=forward, parent=beam), Model(Mesh.sphere(0.36, 10), materials.flame()))
-    app.spawn(Transform(rotation=forward, parent=beam), Model(props.light_shaft(), _HAZE, receives_shadows=False))
+    app.graphics.fog = Fog(distance=400, scattering=45, anisotropy=0.1)  # Thin, so that it hides nothing.
 
 
-_HAZE = Material((1, 0.95, 0.8, 0.3), unlit=True)
 _SPAWNERS: dict[str, Callable[[App, Triple], None]] = {
     "T": _spawn_tree,
     "o": _spawn_pillar,

@@ -43,14 +43,16 @@ _GATE_X, _GATE_ARCH = 2.2, 1.5
 class Courtyard:
     lights: dict[str, int]
     statue: int
+    hills: Material
+    """They are unlit, as if by haze."""
 
 
 def build_courtyard(app: App) -> Courtyard:
     """Spawn it, and start its lantern moving."""
     graphics = app.graphics
     graphics.sky = Sky(zenith="#1f4796", horizon="#ffb070", ground="#3a3448", ambient=0.6)
-    graphics.exposure = 1.15
-    _build_grounds(app)
+    graphics.exposure, graphics.fog = 1.15, None
+    _build_grounds(app, hills := Material("white", unlit=True))
     _build_arcade(app)
     _build_walls(app)
     for number, ((x, z), size, color) in enumerate(TREES):
@@ -59,10 +61,10 @@ def build_courtyard(app: App) -> Courtyard:
     sunlight = LightSource.sun(color="#ffd2a0", intensity=13, source_radius=0.17)
     sun = app.spawn(Transform().looking_at((1, -0.36, -0.03)), sunlight, SoftAtBest())
     lights = {"Sun": sun, "Lantern": _build_ring(app), "Spot": _build_gate(app)}
-    return Courtyard(lights, _build_statue(app))
+    return Courtyard(lights, _build_statue(app), hills)
 
 
-def _build_grounds(app: App) -> None:
+def _build_grounds(app: App, haze: Material) -> None:
     app.spawn(Model(tiled([block((20, 0.2, 30), (0, -0.1, -4), FLAGS)], 6), materials.paving()))
     app.spawn(Transform((0, -1, 0)), Model(Mesh.plane(1200), Material("#d8c0d8", metallic=1, roughness=0.1)))
     hills = [(-190, -120, 55, 11), (-260, -95, 60, 8), (-150, -190, 60, 19), (-230, 55, 58, 12), (-45, -220, 55, 17)]
@@ -70,7 +72,7 @@ def _build_grounds(app: App) -> None:
         placed(lathe([(1, 0), (0.5, 0.65), (0.1, 1)], 7), (x, -1, z), scale=(wide, high, wide), color="#a8748c")
         for x, z, wide, high in hills
     )
-    app.spawn(Model(Mesh.merged(slopes), Material("white", unlit=True)))
+    app.spawn(Model(Mesh.merged(slopes), haze))
     curb = lathe([(0.95, 0), (0.95, 0.25), (0.78, 0.25), (0.78, 0.12)], 8)
     spawn_solid(app, Mesh.merged(placed(curb, (x, 0, z), color=TRIM) for (x, z), _, _ in TREES), materials.PAINT)
 

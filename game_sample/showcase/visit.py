@@ -22,6 +22,7 @@ from engine import (
 )
 from game_sample.quality import Quality
 from game_sample.showcase.courtyard import HALF_WIDTH, OBSTACLES, build_courtyard
+from game_sample.showcase.day import Day
 
 T = TypeVar("T")
 
@@ -40,11 +41,12 @@ class Visit:
     def __init__(self, app: App, quality: Quality) -> None:
         self._app, self._quality = app, quality
         self.courtyard = build_courtyard(app)
+        self.day = Day(app, self.courtyard)
         self._proxy = app.get(self.courtyard.statue, ProxyMesh)
         self.visitor = app.spawn(Transform((6, 0, 4)))
         self._eyes = FirstPersonCamera(self.visitor, yaw=62, pitch=-9, height=1.9, speed=0)
         app.spawn(Camera(fov=60), self._eyes)
-        self._panel = Panel((350, 318), anchor="top_left", offset=(12, 12), color=(0, 0, 0.01, 0.6))
+        self._panel = Panel((350, 341), anchor="top_left", offset=(12, 12), color=(0, 0, 0.01, 0.6))
         self._keys = Text(anchor="top_left", offset=(26, 22), size=17, color="#f2b84b", bold=True)
         self.help = Text(anchor="top_left", offset=(100, 22), size=17)
         for widget in (self._panel, self._keys, self.help):
@@ -80,6 +82,7 @@ class Visit:
         inspected = next((name for name, light in lights.items() if light == graphics.view_light), "any")
         return {
             **{str(number): self._technique_switch(name) for number, name in enumerate(lights, 1)},
+            "t": (f"Run the day: {state[self.day.is_running]}", self.day.switch),
             "p": (f"Statue's proxy: {state[self._proxy.enabled]}", self._switch_proxy),
             "o": (f"Ambient occlusion: {state[graphics.ambient_occlusion is not None]}", self._switch_occlusion),
             "v": (f"View: {graphics.view}", self._switch_view),

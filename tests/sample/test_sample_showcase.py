@@ -111,3 +111,17 @@ def test_in_a_real_window_it_answers_keys_and_survives_a_resize():
     command = ["xvfb-run", "-a", sys.executable, "-m", "tests.sample.in_a_window", "showcase"]
     result = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, timeout=300)
     assert result.returncode == 0, result.stdout + result.stderr
+
+
+def test_a_key_runs_the_day_into_night_and_stops_it(game):
+    game.visit_showcase()
+    app, sun = game.app, game.visit.courtyard.lights["Sun"]
+    tap(app, "t")
+    app.run(frames=330)
+    assert app.graphics.sky.follows_sun
+    assert app.get(sun, Transform).forward[1] > 0
+    assert not any(app.get(sun, LightSource).color)
+    tap(app, "t")
+    stopped = app.get(sun, Transform).forward.copy()
+    app.run(frames=5)
+    assert (app.get(sun, Transform).forward == stopped).all()
