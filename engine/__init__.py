@@ -5,11 +5,13 @@ from engine.assets.clips import Clip, Track
 from engine.assets.material import Material, RenderTexture, Texture
 from engine.components.animator import AnimationEvent, Animator
 from engine.components.animator_layers import AnimationLayer
+from engine.assets.panorama import Panorama
 from engine.components.body import Body, Character, Collided, Entered, Exited, Hit, Separated
 from engine.components.camera import Camera
 from engine.components.camera_rigs import FirstPersonCamera, FlyCamera, FollowCamera, OrbitCamera
 from engine.components.collider import Collider
 from engine.components.control_names import CONTROLS
+from engine.components.daylight import sunlight_color
 from engine.components.deformers import Morph, Skin
 from engine.components.graphics import VIEWS, AmbientOcclusion, Fog, Graphics, Savings, Sky, View
 from engine.components.input import Controls, Input
@@ -66,6 +68,7 @@ from engine.systems.render.post_effect import PostEffect
 from engine.systems.render.post_process import PostProcessSystem
 from engine.systems.render.prepass import PrepassSystem
 from engine.systems.render.resolve import ResolveSystem
+from engine.systems.render.shafts import NearShaftSystem, ShaftSystem
 from engine.systems.render.skinning import SkinningSystem
 from engine.systems.render.ssao import SSAOSystem
 from engine.systems.render.traced_shadow import TracedShadowSystem
@@ -141,10 +144,12 @@ __all__ = [
     "Model",
     "Morph",
     "Name",
+    "NearShaftSystem",
     "NoDisplayError",
     "OpaqueSystem",
     "OrbitCamera",
     "Panel",
+    "Panorama",
     "ParticleSystem",
     "Particles",
     "PenumbraSystem",
@@ -173,6 +178,7 @@ __all__ = [
     "ShadowMapSystem",
     "ShadowMaps",
     "ShadowVolumes",
+    "ShaftSystem",
     "SilhouetteSystem",
     "Silhouettes",
     "Skin",
@@ -205,4 +211,5 @@ __all__ = [
     "Widget",
     "load_level",
     "preset_name",
+    "sunlight_color",
 ]

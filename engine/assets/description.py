@@ -12,7 +12,7 @@ import numpy as np
 
 from engine.assets.clips import Clip
 from engine.assets.files import Stamp, stamp
-from engine.assets.material import TEXTURE_SLOTS, Material, RenderTexture
+from engine.assets.material import TEXTURE_SLOTS, Material, RenderTexture, Texture
 from engine.geometry.arrays import Floats
 from engine.geometry.mesh import Mesh
 from engine.geometry.rotations import compose
@@ -99,6 +99,8 @@ class Node:
     playback: Playback | None = None
     target: RenderTexture | None = None
     """Its camera's."""
+    projected: Texture | None = None
+    """Its light's."""
 
 
 @dataclass

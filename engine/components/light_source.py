@@ -3,6 +3,7 @@
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, ClassVar, Literal, Self, TypeAlias, TypedDict, Unpack, get_args
 
+from engine.assets.material import RenderTexture, Texture
 from engine.components.layers import LayerNames, layer_names
 from engine.components.techniques import PRESETS, ShadowMaps, ShadowVolumes, Technique, TracedShadows
 from engine.core import checks
@@ -34,6 +35,14 @@ class LightSourceFields(TypedDict, total=False):
     enabled: bool
     layers: LayerNames | None
     caster_layers: LayerNames | None
+    texture: Texture | None
+    scattering: float
+
+
+def _texture(name: str, value: Any) -> Any:
+    if isinstance(value, RenderTexture):
+        raise UsageError(f"{name} cannot be a RenderTexture, whose picture light queries could not read")
+    return checks.optional(checks.instance(Texture))(name, value)
 
 
 @dataclass
@@ -59,6 +68,10 @@ class LightSource(Watched):
     """The share of this light that its shadows remove."""
     shadow_color: checks.Color = (0.0, 0.0, 0.0)
     """What its shadows let through."""
+    texture: Texture | None = None
+    """A picture that it projects: across a spot's cone, all round a point, or once for each unit of a sun's light."""
+    scattering: float = 1.0
+    """Multiplies `Fog.scattering` for this light. With 0 it has no shafts, and they cost nothing."""
     enabled: bool = True
     layers: LayerNames | None = None
     """The `Layers` that it lights; None for all."""
@@ -76,6 +89,8 @@ class LightSource(Watched):
         "shadows": _technique,
         "shadow_strength": checks.number(0, 1),
         "shadow_color": checks.rgb,
+        "texture": _texture,
+        "scattering": checks.number(0),
         "enabled": checks.flag,
         **dict.fromkeys(("layers", "caster_layers"), checks.optional(layer_names)),
     }

@@ -29,6 +29,7 @@ KEYS: dict[type, dict[str, str]] = {
         "source_radius": "source_radius",
         "shadow_strength": "shadow_strength",
         "shadow_color": "shadow_color",
+        "light_scattering": "scattering",
         "light_layers": "layers",
         "caster_layers": "caster_layers",
     },

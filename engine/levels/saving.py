@@ -84,6 +84,7 @@ class _Survey:
             node.target = camera.target
         if light := held.get(LightSource):
             node.light = Light._make(getattr(light, field) for field in Light._fields)
+            node.projected = light.texture
         if proxy := held.get(ProxyMesh):
             node.proxy = proxy.mesh
         if skin := held.get(Skin):

@@ -87,6 +87,7 @@ class Spawner:
         if node.light:
             chosen = {"source_radius": 0.0, **settings(LightSource, node.extras, self._warner(node))}
             chosen |= node.light._replace(intensity=node.light.intensity * self._light_scale)._asdict()
+            chosen["texture"] = node.projected
             components.append(LightSource(**chosen, shadows=technique(node.extras, self._warner(node))))
         morph = self._morph(index if node.weights_of is None else node.weights_of)
         shared = [morph] if morph else []

@@ -15,6 +15,7 @@ from engine.core.triples import triple
 from engine.geometry.arrays import Floats, Ints, dot, length
 from engine.play.families import with_descendants
 from engine.shadows.traced.rays import Rays
+from engine.world.light_textures import projector_of
 from engine.world.world import World
 
 _LUMINANCE = 0.2126, 0.7152, 0.0722
@@ -57,8 +58,8 @@ class Lighting:
         Args:
             point: in the world.
             light: the entity of one light; None adds up all.
-            falloff: with False, a light counts as 1 whatever its colour, intensity, distance, range and cone. For one
-                light the answer is then the share that no shadow takes.
+            falloff: with False, a light counts as 1 whatever its colour, texture, intensity, distance, range and cone.
+                For one light the answer is then the share that no shadow takes.
             ignore: entities that cast nothing here, with all that they carry, such as the player's own body.
             layers: those that the point is in. Only lights that light one of them count.
         """
@@ -110,8 +111,12 @@ class Lighting:
                 *rays, skip_cutouts=skips[pair[0]], ignored_rows=ignored, layers=casting
             )
         left = lights.shadowed[chosen, None]
+        shares = left + (1 - left) * passed
+        for place, number in enumerate(chosen.tolist() if falloff else ()):
+            if projector := projector_of(self._world, number):
+                shares[place] *= projector.colors(places)
         radiance = lights.radiance[chosen] if falloff else np.ones((len(chosen), 3))
-        total: Floats = np.einsum("lnc,ln,lc->nc", left + (1 - left) * passed, strength, radiance)
+        total: Floats = np.einsum("lnc,ln,lc->nc", shares, strength, radiance)
         return total
 
     def between(

@@ -8,7 +8,7 @@ from typing import Any, Protocol, TypeVar
 
 import numpy as np
 
-from engine.components.graphics import Graphics
+from engine.components.graphics import Fog, Graphics
 from engine.core.errors import UsageError
 from engine.geometry.arrays import Floats, power_of_two_above
 from engine.geometry.viewpoint import Viewpoint
@@ -173,6 +173,12 @@ class Frame:
     def shows_data(self) -> bool:
         """Whether the picture holds plain numbers rather than light."""
         return self.graphics.view in ("visibility", "ao")
+
+    @property
+    def scattering_fog(self) -> Fog | None:
+        """The fog, if the picture shows shafts of light in it."""
+        fog = self.graphics.fog
+        return fog if fog and fog.scattering and self.graphics.view == "lit" else None
 
     def _block(self) -> bytes:
         view, lens, (width, height) = self.view, self.view.lens, self.size

@@ -188,6 +188,8 @@ class _Scene:
             node.lens = node.lens._replace(fov=checks.number()("its fov", saved["fov"]))
         if node.lens and "target" in saved:
             node.target = checks.instance(RenderTexture)("its target", texture_in_use(self._document, saved["target"]))
+        if node.light and "projected" in saved:
+            node.projected = texture_in_use(self._document, saved["projected"])
         if node.light and "light" in saved:
             shape, finite = saved["light"], checks.optional(checks.number())
             node.light = node.light._replace(

@@ -70,6 +70,8 @@ class _Writer:
             own["fov"] = node.lens.fov
         if node.target:
             own["target"] = self._meshes.texture(node.target)
+        if node.projected:
+            own["projected"] = self._meshes.texture(node.projected)
         if light := node.light:
             self.packer.extend(entry, "KHR_lights_punctual", light=self.packer.add("lights", _light(light)))
             own["light"] = {"range": light.range, "angle": light.angle, "inner_angle": light.inner_angle}
