@@ -3,9 +3,9 @@
 from engine.app import App
 from engine.assets.clips import Clip, Track
 from engine.assets.material import Material, RenderTexture, Texture
+from engine.assets.panorama import Panorama
 from engine.components.animator import AnimationEvent, Animator
 from engine.components.animator_layers import AnimationLayer
-from engine.assets.panorama import Panorama
 from engine.components.body import Body, Character, Collided, Entered, Exited, Hit, Separated
 from engine.components.camera import Camera
 from engine.components.camera_rigs import FirstPersonCamera, FlyCamera, FollowCamera, OrbitCamera
@@ -58,6 +58,7 @@ from engine.render.renderer import Renderer
 from engine.render.systems import RenderSystem, RenderSystems
 from engine.shadows.maps.records import ShadowAtlas
 from engine.shadows.masks import SoftMasks, StencilMasks
+from engine.shadows.sky.records import SkyShadows
 from engine.shadows.volumes.records import ExtrudedVolumes, Silhouettes
 from engine.systems.render.batching import BatchingSystem
 from engine.systems.render.culling import CullingSystem
@@ -70,6 +71,7 @@ from engine.systems.render.prepass import PrepassSystem
 from engine.systems.render.resolve import ResolveSystem
 from engine.systems.render.shafts import NearShaftSystem, ShaftSystem
 from engine.systems.render.skinning import SkinningSystem
+from engine.systems.render.sky_shadow import SkyShadowSystem
 from engine.systems.render.ssao import SSAOSystem
 from engine.systems.render.traced_shadow import TracedShadowSystem
 from engine.systems.render.transparency import TransparencySystem
@@ -184,6 +186,8 @@ __all__ = [
     "Skin",
     "SkinningSystem",
     "Sky",
+    "SkyShadowSystem",
+    "SkyShadows",
     "Slider",
     "SoftMasks",
     "Sound",

@@ -48,6 +48,7 @@ def _add_scene(command: argparse.ArgumentParser, size: str = "1280x720", techniq
     add("--clip", metavar="NAME", help="pose the models with this animation")
     add("--time", type=float, metavar="SECONDS", help="how far into the clip")
     add("--root", type=Path, metavar="FOLDER", help="let the files read from this folder too")
+    add("--sky-shadows", choices=("on", "off"), default="on", help="whether casters keep the sky's light out")
     add("--physical-lights", action="store_true", help="keep the files' lux and candela")
     if not techniques:
         command.set_defaults(shadows=None, extrusion=None, counting=None, set=[], ao=None, view="lit", light=None)

@@ -122,6 +122,10 @@ def _frame(app: App, box: Floats) -> list[int]:
 def apply_options(app: App, options: Namespace) -> None:
     graphics = app.graphics
     graphics.samples, graphics.exposure, graphics.view = min(options.samples, 16), options.exposure, options.view
+    graphics.sky.shadows, graphics.sky.traced = (
+        options.sky_shadows == "on",
+        options.shadows == "traced" and options.view == "sky",
+    )
     if options.ao is not None:
         graphics.ambient_occlusion = AmbientOcclusion(radius=options.ao, traced=options.shadows == "traced")
     app.camera = named(app, options.camera, Camera, "camera") if options.camera else next(iter(app.world.all(Camera)))

@@ -8,7 +8,7 @@ from engine.core import checks
 from engine.core.watched import Checked
 
 View: TypeAlias = Literal[
-    "lit", "visibility", "ao", "volumes", "silhouettes", "stencil", "overdraw", "cascades", "atlas", "proxies"
+    "lit", "visibility", "ao", "sky", "volumes", "silhouettes", "stencil", "overdraw", "cascades", "atlas", "proxies"
 ]
 VIEWS: tuple[View, ...] = get_args(View)
 
@@ -28,11 +28,18 @@ class Sky(Checked):
     """A picture in place of all the colours."""
     rotation: float = 0.0
     """Degrees that the panorama is turned about Y."""
+    shadows: bool = True
+    """Whether casters keep its light out, so that interiors are dark."""
+    floor: float = 0.06
+    """The share of its light that reaches even a sealed room."""
+    traced: bool = False
+    """Trace its shadows at each pixel, in place of probes: for stills and comparison."""
 
     field_checks: ClassVar[dict[str, checks.Check]] = {
         **dict.fromkeys(("zenith", "horizon", "ground"), checks.rgb),
         "ambient": checks.number(0),
-        "follows_sun": checks.flag,
+        "floor": checks.number(0, 1),
+        **dict.fromkeys(("follows_sun", "shadows", "traced"), checks.flag),
         "panorama": checks.optional(checks.instance(Panorama)),
         "rotation": checks.number(),
     }

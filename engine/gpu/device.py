@@ -1,6 +1,6 @@
 """One context's state, bindings and draw calls. It skips calls that would change nothing."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from ctypes import byref
 from functools import cache
 from typing import NamedTuple, TypeAlias
@@ -186,12 +186,16 @@ class Device:
         self._offered.clear()
         self._inputs_are_bound = self._has_chosen_program = False
 
-    def _slot_of(self, name: str, is_block: bool) -> int:
-        """Each name has a texture unit or a block binding of its own, in every program, so few are ever rebound."""
+    def _slot_of(self, name: str, is_block: bool, taken: Collection[int] = ()) -> int:
+        """A name keeps one texture unit or block binding in every program, so few are ever rebound.
+
+        Once the units run out names share them, but never with those that a program has `taken`.
+        """
         slots, room = self._slots[is_block], _BLOCK_BINDINGS if is_block else _UNITS
-        if name not in slots and len(slots) == len(room):
-            raise UsageError(f"all shaders together can name only {len(room)} samplers: reuse a name for {name}")
-        return slots.setdefault(name, room[len(slots) % len(room)])
+        if name not in slots and is_block and len(slots) == len(room):
+            raise UsageError(f"all shaders together can name only {len(room)} uniform blocks: reuse a name for {name}")
+        own = slots.setdefault(name, room[len(slots) % len(room)])
+        return next((slot for slot in (own, *room) if slot not in taken), own)
 
     def set_block(self, name: str, values: bytes) -> None:
         """Fill a uniform block."""

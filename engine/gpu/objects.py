@@ -185,17 +185,22 @@ class Table:
         if values is not None:
             self.write(values)
 
-    def write(self, values: Floats) -> None:
+    def write(self, values: Floats, first_row: int = 0) -> None:
         """Takes numbers, or records of a `Layout`."""
         texels = np.ascontiguousarray(values.view(np.float32) if values.dtype.names else values, np.float32)
         texels = texels.reshape(-1, 4)
         rows, rest = divmod(len(texels), TABLE_WIDTH)
-        if rows + bool(rest) > self.image.size[1]:
-            self.image = Image(self._objects, (TABLE_WIDTH, rows + bool(rest)), RGBA32F)
+        self.reserve(first_row + rows + bool(rest))
         if rows:
-            self.image.write(texels[: rows * TABLE_WIDTH].reshape(rows, TABLE_WIDTH, 4))
+            self.image.write(texels[: rows * TABLE_WIDTH].reshape(rows, TABLE_WIDTH, 4), first_row)
         if rest:
-            self.image.write(texels[None, rows * TABLE_WIDTH :], rows)
+            self.image.write(texels[None, rows * TABLE_WIDTH :], first_row + rows)
+
+    def reserve(self, rows: int) -> bool:
+        """Returns whether it had to grow, which empties it."""
+        if must_grow := rows > self.image.size[1]:
+            self.image = Image(self._objects, (TABLE_WIDTH, rows), RGBA32F)
+        return must_grow
 
 
 class Sampler(GLObject):

@@ -95,7 +95,7 @@ class Input(NamedTuple):
 class Program(GLObject):
     """A linked shader, as `Device.use` returns it."""
 
-    def __init__(self, objects: GLObjects, variant: Variant, slot_of: Callable[[str, bool], int]) -> None:
+    def __init__(self, objects: GLObjects, variant: Variant, slot_of: Callable[..., int]) -> None:
         """`slot_of` gives the name of a sampler its texture unit, or with True that of a block its binding."""
         super().__init__(objects, "Program")
         self.variant = variant
@@ -121,7 +121,7 @@ class Program(GLObject):
             elif kind.value == gl.GL_FLOAT_VEC4:
                 self._setters[name.removesuffix("[0]")] = _set_vectors, location, 0
             elif kind.value in sampler_kinds() and "[" not in name:
-                self.inputs.append(Input(name, slot_of(name, False), kind.value))
+                self.inputs.append(Input(name, slot_of(name, False, [one.unit for one in self.inputs]), kind.value))
                 gl.glUniform1i(location, self.inputs[-1].unit)
             else:
                 raise UsageError(

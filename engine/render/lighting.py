@@ -15,12 +15,13 @@ from engine.render.records import Batch, DepthPrepass, GBuffer, SceneColor, Visi
 from engine.render.sky_inputs import sky_inputs
 from engine.shadows.maps.records import ShadowAtlas, bind_atlas
 from engine.shadows.masks import MASKS_A_SLICE, Mask, SoftMasks, StencilMasks
+from engine.shadows.sky.records import SkyShadows, bind_sky
 from engine.world.extraction import BACKLIT, CUTOUT, PROXIED, SHADED, TRANSLUCENT
 from engine.world.layers import DEFAULT, EVERY_LAYER
 
 _DEFERRED = Shader("lighting/deferred.frag", "common/screen_rays.vert")
 _FORWARD = Shader("lighting/forward.frag", MODEL_VERTEX)
-_NOT_RECEIVING = dict.fromkeys(("MAPS", "TINTS", "HARD_MASKS", "SOFT_MASKS"), 0)
+_NOT_RECEIVING = dict.fromkeys(("MAPS", "TINTS", "HARD_MASKS", "SOFT_MASKS", "SKY_SHADOWS"), 0)
 
 
 def color_defines(frame: Frame, scene: SceneColor, is_blended: bool = False) -> dict[str, int]:
@@ -62,6 +63,9 @@ class LightingPass:
             "shown_light": 0 if visible.shown_light is None else numbers.index(visible.shown_light),
             **sky.uniforms,
         }
+        if shadows := frame.get(SkyShadows):
+            self._defines |= bind_sky(device, shadows, not transparent)
+            self._uniforms |= {"sky_levels": shadows.levels, "sky_floor": frame.graphics.sky.floor}
         if self._defines["LISTS"]:
             lists = tile_lists(frame, visible.lights)
             self._uniforms["light_lists"] = len(table), lists.shape[1]
@@ -153,5 +157,6 @@ def _light_defines(frame: Frame, visible: VisibleSet, transparent: bool, has_occ
         "FOG": graphics.fog is not None,
         "SHOW_VISIBILITY": graphics.view == "visibility" and shows_light,
         "SHOW_OCCLUSION": graphics.view == "ao" or (graphics.view == "visibility" and not shows_light),
+        "SHOW_SKY": graphics.view == "sky",
         "SHOW_CASCADES": graphics.view == "cascades" and shows_light,
     }

@@ -77,7 +77,7 @@ class PicturedTable(Table):
             size=slide_of(texture).shape[1::-1],
         )
 
-    def write(self, values: Floats) -> None:
+    def write(self, values: Floats, first_row: int = 0) -> None:
         if self._pictures and len(values) >= self.first_picture:
             free_rows = int(power_of_two_above(len(values) // TABLE_WIDTH + 2))
             texels = np.concatenate(self._pictures)
@@ -85,7 +85,7 @@ class PicturedTable(Table):
             self.image = Image(self._objects, (TABLE_WIDTH, free_rows + len(rows)), RGBA32F)
             self.image.write(np.ascontiguousarray(rows, np.float32), free_rows)
             self.first_picture = free_rows * TABLE_WIDTH
-        super().write(values)
+        super().write(values, first_row)
 
 
 class Backdrop:

@@ -34,6 +34,7 @@ from engine.systems.render.prepass import PrepassSystem
 from engine.systems.render.resolve import ResolveSystem
 from engine.systems.render.shafts import NearShaftSystem, ShaftSystem
 from engine.systems.render.skinning import SkinningSystem
+from engine.systems.render.sky_shadow import SkyShadowSystem
 from engine.systems.render.ssao import SSAOSystem
 from engine.systems.render.traced_shadow import TracedShadowSystem
 from engine.systems.render.transparency import TransparencySystem
@@ -55,6 +56,7 @@ _SYSTEMS: tuple[type[RenderSystem], ...] = (
     PenumbraSystem,
     TracedShadowSystem,
     SSAOSystem,
+    SkyShadowSystem,
     OpaqueSystem,
     ShaftSystem,
     TransparencySystem,

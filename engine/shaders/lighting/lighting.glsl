@@ -5,12 +5,13 @@
 #include "lighting/projection.glsl"
 #include "common/surface.glsl"
 #include "lighting/scene_color.glsl"
+#include "sky/shadows.glsl"
 #include <LightTiles>
 #include "user"
 
 #if defined(PARTICLE)
 #define shade(surface, to_light) (0.25 * surface.color)  // So that under the default sun and sky it shows its colour.
-#define sky_light(surface) (surface.color * sky_irradiance(vec3(0.0, 0.3, 0.0)) * DAYLIGHT.ambient)
+#define sky_light(surface) (surface.color * sky_irradiance(vec3(0.0, 0.3, 0.0)) * (DAYLIGHT.ambient * surface.occlusion))
 #define own_layers int(style.w)
 #elif !defined(OWN_SHADE)
 #define shade standard_shade
@@ -131,12 +132,18 @@ vec4 shown(Surface surface) {
 #else
     float open = 1.0;
 #endif
-    surface.occlusion *= mix(1.0, open, occlusion_strength);
+    // The probes have counted much of what the screen's occlusion finds, unless they have found far more.
+    float sky = sky_share(shadow_position, facet, surface.normal, surface.to_eye);
+    surface.occlusion *= mix(sky_floor, 1.0, sky) * mix(1.0, min(open / max(sky, 0.75), 1.0), occlusion_strength);
+    // Fog is lit along its whole way, so it darkens only where both ends are well enclosed.
+    vec3 fog = color_of_fog(-surface.to_eye) * mix(sky_floor, 1.0, min(2.5 * max(sky, sky_share_at_eye()), 1.0));
 
 #if defined(SHOW_VISIBILITY)
     Light light = light_shown();
     vec3 to_light = normalize(light.is_sun ? light.vector : light.vector - position);
     picture = vec4(vec3(dot(visibility(light, to_light), vec3(1.0 / 3.0))), 0.0);
+#elif defined(SHOW_SKY)
+    picture = vec4(vec3(sky), 0.0);
 #elif defined(SHOW_OCCLUSION)
     picture = vec4(vec3(open), 0.0);
 #else
@@ -146,9 +153,9 @@ vec4 shown(Surface surface) {
     vec3 radiance = radiance_of(surface);
 #endif
 #if defined(FOG) && defined(TRANSPARENT)  // What it transmits has the fog in front of it already.
-    radiance = mix(radiance, color_of_fog(-surface.to_eye) * (1.0 - transmission_of(surface) * surface.color), fog_at(position));
+    radiance = mix(radiance, fog * (1.0 - transmission_of(surface) * surface.color), fog_at(position));
 #elif defined(FOG)
-    radiance = mix(radiance, color_of_fog(-surface.to_eye), fog_at(position));
+    radiance = mix(radiance, fog, fog_at(position));
 #endif
     picture = scene_color(radiance);
 #endif

@@ -10,13 +10,14 @@ from engine.render.sky import clear_to_ground, draw_sky
 from engine.render.systems import RenderSystem
 from engine.shadows.maps.records import ShadowAtlas
 from engine.shadows.masks import SoftMasks, StencilMasks
+from engine.shadows.sky.records import SkyShadows
 
 
 class OpaqueSystem(RenderSystem):
     """Lights the G-buffer and then the other opaque models, with every light's mask and map, and draws the sky."""
 
     reads, writes = (VisibleSet, DrawLists, DepthPrepass), (SceneColor,)
-    may_read = (GBuffer, PosedVertices, ShadowAtlas, StencilMasks, SoftMasks)
+    may_read = (GBuffer, PosedVertices, ShadowAtlas, SkyShadows, StencilMasks, SoftMasks)
 
     def process(self, frame: Frame) -> None:
         prepass, lighting, targets = frame[DepthPrepass], frame.cache(LightingPass), frame.targets

@@ -40,7 +40,7 @@ class PrepassSystem(RenderSystem):
         _record(frame, samples, targets.samples, deferred, forward)
         offsets = frame.device.sample_offsets(samples) if targets.samples > 1 else ""
         frame.put(DepthPrepass(deferred, forward, samples.color, offsets))
-        needs_pixels = _give_out_soft_masks(frame) or GBuffer in frame.wanted
+        needs_pixels = _give_out_soft_masks(frame) or GBuffer in frame.wanted or frame.graphics.sky.traced
         if targets.samples == 1:
             frame.put(GBuffer(samples))
         elif needs_pixels or frame.graphics.view in ("stencil", "overdraw"):

@@ -9,6 +9,7 @@ from engine.render.particle_draws import ParticleDraws
 from engine.render.records import Batch, DepthPrepass, DrawLists, PosedVertices, SceneColor, VisibleSet
 from engine.render.systems import RenderSystem
 from engine.shadows.maps.records import ShadowAtlas
+from engine.shadows.sky.records import SkyShadows
 
 _THROUGH_GLASS = RenderState(depth="LEQUAL", blend=Blend("ONE", "SRC1_COLOR"))
 
@@ -21,7 +22,7 @@ class TransparencySystem(RenderSystem):
     """
 
     reads, writes = (VisibleSet, DrawLists, DepthPrepass), (SceneColor,)
-    may_read = (SceneColor, PosedVertices, ShadowAtlas)
+    may_read = (SceneColor, PosedVertices, ShadowAtlas, SkyShadows)
 
     def process(self, frame: Frame) -> None:
         visible, batches, lighting = frame[VisibleSet], frame[DrawLists].transparent, frame.cache(LightingPass)

@@ -1,0 +1,8 @@
+// The root of the share of the sky's light at the camera, for a surface that faces up.
+#include "sky/probes.glsl"
+
+out vec4 root;
+
+void main() {
+    root = vec4(root_of_sky_share(vec3(0.0), vec3(0.0), vec3(0.0, 1.0, 0.0), 0.0));
+}

@@ -1,0 +1,55 @@
+// Reads the probes that `shadows/sky/cells.py` lays out. Shares of the sky's light are held, and blended, as roots.
+#include <SkyCells>
+#include <SkyLevel>
+#include <SkyProbes>
+
+uniform sampler2DRect sky_table;
+uniform vec4 sky_levels[SKY_LEVELS * SKYLEVEL_TEXELS + 1];  // The last holds how many there are, and if there is ground.
+
+SkyLevel sky_level(int number) {
+    int first = number * SKYLEVEL_TEXELS;
+    return unpack_SkyLevel(vec4[](sky_levels[first], sky_levels[first + 1], sky_levels[first + 2], sky_levels[first + 3]));
+}
+
+// From 1 within a level to 0 at its edge.
+float level_weight(SkyLevel level, vec3 position) {
+    vec3 inside = (level.half_size - abs(position - level.middle)) * level.inverse_spacing / SKY_FADE;
+    return clamp(min(inside.x, min(inside.y, inside.z)), 0.0, 1.0);
+}
+
+// The eight probes round a point, less those that a wall hides from it. If that is all of them, it takes those that are
+// like `otherwise`, or else that itself.
+float between_probes(SkyLevel level, vec3 position, vec3 lift, vec3 normal, float otherwise) {
+    vec3 place = clamp((position - level.origin) * level.inverse_spacing + lift, vec3(0.0), level.counts - 1e-3);
+    vec3 cell = floor(place), part = place - cell, facing = normal * normal / 255.0;
+    int first = level.first_texel + 8 * int((cell.x * level.counts.y + cell.y) * level.counts.z + cell.z);
+    vec2 row = vec2(first & (TABLE_WIDTH - 1), uint(first) / uint(TABLE_WIDTH));
+    ivec3 shift = 8 + 8 * ivec3(greaterThan(normal, vec3(0.0)));
+    vec2 sum = 1e-6 * vec2(otherwise, 1.0);
+    for (int corner = 0; corner < 8; ++corner) {
+        vec3 away = abs(part - vec3(corner & 1, corner >> 1 & 1, corner >> 2)), near = 1.0 - away;
+        vec4 probe = TEXEL(sky_table, row + vec2(corner, 0.0));
+        ivec3 bytes = ivec3(abs(probe.xyz));
+        vec3 root = vec3((bytes & 255) - 128), gone = away * root * abs(root) * CLOSENESS_STEP;
+        vec3 aslant = gone * step(probe.xyz, vec3(0.0)), square = gone - aslant;
+        float seen = clamp(13.0 - 12.0 * max(max(square.x, square.y), max(square.z, aslant.x + aslant.y + aslant.z)), 0.0, 1.0);
+        float value = dot(vec3(bytes >> shift & 255), facing), alike = max(1.0 - 3.0 * abs(value - otherwise), 0.0);
+        sum += near.x * near.y * near.z * probe.w * (seen * seen + 1e-3 * alike) * vec2(value, 1.0);
+    }
+    return sum.x / sum.y;
+}
+
+// `lift` is in cells, and takes the point clear of its own surface. `normal` is of unit length.
+float root_of_sky_share(vec3 position, vec3 lift, vec3 normal, float otherwise) {
+    vec4 facts = sky_levels[SKY_LEVELS * SKYLEVEL_TEXELS];
+    int number = SKY_LEVELS - 1;
+    for (int i = SKY_LEVELS - 2; i >= 0; --i) number = level_weight(sky_level(i), position) > 0.0 ? i : number;
+    float root = 0.0, left = 1.0;
+    do {
+        SkyLevel level = sky_level(number);
+        float weight = left * level_weight(level, position);
+        root += weight * between_probes(level, position, lift, normal, otherwise);
+        left -= weight;
+    } while (left > 1e-3 && ++number < int(facts.x));
+    return root + left * sqrt(1.0 - facts.y * 0.25 * (1.0 - normal.y));  // Beyond them all lies open ground.
+}

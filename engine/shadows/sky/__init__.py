@@ -1,0 +1,1 @@
+"""The sky's shadows: how much of its light reaches each place, bounces included."""

@@ -1,0 +1,101 @@
+"""Lays probes out for `shaders/sky/probes.glsl`, with the part of each cell that each of its corners can see.
+
+That part is a box, whose sides are the first surfaces along the three axes. Where a wall runs aslant, it is a plane
+through them instead. So no light is blended through a wall, however thin.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.geometry.arrays import Bools, Floats, Ints
+from engine.gpu.layouts import constants
+from engine.shadows.sky.probes import FURTHEST_WALL, PAIRS, solve
+
+_CONTRAST = 1.25
+_ROOM = 0.4
+"""Of an edge. If more is hidden from both its ends, there may be a room there with no probe in it."""
+_NUMBERS = np.arange(8)
+_CORNERS = _NUMBERS[:, None] >> np.arange(3) & 1
+_INWARDS = _CORNERS + 2 * np.arange(3)
+"""(8, 3): the way along each axis that leads into the cell."""
+_NEIGHBOURS = _NUMBERS[:, None] ^ 1 << np.arange(3)
+_STEPS = 32.0
+"""The root of a closeness of one, as its byte holds it. A closeness is one over a distance in cells."""
+_CLOSEST = (127 / _STEPS) ** 2
+constants("SkyCells", CLOSENESS_STEP=_STEPS**-2)
+
+
+class Cells(NamedTuple):
+    first: Ints
+    """The cell of its lowest probe."""
+    counts: Ints
+    texels: Floats
+    """One for each corner of each cell. Its x, y and z each hold three bytes: the roots of the shares for the two ways
+    along that axis, and the closeness of the surface that ends its view. They are negative for a slanted plane. Its w
+    is the probe's weight."""
+
+
+def cells_of(probes: Floats, first: Ints) -> Cells:
+    counts, roots = np.array(probes.shape) - 1, np.sqrt(solve(probes).clip(0, 1)).reshape(-1, 6)
+    numbers, flat = np.arange(probes.size).reshape(probes.shape), probes.reshape(-1)
+    corners = numbers[:-1, :-1, :-1].reshape(-1, 1) + numbers[tuple(_CORNERS.T)]
+    levels, is_buried = np.rint(255 * roots).astype(np.int32), flat["is_buried"]
+    unbounded = np.column_stack([levels[:, ::2] << 16 | levels[:, 1::2] << 8 | 128, np.where(is_buried, 1e-4, 1)])
+    texels = unbounded.astype(np.float32).take(corners, axis=0)
+
+    # A wall matters only where the light differs across it, or may. Elsewhere heeding it would show as a step.
+    brightness = roots.mean(axis=1)
+    brightest = np.where(is_buried, 0, brightness).take(corners.T).max(axis=0)
+    darkest = np.where(is_buried, 1, brightness).take(corners.T).min(axis=0)
+    may_hide_room = _hidden(flat["distance"][corners[..., None], _INWARDS]).max(axis=(1, 2)) > _ROOM
+    walled = ((brightest > _CONTRAST * darkest + 0.004) | (brightest == 0) | may_hide_room).nonzero()[0]
+    closeness, is_slanted = _planes(flat["distance"], flat["is_slanted"], corners.take(walled, axis=0))
+    texels[walled, :, :3] += np.sign(closeness) * np.rint(_STEPS * np.sqrt(np.abs(closeness)))
+    texels[walled, :, :3] *= 1 - 2 * is_slanted
+    return Cells(first, counts, texels.reshape(-1, 4))
+
+
+def _planes(distances: Floats, slants: Bools, corners: Ints) -> tuple[Floats, Bools]:
+    """For each corner and axis: the closeness of what ends its view, and whether that is part of one slanted plane."""
+    ahead, behind = distances[corners[..., None], _INWARDS], distances[corners[..., None], _INWARDS ^ 1]
+    is_pair = np.zeros((*corners.shape, 6, 6), bool)
+    is_pair[..., PAIRS[:, 0], PAIRS[:, 1]] = is_pair[..., PAIRS[:, 1], PAIRS[:, 0]] = slants[corners]
+    own, inwards = _NUMBERS[:, None, None], _INWARDS[:, :, None]
+    nears = is_pair[:, own, inwards, _INWARDS[:, None]]
+    # A wall that falls away along an axis is met by going back along it.
+    recedes = is_pair[:, own, inwards, _INWARDS[:, None] ^ 1] & (ahead < 1)[..., None] & (ahead >= 1)[..., None, :]
+    recedes &= (behind < FURTHEST_WALL)[..., None, :] & ~nears.any(axis=2, keepdims=True)
+    is_slanted = np.asarray((nears | recedes | recedes.swapaxes(2, 3)).any(axis=3))
+    limited = np.where(is_slanted, ahead, _round_corners(ahead))
+    closeness = 1 / (np.where(recedes.any(axis=2), -behind, limited) + 1e-9)
+    steepest = np.abs(closeness * is_slanted).max(axis=2, keepdims=True)
+    closeness = np.where(is_slanted, closeness / np.maximum(steepest / _CLOSEST, 1), closeness)
+    return closeness.clip(-_CLOSEST, _CLOSEST), is_slanted
+
+
+def _hidden(distances: Floats) -> Floats:
+    """How much of each corner's three edges neither end can see."""
+    hidden: Floats = np.maximum(1 - distances - distances[:, _NEIGHBOURS, np.arange(3)], 0)
+    return hidden
+
+
+def _round_corners(distances: Floats) -> Floats:
+    """Takes (cells, 8, 3). A probe off a building's corner misses it along every axis, and would see right into it.
+
+    So where it cannot reach some other corner along the cell's edges, it sees no further than that one's neighbours.
+    """
+    is_open, rooms = distances >= 1, np.tile(_NUMBERS, (len(distances), 1))
+    for axis in (0, 1, 2) * 3:
+        rooms = np.where(is_open[..., axis], np.minimum(rooms, rooms[:, _NUMBERS ^ 1 << axis]), rooms)
+    limited = distances.copy()
+    for across in (3, 5, 6, 7):
+        axes, opposite = _CORNERS[across].nonzero()[0].tolist(), _NUMBERS ^ across
+        looks_in = (rooms != rooms[:, opposite]) & is_open[..., axes].all(axis=2)
+        for axis in axes:
+            neighbours = np.where(looks_in, distances[:, opposite ^ 1 << axis, axis], np.inf)
+            np.minimum(limited[..., axis], neighbours, out=limited[..., axis])
+    # A corner that pokes in through one edge reaches about half as far as it is wide.
+    pokes = _hidden(distances) * (rooms[..., None] == rooms[:, _NEIGHBOURS])
+    widths = (pokes[:, _NEIGHBOURS] * is_open[:, :, None]).max(axis=3)
+    return np.where(widths > 0, np.minimum(limited, 1 - 0.6 * widths), limited)
