@@ -1,0 +1,1 @@
+"""Paths round a level's colliders, and the agents that walk them."""
