@@ -96,6 +96,29 @@ def characters(app, count):
     each_frame(app, people, lambda one, now: setattr(one, "walk", (math.sin(now), 0, 2)), engine.Character)
 
 
+@sizes(5, 50)
+def agents(app, count):
+    """Skinned agents with blends and bars, who chase a player round 40 walls"""
+    app.spawn_many(spread(40, 1), Model(Mesh.box((3, 2, 0.5))), ShadowCaster(), Collider())
+    player, coat = app.spawn(place := Transform((15, 0, 0))), Material("teal")
+    app.on_update(
+        lambda dt: setattr(place, "position", (15 * math.cos(app.time.now / 3), 0, 15 * math.sin(app.time.now / 3)))
+    )
+    chasers = []
+    for start in spread(count, 0):
+        transform, animator = art.figure(app, start, coat)
+        animator.add_blend("move", {"walk": 1, "run": 3})
+        chasers.append((engine.Agent(player), animator.play("move"), engine.Bar(anchor="world", size=(40, 5))))
+        entity = next(entity for entity, one in app.world.all(Transform).items() if one is transform)
+        app.add(entity, *chasers[-1][::2])
+
+    def show(chaser, now):
+        agent, animator, bar = chaser
+        animator.blend, bar.value = math.hypot(*agent.velocity), now % 1
+
+    each_frame(app, chasers, show)
+
+
 @sizes(100, 10_000)
 def follow_camera(app, count):
     """Colliders round a player who is steered by input and followed by the camera"""
