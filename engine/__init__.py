@@ -4,6 +4,7 @@ from engine.app import App
 from engine.assets.clips import Clip, Track
 from engine.assets.material import Material, RenderTexture, Texture
 from engine.assets.panorama import Panorama
+from engine.components.agent import Agent
 from engine.components.animator import AnimationEvent, Animator
 from engine.components.animator_layers import AnimationLayer
 from engine.components.body import Body, Character, Collided, Entered, Exited, Hit, Separated
@@ -40,6 +41,7 @@ from engine.play.audio.sound import Sound
 from engine.play.bulk import Transforms
 from engine.play.clock import Clock
 from engine.play.lighting import Lighting
+from engine.play.navigation.navigation import Navigation
 from engine.play.physics.physics import Physics
 from engine.play.schedule import Timer
 from engine.play.tweens import Tween
@@ -86,6 +88,7 @@ __all__ = [
     "CONTROLS",
     "PRESETS",
     "VIEWS",
+    "Agent",
     "AmbientOcclusion",
     "AnimationEvent",
     "AnimationLayer",
@@ -146,6 +149,7 @@ __all__ = [
     "Model",
     "Morph",
     "Name",
+    "Navigation",
     "NearShaftSystem",
     "NoDisplayError",
     "OpaqueSystem",

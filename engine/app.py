@@ -23,7 +23,6 @@ from engine.core.errors import GraphicsError, UsageError
 from engine.geometry.arrays import Floats, Pixels
 from engine.play.app_entities import AppEntities, Path
 from engine.play.app_schedule import AppSchedule
-from engine.play.lighting import Lighting
 from engine.play.loop import Loop
 from engine.play.mistakes import check_setting
 from engine.play.schedule import call, check_function
@@ -84,8 +83,10 @@ class App(AppSchedule, AppEntities):
         """Gravity and ray casts."""
         self.audio = self._loop.audio
         """Sounds and music."""
-        self.lighting = Lighting(self.world)
+        self.lighting = self._loop.lighting
         """How much light reaches a point."""
+        self.navigation = self._loop.navigation
+        """Paths round the colliders."""
         self._schedule = self._loop.schedule
         self._screen: Screen | None = None
         self._quitting = self._closed = False

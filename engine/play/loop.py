@@ -13,6 +13,8 @@ from engine.components.transform_journal import untracked
 from engine.play.audio.mixer import Audio
 from engine.play.clock import Clock, Pace
 from engine.play.interpolation import Interpolation
+from engine.play.lighting import Lighting
+from engine.play.navigation.navigation import Navigation
 from engine.play.physics.physics import Physics
 from engine.play.scenes import Scenes
 from engine.play.schedule import Schedule
@@ -38,6 +40,8 @@ class Loop:
         self.scenes = Scenes(world, self.schedule)
         self.interpolation = Interpolation(world.hierarchy)
         self.physics = Physics(world, self.schedule)
+        self.lighting = Lighting(world)
+        self.navigation = Navigation(world, self.lighting)
         self.audio = Audio(world, listener)
         self.interface = InterfaceSystem(world, self.input, window_size)
         self.particles = ParticleSystem()
@@ -88,7 +92,7 @@ class Loop:
         else:
             self._animate(dt)
             lap("animation")
-            if schedule.fixed or self.physics.in_use:
+            if schedule.fixed or self.physics.in_use or self.navigation.in_use:
                 self._run_fixed_steps(fixed_steps)
             else:
                 self.input.skip_fixed_steps()
@@ -126,6 +130,9 @@ class Loop:
                 try:
                     self.schedule.run(self.schedule.fixed, dt, dt)
                     self._lap("game")
+                    if self.navigation.in_use:
+                        self.navigation.process(dt)
+                        self._lap("navigation")
                     if self.physics.in_use:
                         self.physics.process(dt)
                         self._lap("physics")

@@ -228,7 +228,7 @@ def test_many_entities_are_spawned_and_moved_as_arrays(app):
 def test_a_headless_game_loads_no_graphics_physics_or_audio():
     program = (
         "import sys, engine; app = engine.App(headless=True); app.run(frames=2);"
-        "print([name for name in sys.modules if name.split('.')[0] in ('pyglet', 'rapier3d', 'embreex')])"
+        "print([name for name in sys.modules if name.split('.')[0] in ('pyglet', 'rapier3d', 'embreex', 'scipy')])"
     )
     environment = {name: value for name, value in os.environ.items() if name != "DISPLAY"}
     assert subprocess.check_output([sys.executable, "-c", program], env=environment, text=True).strip() == "[]"
