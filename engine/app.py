@@ -74,7 +74,7 @@ class App(AppSchedule, AppEntities):
         self.vsync: bool = vsync
         self.world = World()
         self._settings = RenderSettings()
-        self._loop = Loop(self.world, lambda: self.window_size, self._listener)
+        self._loop = Loop(self.world, lambda: self.window_size, self._listener, lambda: self.graphics)
         self.time = self._loop.clock
         """Pause, time scale and the fixed step."""
         self.input = self._loop.input

@@ -71,12 +71,15 @@ def display():
 
 @pytest.fixture
 def new_app():
-    """Makes small headless apps, with the default anti-aliasing, and closes them afterwards."""
+    """Makes small headless apps, with the default anti-aliasing, and closes them afterwards.
+
+    The sky's shadows take a moment for each new world, so they are left to the tests that look at them.
+    """
     apps = []
 
-    def make(size=(240, 160), samples=4):
+    def make(size=(240, 160), samples=4, sky_shadows=False):
         apps.append(app := App(size=size, headless=True))
-        app.graphics.samples = samples
+        app.graphics.samples, app.graphics.sky.shadows = samples, sky_shadows
         return app
 
     yield make

@@ -1,11 +1,12 @@
 """Shadows as gameplay: `App.lighting`."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from engine.components.graphics import Graphics
 from engine.components.layers import DEFAULT_LAYER, LayerNames, layer_names
 from engine.components.light_source import LightSource
 from engine.components.techniques import ShadowVolumes
@@ -14,6 +15,7 @@ from engine.core.errors import UsageError
 from engine.core.triples import triple
 from engine.geometry.arrays import Floats, Ints, dot, length
 from engine.play.families import with_descendants
+from engine.play.sky_light import SkyLight
 from engine.shadows.traced.rays import Rays
 from engine.world.light_textures import projector_of
 from engine.world.world import World
@@ -37,12 +39,12 @@ def _points(value: ArrayLike) -> Floats:
 class Lighting:
     """How much light reaches points, on screen or off, by rays on the CPU. Nothing needs to be drawn.
 
-    It follows the picture's casters, proxies, poses, cutouts and glass, with the hard edge of a light of no size. The
-    sky's light is left out. Lift points a little off the surfaces that they lie on.
+    It follows the picture's casters, proxies, poses, cutouts and glass, with the hard edge of a light of no size.
+    Lift points a little off the surfaces that they lie on.
     """
 
-    def __init__(self, world: World) -> None:
-        self._world, self.rays = world, Rays(world)
+    def __init__(self, world: World, graphics: Callable[[], Graphics]) -> None:
+        self._world, self.rays, self._sky = world, Rays(world), SkyLight(world, graphics)
 
     def at(
         self,
@@ -52,6 +54,7 @@ class Lighting:
         falloff: bool = True,
         ignore: int | Iterable[int] = (),
         layers: LayerNames = DEFAULT_LAYER,
+        sky: bool = False,
     ) -> float:
         """The brightness at a point, in the units of `LightSource.intensity`.
 
@@ -62,9 +65,10 @@ class Lighting:
                 For one light the answer is then the share that no shadow takes.
             ignore: entities that cast nothing here, with all that they carry, such as the player's own body.
             layers: those that the point is in. Only lights that light one of them count.
+            sky: add the sky's light on a surface that faces up, through its shadows. It takes 256 paths a point.
         """
         points = [checks.vector("the point", point)]
-        return float(self.at_points(points, light, falloff=falloff, ignore=ignore, layers=layers)[0])
+        return float(self.at_points(points, light, falloff=falloff, ignore=ignore, layers=layers, sky=sky)[0])
 
     def at_points(
         self,
@@ -74,9 +78,12 @@ class Lighting:
         falloff: bool = True,
         ignore: int | Iterable[int] = (),
         layers: LayerNames = DEFAULT_LAYER,
+        sky: bool = False,
     ) -> Floats:
         """`at` for (n, 3) points, as (n,). A hundred cost little more than one."""
-        brightness: Floats = self.colors(points, light, falloff=falloff, ignore=ignore, layers=layers) @ _LUMINANCE
+        brightness: Floats = (
+            self.colors(points, light, falloff=falloff, ignore=ignore, layers=layers, sky=sky) @ _LUMINANCE
+        )
         return brightness
 
     def colors(
@@ -87,6 +94,7 @@ class Lighting:
         falloff: bool = True,
         ignore: int | Iterable[int] = (),
         layers: LayerNames = DEFAULT_LAYER,
+        sky: bool = False,
     ) -> Floats:
         """`at_points` as (n, 3) linear red, green and blue."""
         places, ignored, lights = _points(points), self._prepare(ignore), self._world.lights
@@ -117,6 +125,8 @@ class Lighting:
                 shares[place] *= projector.colors(places)
         radiance = lights.radiance[chosen] if falloff else np.ones((len(chosen), 3))
         total: Floats = np.einsum("lnc,ln,lc->nc", shares, strength, radiance)
+        if checks.flag("sky", sky):
+            total += self._sky.shares(places)[:, None] * (self._sky.color() if falloff else 1)
         return total
 
     def between(

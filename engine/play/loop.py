@@ -7,6 +7,7 @@ from time import perf_counter
 
 import esper
 
+from engine.components.graphics import Graphics
 from engine.components.input import Input
 from engine.components.transform import Transform
 from engine.components.transform_journal import untracked
@@ -31,7 +32,11 @@ class Loop:
     """Holds the simulation's parts, and runs them. None of them touches OpenGL or a device."""
 
     def __init__(
-        self, world: World, window_size: Callable[[], tuple[int, int]], listener: Callable[[], Transform | None]
+        self,
+        world: World,
+        window_size: Callable[[], tuple[int, int]],
+        listener: Callable[[], Transform | None],
+        graphics: Callable[[], Graphics],
     ) -> None:
         self._world = world
         self.tweens = TweenSystem(world)
@@ -40,7 +45,7 @@ class Loop:
         self.scenes = Scenes(world, self.schedule)
         self.interpolation = Interpolation(world.hierarchy)
         self.physics = Physics(world, self.schedule)
-        self.lighting = Lighting(world)
+        self.lighting = Lighting(world, graphics)
         self.navigation = Navigation(world, self.lighting)
         self.audio = Audio(world, listener)
         self.interface = InterfaceSystem(world, self.input, window_size)

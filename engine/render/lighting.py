@@ -47,7 +47,7 @@ class LightingPass:
         device, visible, atlas = frame.device, frame[VisibleSet], frame.get(ShadowAtlas)
         masks, has_occlusion = ({}, False) if transparent else _bind_masks(frame)
         bind_atlas(device, atlas)
-        sky, projects = sky_inputs(frame), self._table.gather(frame, frame.graphics.sky.panorama)
+        sky, projects = sky_inputs(frame.graphics, frame.lights), self._table.gather(frame, frame.graphics.sky.panorama)
         table = light_table(frame, visible.lights, masks, atlas, self._table, transparent)
         device.set_block(DAYLIGHT.block_name, daylight_block(frame, sky, table))
         self._defines = {

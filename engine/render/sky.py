@@ -43,7 +43,7 @@ def clear_to_ground(frame: Frame, scene: SceneColor) -> int:
 def draw_sky(frame: Frame, scene: SceneColor, first_row: int) -> None:
     """Wherever nothing else has been drawn."""
     if first_row < frame.size[1]:
-        device, defines, sky = frame.device, color_defines(frame, scene), sky_inputs(frame)
+        device, defines, sky = frame.device, color_defines(frame, scene), sky_inputs(frame.graphics, frame.lights)
         device.draw_to(scene.target, (0, first_row, *frame.size))
         device.use(_SKY, FOG=frame.graphics.fog is not None, **defines, **sky.defines).set(**sky.uniforms)
         device.fill(RenderState(depth="LEQUAL", srgb=not defines["ENCODE_SRGB"]))

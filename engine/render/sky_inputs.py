@@ -6,10 +6,14 @@ from typing import Any, NamedTuple
 
 from engine.assets.panorama import BLURRED_SIZE, LOBES, SHARP_SIZE
 from engine.components.daylight import daylight_at, sunlight_color
+from engine.components.graphics import Graphics
 from engine.gpu.layouts import constants
-from engine.render.frame import Frame
+from engine.world.extraction import Lights
 
 constants("Panorama", SHARP_SIZE=SHARP_SIZE, BLURRED_SIZE=BLURRED_SIZE, BLURRED_LEVELS=len(LOBES))
+ZENITH_OVERHEAD = 0.88
+"""The zenith's share of the light on a surface that faces up."""
+constants("SkyGradient", ZENITH_OVERHEAD=ZENITH_OVERHEAD)
 
 _DISC_RADIANCE, _SMALLEST_DISC = 40, math.radians(0.6)
 
@@ -23,14 +27,14 @@ class SkyInputs(NamedTuple):
     uniforms: dict[str, Any]
 
 
-def sky_inputs(frame: Frame) -> SkyInputs:
-    sky: Any = frame.graphics.sky
+def sky_inputs(graphics: Graphics, lights: Lights) -> SkyInputs:
+    sky: Any = graphics.sky
     if sky.panorama:
         zenith, horizon, ground = sky.panorama._colors
         return SkyInputs(zenith, horizon, ground, {"PANORAMA": 1}, {"panorama_turn": sky.rotation / 360 % 1})
     if not sky.follows_sun:
         return SkyInputs(sky.zenith, sky.horizon, sky.ground, {}, {})
-    lights, fog = frame.lights, frame.graphics.fog
+    fog = graphics.fog
     to_sun, size = ((-lights.direction[0]).tolist(), lights.size[0]) if lights.sun_count else ([0, -1, 0], 0)
     elevation = math.degrees(math.asin(min(max(to_sun[1], -1), 1)))
     day = daylight_at(elevation)

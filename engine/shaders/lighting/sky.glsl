@@ -3,6 +3,7 @@
 #include "lighting/daylight.glsl"
 #include "lighting/pictures.glsl"
 #include <Horizon>
+#include <SkyGradient>
 
 #ifdef PANORAMA
 #include "lighting/sky_panorama.glsl"
@@ -23,7 +24,7 @@ vec3 sky_radiance(vec3 way, float roughness) {
 }
 
 vec3 sky_irradiance(vec3 normal) {
-    vec3 above = mix(DAYLIGHT.horizon, DAYLIGHT.zenith, 0.72 + 0.16 * normal.y);
+    vec3 above = mix(DAYLIGHT.horizon, DAYLIGHT.zenith, ZENITH_OVERHEAD + 0.16 * (normal.y - 1.0));
 #ifdef DAY
     above += glow_on(normal);
 #endif

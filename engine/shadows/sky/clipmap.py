@@ -59,7 +59,7 @@ class _Level:
     def limits(self, box: Floats, bottom: float) -> Ints:
         low, high = box / self.spacing - PHASE
         limits = np.array([np.floor(low) - _MARGIN, np.ceil(high) + _MARGIN], int)
-        limits[0, 1] = min(max(limits[0, 1], np.ceil(bottom / self.spacing - PHASE[1])), limits[1, 1] - 1)
+        limits[0, 1] = min(np.ceil(bottom / self.spacing - PHASE[1]), limits[1, 1] - 1)
         return limits
 
     def move(self, limits: Ints, eye: Floats, exactly: bool) -> None:
@@ -136,7 +136,10 @@ class Clipmap:
         for scale in SPACINGS if box is not None else ():
             assert box is not None
             level = old.get(scale) or _Level(self.spacing * scale)
-            limits = level.limits(box, request.bottom)
+            bottom = max(
+                request.bottom, box[0, 1] - float(length(box[1] - box[0]))
+            )  # So far down there is little shade.
+            limits = level.limits(box, bottom)
             is_whole = (limits[1] - limits[0] <= SIZE).all()
             if is_whole or length(request.eye - request.eye.clip(*box)) < SIZE[0] * level.spacing:
                 self._levels[scale] = level
@@ -145,7 +148,7 @@ class Clipmap:
                     stale[scale] = limits
                 elif level.block and (level.block.limits != limits).any():
                     level.block = level.block._replace(limits=limits)
-            if is_whole and 3 * level.spacing >= box[1, 1] - box[0, 1]:  # A wall's shade reaches about its height.
+            if is_whole and 3 * level.spacing >= box[1, 1] - bottom:  # A wall's shade reaches about its height.
                 break
         return stale
 

@@ -1,0 +1,140 @@
+"""The sky's light is kept out by casters, as formulas and traced paths say."""
+
+import time
+
+import numpy as np
+import pytest
+from scenery import at, caster, eye, floor, linear, ring_texture
+
+from engine import Camera, Fog, GnomonError, GnomonWarning, Material, Mesh, Model, Particles, ShadowCaster, Transform
+from engine.shadows.sky import clipmap
+from engine.systems.render import sky_shadow
+
+
+@pytest.fixture
+def app(new_app):
+    return new_app(sky_shadows=True)
+
+
+def shares(app, wait=True):
+    before, app.graphics.view = app.graphics.view, "sky"
+    app.draw()
+    picture = app.screenshot() if wait else app.renderer.pixels()
+    app.graphics.view = before
+    return linear(picture[..., 0])
+
+
+def hall(app, thickness=0.1, place=None, near=0.1):
+    """Seen from inside, on a floor that does not cast. Returns its far wall."""
+    root = app.spawn(place or Transform())
+    app.spawn(Transform((1, 1.6, 4), parent=root).looking_at((0, 1.2, -5)), Camera(fov=70, near=near))
+    app.spawn(Transform(parent=root), Model(Mesh.plane(60)))
+    parts = [((0, 3, 0), (6, thickness, 10))] + [((3 * side, 1.5, 0), (thickness, 3, 10)) for side in (1, -1)]
+    parts += [((0, 1.5, 5 * side), (6, 3, thickness)) for side in (1, -1)]
+    return [caster(app, Mesh.box(), middle, scale=size, parent=root) for middle, size in parts][-1]
+
+
+@pytest.mark.parametrize("thickness", [0.001, 0.3])
+@pytest.mark.parametrize(
+    ("position", "yaw", "scale"),
+    [
+        ((0, 0, 0), 0, 1),
+        ((0.3, 0, 0.6), 27, 1),
+        ((0, 0, 0), 45, 1),
+        ((9e4, 70, -3e4), 0, 1),
+        ((0, 0, 0), 0, 0.01),
+        ((0, 0, 0), 0, 100),
+    ],
+)
+def test_a_sealed_hall_is_dark(app, thickness, position, yaw, scale):
+    hall(app, thickness, Transform(position, (0, yaw, 0), scale), near=0.1 * scale)
+    assert (shares(app) > 0.01).mean() < (0.002 if yaw else 1e-4)
+
+
+@pytest.mark.parametrize("height", [2, 4])
+def test_the_ground_under_a_round_roof_sees_the_sky_that_the_formula_says(app, height):
+    eye(app, (0, 1.5, 6), (0, 0, 0))
+    floor(app, 200, casts=False)
+    caster(app, Mesh.cylinder(3, 0.05), (0, height, 0))
+    hidden = 3**2 / (3**2 + height**2)
+    # The roof's underside gives back a half of what it gets from the ground, which gives back a half of its own.
+    assert 1 - hidden < at(app, shares(app), (0, 0, 0)) < 1 - 0.7 * hidden + 0.1
+
+
+def test_probes_traced_paths_and_light_queries_agree_in_an_open_hall(new_app):
+    app = new_app((96, 64), sky_shadows=True)
+    app.destroy(hall(app))
+    probed, app.graphics.sky.traced = shares(app), True
+    traced, app.graphics.sky.traced = shares(app), False
+    assert np.abs(np.sqrt(probed) - np.sqrt(traced)).mean() < 0.05 < np.sqrt(traced).std()
+    ground, lit = linear(app.screenshot()), Material().color[1] / np.pi
+    for z in (-4, -2, 0):
+        asked = app.lighting.colors([(0, 0.05, z)], sky=True)[0, 1]
+        assert at(app, ground, (0, 0, z))[1] == pytest.approx(asked * lit, rel=0.3)
+    assert app.lighting.at((0, 1, 0)) == 0
+
+
+def test_a_cutout_roof_lets_its_share_through_and_one_that_does_not_cast_all(app):
+    eye(app, (0, 1.5, 4), (0, 0, 0))
+    floor(app, 200, casts=False)
+    texture = ring_texture()
+    tiles = [Mesh.plane(1).transformed(Transform((x, 0, z)).matrix) for x in range(-15, 16) for z in range(-15, 16)]
+    roof = caster(app, Mesh.merged(tiles), (0, 2, 0), material=Material(texture=texture, double_sided=True))
+    clear = (texture.pixels[..., 3] == 0).mean()
+    assert clear - 0.03 < at(app, shares(app), (0, 0, 0)) < clear + 0.15
+    app.remove(roof, ShadowCaster)
+    assert at(app, shares(app), (0, 0, 0)) > 0.98
+
+
+def test_metals_fog_glass_and_smoke_are_dim_in_a_sealed_hall_but_not_black(app):
+    hall(app)
+    app.graphics.fog = Fog(distance=5)
+    caster(app, Mesh.sphere(0.6), (-1, 1, 0), material=Material("white", metallic=1, roughness=0.1))
+    app.spawn(Transform((1, 1, 0)), Model(Mesh.box(), Material((1, 1, 1, 0.7))))
+    app.spawn(Transform((0, 1, 1)), Particles(burst=50, size=0.5))
+    app.step()
+    dim, app.graphics.sky.shadows = app.screenshot(), False
+    assert dim.max() < 65 and dim.mean() > 15 and app.screenshot().min() > 65
+
+
+def draw_until(app, is_done):
+    deadline = time.monotonic() + 60
+    while not is_done(shares(app, wait=False)):
+        assert time.monotonic() < deadline
+
+
+def test_a_door_shows_without_a_wait_and_then_as_in_a_fresh_world(app, new_app):
+    door = app.get(hall(app), Transform)
+    assert shares(app).max() < 0.01
+    door.y = 50
+    draw_until(app, lambda seen: at(app, seen, (0, 0, -3)) > 0.1)
+    opened, door.y = shares(app), 1.5
+    draw_until(app, lambda seen: seen.max() < 0.01)
+    fresh = new_app(sky_shadows=True)
+    fresh.get(hall(fresh), Transform).y = 50
+    assert np.abs(shares(fresh) - opened).max() < 0.01
+
+
+def test_probes_follow_the_camera_across_a_wide_level_and_colours_cost_no_rays(app, monkeypatch):
+    view = app.get(eye(app, (0, 1.5, 2), (0, 0, 0)), Transform)
+    floor(app, 2200, casts=False)
+    for x in range(-1000, 1001, 100):
+        caster(app, Mesh.box((6, 0.2, 6)), (x, 2.2, 0))
+    here, view.x = at(app, shares(app), (0, 0, 0)), 900
+    draw_until(app, lambda seen: abs(at(app, seen, (900, 0, 0)) - here) < 0.05)
+    assert here < 0.55
+    app.screenshot()
+    monkeypatch.setattr(clipmap, "trace", lambda *_: pytest.fail("it traced again"))
+    app.graphics.sky.zenith = "red"
+    app.screenshot()
+
+
+def test_without_embree_the_sky_is_unshadowed_and_one_warning_says_so(app, monkeypatch):
+    def absent():
+        raise GnomonError("pip install embreex")
+
+    monkeypatch.setattr(sky_shadow, "require_embree", absent)
+    hall(app)
+    with pytest.warns(GnomonWarning, match="unshadowed") as heard:
+        assert shares(app).min() > 0.99
+    assert len(heard) == 1
