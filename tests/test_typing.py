@@ -10,7 +10,7 @@ from typing import get_args, get_type_hints
 import pytest
 
 import engine
-from engine import App, Camera, LightSource, Particles, RenderTexture, Texture
+from engine import App, Camera, Collider, LightSource, Particles, RenderTexture, Texture
 
 ROOT = Path(__file__).parent.parent
 
@@ -19,8 +19,12 @@ ROOT = Path(__file__).parent.parent
     ("kind", "maker", "given"),
     [
         *((LightSource, maker, "kind") for maker in (LightSource.sun, LightSource.point, LightSource.spot)),
+        *(
+            (Collider, getattr(Collider, shape), "shape size source")
+            for shape in ("box", "sphere", "capsule", "cylinder", "hull", "mesh")
+        ),
         (Camera, Camera.orthographic, "height"),
-        (Particles, Particles.puff, None),
+        (Particles, Particles.puff, ""),
         (Texture, Texture.load, "pixels"),
         (Texture, RenderTexture.__init__, "pixels"),
     ],
@@ -28,7 +32,7 @@ ROOT = Path(__file__).parent.parent
 def test_a_maker_s_keywords_are_typed_as_the_fields_are(kind, maker, given):
     (keywords,) = get_args(get_type_hints(maker)["fields"])
     types = get_type_hints(kind)
-    wanted = {field.name: types[field.name] for field in dataclasses.fields(kind) if field.name != given}
+    wanted = {field.name: types[field.name] for field in dataclasses.fields(kind) if field.name not in given.split()}
     assert get_type_hints(keywords) == wanted
 
 

@@ -4,6 +4,7 @@ import math
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, ClassVar, Literal, Protocol, TypeAlias, get_args
 
+from engine.components.layers import DEFAULT_LAYER, LayerNames, layer_names
 from engine.core import checks
 from engine.core.errors import UsageError
 from engine.core.watched import Watched
@@ -16,7 +17,10 @@ _positive = checks.number(above=0)
 
 @dataclass
 class Body(Watched):
-    """How the entity's `Collider` moves. With no collider, it gets a box that fits its model."""
+    """How the entity's `Collider` moves, with those of all that it carries.
+
+    With no collider it gets a box that fits its model, unless it has no `Model` itself and carries solid colliders.
+    """
 
     kind: BodyKind = "dynamic"
     """Physics moves a "dynamic" body. You move a "kinematic" one by its `Transform`, and it shoves and carries."""
@@ -118,14 +122,24 @@ class Character(Watched):
     """How it really moved in the last fixed step. Assign one with another y to launch or stop it."""
     grounded: bool = False
     """Whether it stood on something after the last fixed step."""
+    knockback: checks.Vector = (0.0, 0.0, 0.0)
+    """What is left of its knocks: a level velocity that is added to `walk`."""
+    recovery: float = 20.0
+    """Units a second that `knockback` loses each second."""
+    layers: LayerNames = (DEFAULT_LAYER,)
+    """The names that masks know it by."""
+    mask: LayerNames | None = None
+    """The layers that it meets; None for all. Two things meet only if each is in the other's mask."""
     _seconds_since_ledge: float = field(default=math.inf, init=False, repr=False, compare=False)
 
     field_checks: ClassVar[dict[str, checks.Check]] = {
-        **dict.fromkeys(("radius", "height"), _positive),
+        **dict.fromkeys(("radius", "height", "recovery"), _positive),
         **dict.fromkeys(("step", "strength"), checks.number(0)),
-        **dict.fromkeys(("walk", "velocity"), checks.vector_field),
+        **dict.fromkeys(("walk", "velocity", "knockback"), checks.vector_field),
         "slope": checks.number(0, 89),
         "grounded": checks.flag,
+        "layers": layer_names,
+        "mask": checks.optional(layer_names),
     }
 
     def __post_init__(self) -> None:
@@ -143,6 +157,21 @@ class Character(Watched):
         self._seconds_since_ledge = math.inf
         self.velocity, self.grounded = (self.velocity[0], speed, self.velocity[2]), False
         return True
+
+    def knock(self, velocity: checks.Vector) -> None:
+        """Throw it, whatever it is walking at. The level part fades by `recovery`, and gravity takes the rest."""
+        x, y, z = checks.vector("the velocity", velocity)
+        self.knockback = self.knockback[0] + x, 0.0, self.knockback[2] + z
+        self.velocity = self.velocity[0], self.velocity[1] + y, self.velocity[2]
+        if y > 0:
+            self.grounded, self._seconds_since_ledge = False, math.inf
+
+    def _spend_knockback(self, dt: float) -> tuple[float, float]:
+        """Physics calls this in each step. Returns the x and z that the step has on average."""
+        x, _, z = self.knockback
+        left = max(1 - self.recovery * dt / math.hypot(x, z), 0.0)
+        vars(self)["knockback"] = checks.WholeVector((x * left, 0.0, z * left))
+        return x * (1 + left) / 2, z * (1 + left) / 2
 
     def _note_step(self, velocity: tuple[float, ...], grounded: bool, is_rising: bool, dt: float) -> None:
         """Physics calls this after each step. It is unwatched, as it is not the game's own change."""
@@ -175,7 +204,7 @@ class Separated(_Pair):
 
 @dataclass(frozen=True)
 class Entered:
-    """An event: a body or character has come into a trigger."""
+    """An event: a body or character has come into a trigger, or a static collider into one with `walls`."""
 
     trigger: int
     entity: int
@@ -183,7 +212,7 @@ class Entered:
 
 @dataclass(frozen=True)
 class Exited:
-    """An event: a body or character has left a trigger."""
+    """An event: what had entered a trigger has left it."""
 
     trigger: int
     entity: int
@@ -191,7 +220,7 @@ class Exited:
 
 @dataclass(frozen=True, eq=False)
 class Hit:
-    """Where a ray met a collider."""
+    """Where a ray or a shape met a collider."""
 
     entity: int
     point: Floats

@@ -6,6 +6,7 @@ from typing import ClassVar
 
 import numpy as np
 
+from engine.components.layers import LayerNames, layer_names
 from engine.core import checks
 from engine.core.watched import Checked
 from engine.geometry.arrays import Floats
@@ -99,11 +100,17 @@ class FollowCamera(_Tracking):
     lag: float = 0.1
     """Seconds that it takes to make up most of a move."""
     avoid_walls: bool = True
-    """Come closer when a static collider is in the way."""
+    """Come closer when a wall or a door is in the way: anything solid but characters and loose dynamic bodies."""
+    mask: LayerNames | None = None
+    """The colliders' layers that count as walls; None for all."""
+    nearest: float | None = None
+    """Walls bring it no closer: it slides along them instead. None goes by `height` and the target's `Character`."""
 
     field_checks: ClassVar[dict[str, checks.Check]] = {
         **_Tracking.field_checks,
         "distance": _positive,
         "lag": _not_negative,
         "avoid_walls": checks.flag,
+        "mask": checks.optional(layer_names),
+        "nearest": checks.optional(_not_negative),
     }

@@ -1,7 +1,18 @@
 import numpy as np
 import pytest
 
-from engine import Camera, Character, Collider, FirstPersonCamera, FlyCamera, FollowCamera, OrbitCamera, Transform
+from engine import (
+    Body,
+    Camera,
+    Character,
+    Collider,
+    FirstPersonCamera,
+    FlyCamera,
+    FollowCamera,
+    HingeJoint,
+    OrbitCamera,
+    Transform,
+)
 
 
 def drag(app, button, by):
@@ -74,3 +85,58 @@ def test_a_follower_moves_evenly_though_its_target_moves_in_fixed_steps(app):
         app.step(1 / 144)
         assert eye.x == pytest.approx(frame / 144)
         assert body.x * 60 == pytest.approx(round(body.x * 60))
+
+
+@pytest.mark.parametrize(
+    ("parts", "blocks"),
+    [
+        (lambda: [Collider.box((8, 8, 0.2)), Body("kinematic")], True),
+        (lambda: [Collider.box((8, 8, 0.2)), Body(), HingeJoint()], True),
+        (lambda: [Collider.box((8, 8, 0.2)), Body(gravity_scale=0)], False),
+        (lambda: [Collider.box((8, 8, 0.2), layers="leaves")], False),
+        (lambda: [Character()], False),
+    ],
+)
+def test_doors_stop_a_follower_and_loose_things_do_not(app, parts, blocks):
+    app.spawn(Transform((0, 0, 3)), *parts())
+    app.spawn(eye := Transform(), Camera(), FollowCamera(app.spawn(Transform()), pitch=0, mask="default"))
+    app.run(frames=3)
+    assert eye.z == pytest.approx(2.7 if blocks else 7, abs=0.01)
+
+
+@pytest.mark.parametrize("ceiling", [2.0, 9.0])
+@pytest.mark.parametrize(("yaw", "pitch"), [(0, -25), (40, 0), (0, -70), (0, 60), (180, 80)])
+def test_a_cornered_follower_keeps_out_of_its_target_and_looks_at_it(app, ceiling, yaw, pitch):
+    for center, size in [
+        ((0, -0.5, 0), (20, 1, 20)),
+        ((0, ceiling + 0.5, 0), (20, 1, 20)),
+        ((0, 0, 0.86), (20, 20, 1)),
+    ]:
+        app.spawn(Transform(center), Collider.box(size))
+    app.spawn(eye := Transform(), Camera(), FollowCamera(app.spawn(Character()), yaw=yaw, pitch=pitch))
+    app.run(frames=3)
+    toward = np.subtract((0, 1, 0), eye.position)
+    assert np.linalg.norm(toward) > 1.45
+    assert np.dot(eye.forward, toward / np.linalg.norm(toward)) > 0.99
+    assert eye.z < 0.36 and 0 < eye.y < ceiling
+
+
+def test_a_follower_moves_smoothly_as_its_target_backs_into_a_wall(app):
+    app.spawn(Transform((0, -0.5, 0)), Collider.box((20, 1, 20)))
+    app.spawn(Transform((0, 0, 3)), Collider.box((20, 20, 1)))
+    app.spawn(eye := Transform(), Camera(), FollowCamera(app.spawn(Character(walk=(0, 0, 1)))))
+    path = []
+    for _ in range(160):
+        app.step()
+        path.append(tuple(eye.position))
+    assert np.abs(np.diff(path, axis=0)).max() < 0.06
+    assert eye.y > 2.3
+
+
+def test_a_trailing_follower_is_not_left_behind_a_wall(app):
+    app.spawn(Transform((0, 0, -3)), Collider.box((20, 20, 0.2)))
+    app.spawn(eye := Transform(), Camera(), FollowCamera(app.spawn(feet := Transform()), lag=1))
+    app.step()
+    feet.z = -6
+    app.step()
+    assert eye.z < -3.1

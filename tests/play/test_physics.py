@@ -346,3 +346,62 @@ def test_a_jump_has_its_grace_after_an_edge_and_only_once(app, late_by, grace, j
     assert character.jump(grace=grace) == jumps
     app.step()
     assert not character.jump(grace=grace)
+
+
+@pytest.mark.parametrize("maker", [Collider.box, Collider.mesh])
+@pytest.mark.parametrize(("speed", "slant"), [(0.2, 0), (0.3, 75), (1, 45), (4, 80), (9, 0)])
+@pytest.mark.parametrize(
+    ("radius", "step", "height"),
+    [
+        (0.35, 0.35, 0.1),
+        (0.35, 0.35, 0.345),
+        (0.35, 0.35, 0.38),
+        (0.2, 0.6, 0.58),
+        (0.35, 0.35, 0.45),
+        (0.6, 0.3, 0.29),
+    ],
+)
+def test_a_ledge_is_climbed_by_its_height_alone(app, ground, maker, speed, slant, radius, step, height):
+    app.spawn(Transform((0, height / 2, -10.7)), Model(Mesh.box((60, height, 20))), maker())
+    walker = app.spawn(character := Character(radius=radius, step=step))
+    app.run(frames=3)
+    across, along = speed * np.sin(np.radians(slant)), speed * np.cos(np.radians(slant))
+    character.walk = across, 0, -along
+    app.run(seconds=1.1 / along)
+    assert place(app, walker)[1] == near(height if height < step else 0)
+
+
+def test_a_ledge_with_no_headroom_is_not_climbed(app, ground):
+    app.spawn(Transform((0, 0.15, -3)), Collider.box((9, 0.3, 4)))
+    app.spawn(Transform((0, 2.4, 0)), Collider.box((9, 1, 9)))
+    walker = app.spawn(Character(walk=(0, 0, -1)))
+    app.run(seconds=2)
+    assert place(app, walker)[1] < 0.12
+    assert place(app, walker)[2] > -1
+
+
+def test_a_knock_adds_to_walking_and_fades(app, ground):
+    walker = app.spawn(character := Character(walk=(0, 0, -1)))
+    character.knock((8, 0, 0))
+    app.run(seconds=1)
+    assert place(app, walker) == near((8**2 / (2 * character.recovery), 0, -1))
+    assert character.knockback == (0, 0, 0)
+    app.spawn(Transform((0, 2, 0)), Collider.box((0.2, 4, 20)))
+    character.knock((-30, 4, 0))
+    app.run(seconds=0.4)
+    assert place(app, walker)[:2] == near((0.45, 4**2 / (2 * 9.81)), 0.05)
+
+
+@pytest.mark.parametrize("speed", [0.5, 8])
+@pytest.mark.parametrize(("rise", "tread"), [(0.17, 0.2), (0.3, 0.3), (0.33, 0.5)])
+def test_a_character_keeps_its_feet_and_most_of_its_speed_up_stairs(app, ground, rise, tread, speed):
+    for stair in range(6):
+        app.spawn(Transform((0, rise * (stair + 0.5), -11 - tread * stair)), Collider.box((9, rise, 20)))
+    walker = app.spawn(character := Character())
+    app.run(frames=3)
+    character.walk = 0, 0, -speed
+    for _ in range(round(60 * 5 / speed)):
+        app.step()
+        assert character.grounded
+    assert place(app, walker)[1] == near(6 * rise)
+    assert place(app, walker)[2] < -4

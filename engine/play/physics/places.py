@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 from typing import TypeAlias
 
 import numpy as np
@@ -47,6 +48,8 @@ class Places:
         """By slot: the members that move when it does."""
         self._chains: dict[int, list[Transform]] = {}
         """By member: its own transform, and then its ancestors'."""
+        self._owners: dict[int, int] = {}
+        """By member: the ancestor that its chain stops short of."""
         self._relinked: set[int] = set()
         self._moved: set[int] = set()
         self._rider_counts: Ints = np.zeros(0, np.intp)
@@ -69,8 +72,12 @@ class Places:
             worked_out = _split(hierarchy.world_from_local.take(rows[::-1], axis=0)).tolist()
         return [found or worked_out.pop() for found in own]
 
-    def add(self, entity: int, placement: Placement, *, is_driven: bool) -> int:
-        """Make it a member, which `put` can move if it `is_driven`. Returns its own slot, which it keeps."""
+    def add(self, entity: int, placement: Placement, *, is_driven: bool, owner: int = 0) -> int:
+        """Make it a member, which `put` can move if it `is_driven`. Returns its own slot, which it keeps.
+
+        A part of an `owner` moves only when it does so on that owner.
+        """
+        self._owners[entity] = owner
         self._link(entity)
         if is_driven:
             self._driven.add(entity)
@@ -79,6 +86,7 @@ class Places:
 
     def remove(self, entity: int) -> None:
         self._let_go(entity, self._chains.pop(entity))
+        del self._owners[entity]
         for members in (self._relinked, self._moved, self._driven, self._parents_unknown):
             members.discard(entity)
 
@@ -146,7 +154,8 @@ class Places:
 
     def _link(self, entity: int) -> None:
         hierarchy, old = self._hierarchy, self._chains.get(entity, ())
-        chain = self._chains[entity] = list(map(hierarchy.transform_of, (entity, *hierarchy.ancestors(entity))))
+        ancestors = takewhile(self._owners[entity].__ne__, hierarchy.ancestors(entity))
+        chain = self._chains[entity] = list(map(hierarchy.transform_of, (entity, *ancestors)))
         for transform in chain:
             slot = self._slots[transform] if transform in self._slots else self._take_slot(transform)
             self._riders[slot].add(entity)

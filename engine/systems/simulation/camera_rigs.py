@@ -19,8 +19,13 @@ _STICK_PIXELS = 1000
 _ZOOM = 0.88
 """What a notch of the wheel multiplies a distance by."""
 
-Clearance = Callable[[Floats, Floats, float, int], float]
-"""How far a camera can back away from a point along a direction, at most so far, and ignoring an entity."""
+_TRAILING, _BACKING, _SLIDING = 0.25, 0.2, 0.15
+"""A follower's radius on each leg of its way. It shrinks, so that what ended one leg does not catch on the next."""
+_HEADROOM = 1.5
+"""How many times its target's own reach a follower keeps away."""
+
+Clearance = Callable[[Floats, Floats, float, float, FollowCamera], float]
+"""How far that camera can go from a point along a direction, at most so far, as a ball of that radius."""
 
 
 class CameraRigSystem(esper.Processor):
@@ -81,10 +86,39 @@ class CameraRigSystem(esper.Processor):
                 goal = np.add(target.world_position, (0, rig.height, 0))
                 behind = math.exp(-dt / rig.lag) if rig.lag else 0.0
                 pivot = pivots[entity] = goal + (self._pivots.get(entity, goal) - goal) * behind
-                back = -_facing(rig.yaw, rig.pitch)
-                distance = self._clearance(pivot, back, rig.distance, rig.target) if rig.avoid_walls else rig.distance
-                self._place(entity, pivot + back * distance, rig.yaw, rig.pitch)
+                if rig.avoid_walls:
+                    self._place(entity, *self._clear_view(rig, goal, pivot))
+                else:
+                    self._place(entity, pivot - _facing(rig.yaw, rig.pitch) * rig.distance, rig.yaw, rig.pitch)
         self._pivots = pivots
+
+    def _clear_view(self, rig: FollowCamera, goal: Floats, pivot: Floats) -> tuple[Floats, float, float]:
+        """A position, yaw and pitch that are out of the walls and out of the target."""
+        if (trail := math.dist(goal, pivot)) > 1e-3:  # Trailing cuts corners, and so could go through one.
+            way = (pivot - goal) / trail
+            pivot = goal + way * self._clearance(goal, way, trail, _TRAILING, rig)
+        back = -_facing(rig.yaw, rig.pitch)
+        position = pivot + back * (distance := self._clearance(pivot, back, rig.distance, _BACKING, rig))
+        if distance >= rig.distance - 1e-4 or math.dist(position, goal) >= (nearest := self._nearest(rig)):
+            return position, rig.yaw, rig.pitch
+        # It slides back along a floor, or up a wall, or under a low ceiling to one side.
+        offset, right, stops = position - goal, rig.heading((1, 0)), []
+        for way in [*[rig.heading((0, -1))] * (rig.pitch > 0), np.array([0.0, 1.0, 0.0]), right, -right]:
+            along = float(offset @ way)
+            needed = math.sqrt(along**2 + nearest**2 - offset @ offset) - along
+            stops.append(position + way * (room := self._clearance(position, way, needed, _SLIDING, rig)))
+            if room >= needed - 1e-4:
+                break
+        position = max(stops, key=lambda stop: math.dist(stop, goal))
+        yaw, pitch = _angles(goal - position)
+        is_overhead = not (position - goal)[::2].any() or (position - goal)[::2] @ back[::2] < 0
+        return position, rig.yaw if is_overhead else yaw, pitch
+
+    def _nearest(self, rig: FollowCamera) -> float:
+        reach = abs(rig.height)
+        if character := self._world.all(Character).get(rig.target):
+            reach = max(reach, character.height - rig.height, character.radius)
+        return min(_HEADROOM * reach if rig.nearest is None else rig.nearest, rig.distance)
 
     def _place(self, entity: int, position: Floats, yaw: float, pitch: float) -> None:
         """Put a camera there in the world, whatever carries it."""

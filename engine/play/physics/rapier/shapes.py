@@ -38,8 +38,8 @@ def shape_of(solid: Solid) -> tuple[rp.SharedShape, list[float]]:
     return shape, solid.center.tolist()
 
 
-def collider_of(solid: Solid, collider: Collider) -> rp.ColliderBuilder:
-    shape, center = shape_of(solid)
-    part = rp.Collider.new(shape).translation(center).friction(collider.friction).restitution(collider.bounce)
+def collider_of(shape: rp.SharedShape, collider: Collider) -> rp.ColliderBuilder:
+    part = rp.Collider.new(shape).friction(collider.friction).restitution(collider.bounce)
     part = part.restitution_combine_rule(rp.CoefficientCombineRule.MAX).active_events(rp.ActiveEvents.COLLISION_EVENTS)
-    return part.sensor(True).active_collision_types(_TRIGGER_PAIRS) if collider.trigger else part
+    pairs = rp.ActiveCollisionTypes.all() if collider.walls else _TRIGGER_PAIRS
+    return part.sensor(True).active_collision_types(pairs) if collider.trigger else part
