@@ -16,6 +16,7 @@ from engine.components.daylight import sunlight_color
 from engine.components.deformers import Morph, Skin
 from engine.components.graphics import VIEWS, AmbientOcclusion, Fog, Graphics, Savings, Sky, View
 from engine.components.input import Controls, Input
+from engine.components.joints import BallJoint, HingeJoint, SliderJoint, SpringJoint
 from engine.components.layers import Layers
 from engine.components.light_source import LightSource
 from engine.components.model import Model
@@ -97,6 +98,7 @@ __all__ = [
     "App",
     "Area",
     "Audio",
+    "BallJoint",
     "Bar",
     "BatchingSystem",
     "Binding",
@@ -135,6 +137,7 @@ __all__ = [
     "GraphicsError",
     "Grid",
     "Group",
+    "HingeJoint",
     "Hit",
     "Image",
     "Input",
@@ -193,8 +196,10 @@ __all__ = [
     "SkyShadowSystem",
     "SkyShadows",
     "Slider",
+    "SliderJoint",
     "SoftMasks",
     "Sound",
+    "SpringJoint",
     "StencilMasks",
     "StencilPassSystem",
     "Technique",

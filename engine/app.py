@@ -15,6 +15,7 @@ import numpy as np
 from engine.components.body import Hit
 from engine.components.camera import Camera
 from engine.components.graphics import Graphics
+from engine.components.layers import LayerNames
 from engine.components.theme import Theme
 from engine.components.transform import Transform
 from engine.components.widgets import Area, Widget
@@ -190,10 +191,15 @@ class App(AppSchedule, AppEntities):
         return origins[0], directions[0]
 
     def pick(
-        self, pixel: checks.Vector | None = None, *, ignore: int | Iterable[int] = (), triggers: bool = False
+        self,
+        pixel: checks.Vector | None = None,
+        *,
+        ignore: int | Iterable[int] = (),
+        triggers: bool = False,
+        mask: LayerNames | None = None,
     ) -> Hit | None:
         """The first collider or character along that `ray`."""
-        return self.physics.raycast(*self.ray(pixel), ignore=ignore, triggers=triggers)
+        return self.physics.raycast(*self.ray(pixel), ignore=ignore, triggers=triggers, mask=mask)
 
     def project(self, point: checks.Vector, *, camera: int | None = None) -> tuple[float, float] | None:
         """The pixel, from the top left, where the main camera or another shows a point; None if it is behind that."""

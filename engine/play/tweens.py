@@ -1,6 +1,7 @@
 """Fields that change smoothly."""
 
 import copy
+import math
 from collections.abc import Callable, Container
 from functools import partial
 from numbers import Real
@@ -37,6 +38,12 @@ def _numbers(subject: object, field: str, value: Any) -> Floats:
     return np.array(value, float)
 
 
+def _nearest_yaw(start: float, goal: float) -> float:
+    """A yaw reads from -180 to 180 however it was written, so it turns the short way. A half turn goes as written."""
+    turn = math.remainder(goal - start, 360)
+    return start + (math.copysign(turn, goal - start) if math.isclose(abs(turn), 180) else turn)
+
+
 def _ends(subject: object, field: str, goal: Any) -> tuple[Floats, Floats]:
     """The field's value and its goal, in the form that the field stores."""
     if not hasattr(subject, field):
@@ -44,6 +51,8 @@ def _ends(subject: object, field: str, goal: Any) -> tuple[Floats, Floats]:
         raise UsageError(f"{type(subject).__name__} has no field {field!r}: {suggestion(field, known)}")
     if check := getattr(subject, "field_checks", {}).get(field):
         goal = check(f"{type(subject).__name__}.{field}", goal)
+    elif isinstance(subject, Transform) and field == "yaw":
+        goal = _nearest_yaw(subject.yaw, checks.number()("Transform.yaw", goal))
     elif isinstance(subject, Transform):
         trial = copy.copy(subject)
         setattr(trial, field, goal)

@@ -116,3 +116,14 @@ def test_an_ease_that_gives_nan_is_refused(app):
     with pytest.raises(UsageError, match="finite"):
         app.step(1)
     assert transform.x == 0
+
+
+@pytest.mark.parametrize(
+    ("start", "goal", "half_way"),
+    [(180, 270, 225), (270, 180, 225), (170, -170, 180), (270, 360, 315), (0, 180, 90), (0, -180, -90), (10, 80, 45)],
+)
+def test_a_yaw_turns_the_short_way(app, start, goal, half_way):
+    app.tween(door := Transform(rotation=(0, start, 0)), 1, yaw=goal, ease="linear")
+    for wanted in (half_way, goal):
+        app.run(seconds=0.5)
+        assert (door.yaw - wanted + 180) % 360 == pytest.approx(180)
