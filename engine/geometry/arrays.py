@@ -18,7 +18,6 @@ PRODUCTS_AT_ONCE = 1 << 17
 _IS_HIGH = BOX_CORNERS > 0
 _SAME_COLUMN = np.eye(4)[:, None]
 _NEXT, _PREVIOUS = np.array([1, 2, 0]), np.array([2, 0, 1])
-_CROSS = np.cross(np.eye(3)[:, None], np.eye(3)).reshape(9, 3).T  # From two vectors' products to their cross product.
 
 
 def power_of_two_above(value: float) -> float:
@@ -128,8 +127,8 @@ def cofactors(linear: Floats) -> tuple[Floats, Floats]:
 
 def determinants(linear: Floats) -> Floats:
     """Of (3, 3, n) matrices."""
-    crossed = wide_product(_CROSS, (linear[1, :, None] * linear[2]).reshape(9, -1))
-    found: Floats = np.einsum("in,in->n", linear[0], crossed)
+    (a, b, c), (d, e, f), (g, h, i) = linear
+    found: Floats = a * (e * i - f * h) + b * (f * g - d * i) + c * (d * h - e * g)
     return found
 
 

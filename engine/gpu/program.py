@@ -105,6 +105,7 @@ class Program(GLObject):
         self._setters: dict[str, tuple[Any, int, int]] = {}
         """Each uniform's function, location and count of numbers, which is 0 for an array."""
         self._values: dict[str, object] = {}
+        self._last_together: dict[str, Any] = {}
         setters = {
             getattr(gl, f"GL_{kind}"): (getattr(gl, f"glUniform{code}"), int(code[0]))
             for kind, code in _SETTERS.items()
@@ -147,6 +148,12 @@ class Program(GLObject):
                     except (TypeError, IndexError, ctypes.ArgumentError):
                         raise UsageError(f"{value!r} does not fit the type of the uniform {name}") from None
                     self._values[name] = value
+
+    def set_together(self, uniforms: dict[str, Any]) -> None:
+        """The same, for a dict that never changes, of uniforms that nothing else sets."""
+        if uniforms != self._last_together:
+            self.set(**uniforms)
+            self._last_together = uniforms
 
     def location(self, name: str) -> int:
         """For a loop that sets the uniform itself, and never through `set`."""

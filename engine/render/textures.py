@@ -58,7 +58,7 @@ class Textures:
             memo[self] = {name: use[:2] for name, use in uses.items()}, uniforms | {"map_strengths": key.strengths}
         bindings, uniforms = memo[self]
         self._device.bind_all(bindings)
-        program.set(**uniforms)
+        program.set_together(uniforms)
 
     def images(self, key: DrawKey) -> dict[str, Image]:
         """The same, by the names of their samplers."""

@@ -91,7 +91,8 @@ class Poses:
         batch, parts = self._batch, self._batch.parts
         bones = hierarchy.world_from_local.take(self._bone_rows.take(batch.bones), axis=0)
         posed = batch.pose(bones, self.weights)
-        self.joints[batch.bones], self._world_from_posed[parts], self._bounds[parts], self._mirrored[parts] = posed
+        own = slice(None) if len(batch.bones) == len(self.joints) else batch.bones
+        self.joints[own], self._world_from_posed[parts], self._bounds[parts], self._mirrored[parts] = posed
         self._poses[parts] = None
         return tables.rows.take(parts)
 
@@ -100,7 +101,7 @@ class Poses:
         count, self._batch = len(tables.parts), None
         self._part_of_row: Ints = np.zeros(tables.rows.max() + 1, np.intp)
         self._part_of_row[tables.rows] = np.arange(count)
-        self.joints, self.weights = np.zeros((len(tables.bones), 3, 4)), np.zeros(len(tables.morphs))
+        self.joints, self.weights = np.zeros((len(tables.bones), 3, 4), np.float32), np.zeros(len(tables.morphs))
         self._world_from_posed: Floats = np.zeros((count, 4, 4))
         self._bounds: Floats = np.zeros((count, 7))
         self._mirrored: Bools = np.zeros(count, bool)

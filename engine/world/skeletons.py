@@ -23,7 +23,9 @@ class Part:
         self.is_skinned, self.weights = skin is not None, morph.weights if morph else None
         self.bones = tuple(skin.joints) if skin else (entity,)
         self.inverse_binds = skin.inverse_binds if skin else _IDENTITY
-        self.skeleton = self.bones, self.inverse_binds.tobytes(), self.is_skinned
+        self.turns = not skin or len(meshes) > 1
+        """Whether its posed space turns with its first bone, as a mesh with no skin must."""
+        self.skeleton = self.bones, self.inverse_binds.tobytes(), self.is_skinned, self.turns
         """Equal for the parts of one character."""
         reaches = [reach_of(mesh) for mesh in meshes]
         self.boxes: Floats = np.concatenate([reach.boxes for reach in reaches])
@@ -50,6 +52,7 @@ class Skeletons:
         first_parts = np.unique(self.skeleton, return_index=True)[1]
         owners = [parts[place] for place in first_parts.tolist()]
         self.is_skinned: Bools = np.array([part.is_skinned for part in owners])
+        self.turns: Bools = np.array([part.turns for part in owners])
         self.bone_count: Ints = np.array([len(part.bones) for part in owners])
         self.first_bone = starts_of(self.bone_count)
         self.bones: Ints = np.array([bone for part in owners for bone in part.bones], np.intp)
@@ -82,16 +85,19 @@ class Posed(NamedTuple):
 class PoseBatch:
     """Some of the skeletons, with the indices that pose them. It is kept for as long as the same ones move.
 
-    A skinned entity is posed in the space of its first bone, which an unskinned proxy then follows. One that only
-    morphs is posed in its own.
+    A skinned entity is posed about its first bone, where float32 is enough. With a proxy it is posed in that bone's
+    own space, and one that only morphs in its own.
     """
 
     def __init__(self, tables: Skeletons, chosen: Bools) -> None:
         self.chosen, self._tables = chosen.tobytes(), tables
         self._bone_count, self._is_skinned = tables.bone_count[chosen], tables.is_skinned[chosen]
         self.bones = spans(tables.first_bone[chosen], self._bone_count)
-        self._inverse_binds = tables.inverse_binds.take(self.bones, axis=0)
-        self._first_bone = starts_of(self._bone_count)
+        binds, self._first_bone = tables.inverse_binds.take(self.bones, axis=0), starts_of(self._bone_count)
+        self._inverse_binds = np.ascontiguousarray(binds.transpose(1, 2, 0), np.float32)
+        self._first_binds = binds.take(self._first_bone, axis=0)
+        self._turning = tables.turns[chosen].nonzero()[0]
+        self._turning_bones = spans(self._first_bone.take(self._turning), self._bone_count.take(self._turning))
         self.parts: Ints = chosen.take(tables.skeleton).nonzero()[0]
         self._skeleton = (chosen.cumsum() - 1).take(tables.skeleton.take(self.parts))
 
@@ -100,33 +106,43 @@ class PoseBatch:
         joints, (low, high) = tables.box_joints.take(boxes), tables.boxes.take(boxes, axis=0).transpose(1, 2, 0)
         first_bones = self._first_bone.take(self._skeleton).repeat(box_count)
         self._box_joints = np.where(joints == UNSKINNED, len(self.bones), joints + first_bones)
-        self._centers, self._halves = np.ascontiguousarray((low + high) / 2), np.ascontiguousarray((high - low) / 2)
+        self._centers, self._halves = np.ascontiguousarray([(low + high) / 2, (high - low) / 2], np.float32)
         self._first_box, self._box_parts = starts_of(box_count), self.parts.repeat(box_count)
 
     def pose(self, bones: Floats, weights: Floats) -> Posed:
         """Takes these bones' world matrices, and all morph weights."""
-        world_from_mesh = bones @ self._inverse_binds
-        world_from_posed = world_from_mesh.take(self._first_bone, axis=0)
-        invertible = world_from_posed.copy()
-        is_flat = np.abs(determinants(columns_of(invertible)[:, :3])) < 1e-24
-        if is_flat.any():  # A first bone that is scaled to nothing lends only its position.
-            invertible[is_flat, :3, :3] = np.eye(3)
-            world_from_posed[self._is_skinned] = invertible[self._is_skinned]
-        joints = np.empty((len(bones) + 1, 4, 4))
-        np.matmul(np.linalg.inv(invertible).repeat(self._bone_count, axis=0), world_from_mesh, out=joints[:-1])
-        joints[-1] = _IDENTITY
+        first = bones.take(self._first_bone, axis=0) @ self._first_binds
+        volumes, origins = determinants(columns_of(first)[:, :3]), bones[self._first_bone, :3, 3]
+        world_from_posed, local = _IDENTITY.repeat(len(first), axis=0), columns_of(bones)
+        world_from_posed[:, :3, 3] = origins
+        local[:, 3] -= origins.T.repeat(self._bone_count, axis=1)
+        if volumes.min() < 0:
+            world_from_posed[:, 0, 0] = signs = np.where(volumes < 0, -1, 1)
+            local[0] *= signs.repeat(self._bone_count)
+        if len(turning := self._turning):
+            # A first bone that is scaled to nothing lends only its position.
+            is_usable = np.abs(volumes.take(turning)) > 1e-24
+            spaces = np.where(is_usable[:, None, None], first[turning], world_from_posed[turning])
+            world_from_posed[turning] = np.where(self._is_skinned[turning, None, None], spaces, first[turning])
+            posed_from_world = np.linalg.inv(spaces).repeat(self._bone_count.take(turning), axis=0)
+            local[:, :, self._turning_bones] = columns_of(posed_from_world @ bones.take(self._turning_bones, axis=0))
+        joints = np.empty((3, 4, len(bones) + 1), np.float32)
+        np.einsum("ijn,jkn->ikn", local.astype(np.float32), self._inverse_binds, out=joints[:, :, :-1])
+        joints[:, :, -1] = _IDENTITY[0, :3]
 
-        moving = columns_of(joints).take(self._box_joints, axis=2)
+        moving = joints.take(self._box_joints, axis=2)
         linear, (centers, halves) = moving[:, :3], self._morphed_boxes(weights)
         centers = np.einsum("ijn,jn->in", linear, centers) + moving[:, 3]
         halves = np.einsum("ijn,jn->in", np.abs(linear), halves)
         low = np.minimum.reduceat(centers - halves, self._first_box, axis=1)
         high = np.maximum.reduceat(centers + halves, self._first_box, axis=1)
         bounds = np.empty((7, len(self.parts)))
-        bounds[:3], bounds[3:6] = (low + high) / 2, (high - low) / 2
+        bounds[:3], bounds[3:6] = (low + high) / 2, (high - low) * 0.50001
         bounds[6] = np.sqrt(np.einsum("in,in->n", bounds[3:6], bounds[3:6]))
         is_mirrored = np.logical_or.reduceat(determinants(linear) < 0, self._first_box)
-        return Posed(joints[:-1, :3], world_from_posed.take(self._skeleton, axis=0), bounds.T, is_mirrored)
+        return Posed(
+            joints[:, :, :-1].transpose(2, 0, 1), world_from_posed.take(self._skeleton, axis=0), bounds.T, is_mirrored
+        )
 
     def _morphed_boxes(self, weights: Floats) -> tuple[Floats, Floats]:
         if not len(weights):

@@ -134,9 +134,9 @@ vec4 shown(Surface surface) {
 #endif
     // The probes have counted much of what the screen's occlusion finds, unless they have found far more.
     float sky = sky_share(shadow_position, facet, surface.normal, surface.to_eye);
-    surface.occlusion *= mix(sky_floor, 1.0, sky) * mix(1.0, min(open / max(sky, 0.75), 1.0), occlusion_strength);
+    surface.occlusion *= floored(sky) * mix(1.0, min(open / max(sky, 0.75), 1.0), occlusion_strength);
     // Fog is lit along its whole way, so it darkens only where both ends are well enclosed.
-    vec3 fog = color_of_fog(-surface.to_eye) * mix(sky_floor, 1.0, min(2.5 * max(sky, sky_share_at_eye()), 1.0));
+    vec3 fog = color_of_fog(-surface.to_eye) * floored(min(2.5 * max(sky, root_at_eye() * root_at_eye()), 1.0));
 
 #if defined(SHOW_VISIBILITY)
     Light light = light_shown();

@@ -44,7 +44,7 @@ void main() {
 #ifdef LIT
     shadow_position = position;
     Surface surface = Surface(look.rgb, alpha, 0.0, 1.0, vec3(0.0), 1.0, facet, facet, position + eye_in_world, corner, time);
-    surface.occlusion = mix(sky_floor, 1.0, sky_share(position, vec3(0.0), facet, towards_eye(position)));
+    surface.occlusion = floored(sky_share(position, vec3(0.0), facet, towards_eye(position)));
     if (style.y > 0.0) look.rgb = radiance_of(surface);
 #endif
 #ifdef GLOW

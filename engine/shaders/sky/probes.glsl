@@ -4,11 +4,16 @@
 #include <SkyProbes>
 
 uniform sampler2DRect sky_table;
-uniform vec4 sky_levels[SKY_LEVELS * SKYLEVEL_TEXELS + 1];  // The last holds how many there are, and if there is ground.
+uniform vec4 sky_levels[SKY_LEVELS * SKYLEVEL_TEXELS + 1];  // The first holds how many there are, and if there is ground.
 
 SkyLevel sky_level(int number) {
-    int first = number * SKYLEVEL_TEXELS;
+    int first = 1 + number * SKYLEVEL_TEXELS;
     return unpack_SkyLevel(vec4[](sky_levels[first], sky_levels[first + 1], sky_levels[first + 2], sky_levels[first + 3]));
+}
+
+// Far from all casters, where any ground gives back a half.
+float open_sky_share(vec3 normal) {
+    return 1.0 - sky_levels[0].y * 0.25 * (1.0 - normal.y);
 }
 
 // From 1 within a level to 0 at its edge.
@@ -41,7 +46,6 @@ float between_probes(SkyLevel level, vec3 position, vec3 lift, vec3 normal, floa
 
 // `lift` is in cells, and takes the point clear of its own surface. `normal` is of unit length.
 float root_of_sky_share(vec3 position, vec3 lift, vec3 normal, float otherwise) {
-    vec4 facts = sky_levels[SKY_LEVELS * SKYLEVEL_TEXELS];
     int number = SKY_LEVELS - 1;
     for (int i = SKY_LEVELS - 2; i >= 0; --i) number = level_weight(sky_level(i), position) > 0.0 ? i : number;
     float root = 0.0, left = 1.0;
@@ -50,6 +54,6 @@ float root_of_sky_share(vec3 position, vec3 lift, vec3 normal, float otherwise) 
         float weight = left * level_weight(level, position);
         root += weight * between_probes(level, position, lift, normal, otherwise);
         left -= weight;
-    } while (left > 1e-3 && ++number < int(facts.x));
-    return root + left * sqrt(1.0 - facts.y * 0.25 * (1.0 - normal.y));  // Beyond them all lies open ground.
+    } while (left > 1e-3 && ++number < int(sky_levels[0].x));
+    return root + left * sqrt(open_sky_share(normal));
 }

@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from engine.geometry.arrays import Bools, Floats, Ints
+from engine.geometry.arrays import Bools, Floats, Ints, products
 from engine.geometry.viewpoint import Lens
 from engine.gpu.device import Device, Rect
 from engine.gpu.layouts import InstanceLayout
@@ -118,16 +118,17 @@ class AtlasCache:
             submit(frame, self._static_draws(frame, mobility, uncached))
             device.copy(self.static, self.live, [tiles.all[place].rect for place in uncached.tolist()])
             self._is_cached[uncached] = True
+        pairs = dynamic = tiles.pairs(frame, lasting, mobility.dynamic_casters, seen=True)
         if len(new):
             self._clear(self.live, new)
-            submit(frame, map_draws(frame, tiles, tiles.pairs(frame, new, frame.drawables.caster_rows, seen=True)))
+            of_new = tiles.pairs(frame, new, frame.drawables.caster_rows, seen=True)
+            pairs = np.concatenate([of_new[0], dynamic[0]]), np.concatenate([of_new[1], dynamic[1]])
             self._is_live[new] = True
-        dynamic = tiles.pairs(frame, lasting, mobility.dynamic_casters, seen=True)
-        submit(frame, draws := map_draws(frame, tiles, dynamic))
+        submit(frame, map_draws(frame, tiles, pairs))
 
         had_dynamic, self._has_dynamic = self._has_dynamic, np.zeros(len(tiles.all), bool)
         self._has_dynamic[dynamic[0]] = True
-        self._note_footprints(frame, draws)
+        self._note_footprints(frame, *dynamic)
         changed: Bools = ~was_cached | had_dynamic | self._has_dynamic
         return changed
 
@@ -150,22 +151,17 @@ class AtlasCache:
             self._device.clear((0, 0, 0, 0) if target.colors else None, depth=True)
         self._device.draw_to(target)
 
-    def _note_footprints(self, frame: Frame, draws: list[MapDraw]) -> None:
+    def _note_footprints(self, frame: Frame, places: Ints, rows: Ints) -> None:
         """Note what the next frame must restore: each dynamic caster's footprint, or whole tiles if that is less."""
-        rects = self.tiles.rects(self._has_dynamic)
-        count, texels = sum(len(draw.rows) for draw in draws), sum((x1 - x0) * (y1 - y0) for x0, y0, x1, y1 in rects)
-        is_crowded = count * _TEXELS_A_FOOTPRINT > texels
+        tiles, drawables, rects = self.tiles, frame.drawables, self.tiles.rects(self._has_dynamic)
+        is_crowded = len(rows) * _TEXELS_A_FOOTPRINT > sum((x1 - x0) * (y1 - y0) for x0, y0, x1, y1 in rects)
         self._crowded_tiles = rects if is_crowded else []
-        footprints = self._footprints = _FOOTPRINT.zeros(0 if is_crowded else count)
+        footprints = self._footprints = _FOOTPRINT.zeros(0 if is_crowded else len(rows))
         if len(footprints):
-            for field in ("tile_from_mesh", "tile"):
-                footprints[field] = np.concatenate([draw.instances[field] for draw in draws])
-            bounds = frame.drawables.local_bounds.take(np.concatenate([draw.rows for draw in draws]), axis=0)
-            footprints["center"], footprints["half_size"], footprints["radius"] = (
-                bounds[:, :3],
-                bounds[:, 3:6],
-                bounds[:, 6],
-            )
+            matrices, bounds = drawables.world_from_mesh.take(rows, axis=0), drawables.local_bounds.take(rows, axis=0)
+            footprints["tile_from_mesh"] = products(tiles.tile_from_world, places, matrices)
+            footprints["tile"], footprints["radius"] = tiles.placements.take(places, axis=0), bounds[:, 6]
+            footprints["center"], footprints["half_size"] = bounds[:, :3], bounds[:, 3:6]
 
     def _restore_footprints(self) -> None:
         device = self._device

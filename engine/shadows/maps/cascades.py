@@ -7,6 +7,7 @@ that static casters need not be drawn again for many frames.
 
 import math
 from collections.abc import Sequence
+from functools import lru_cache
 from operator import sub
 from typing import NamedTuple
 
@@ -43,7 +44,7 @@ def _span(box: Sequence[float], axis: Sequence[float]) -> Span:
 
 
 def _overlap(a: Span, b: Span) -> Span:
-    return max(a[0], b[0]), min(a[1], b[1])
+    return a[0] if a[0] > b[0] else b[0], a[1] if a[1] < b[1] else b[1]
 
 
 class _FrustumAxis(NamedTuple):
@@ -60,7 +61,8 @@ class _FrustumAxis(NamedTuple):
         """Of its slice between two depths."""
         eye, advance, half_width, widening = self
         falls, rises = advance - widening, advance + widening
-        return eye - half_width + min(start * falls, end * falls), eye + half_width + max(start * rises, end * rises)
+        least, most = falls * (end if falls < 0 else start), rises * (start if rises < 0 else end)
+        return eye - half_width + least, eye + half_width + most
 
 
 def _frustum_along(view: Viewpoint, axes: Floats) -> list[_FrustumAxis]:
@@ -89,13 +91,18 @@ def _slices(view: Viewpoint, receivers: Sequence[float]) -> list[tuple[float, fl
     return slices
 
 
-def slice_planes(lens: Lens, projection: Projection, cascade: int, margin: float) -> Floats:
-    """(6, 4), in the view's own space: planes a `margin` outside all that `maps/maps.glsl` looks up in a cascade."""
-    end = RATIO ** (projection.first_split + cascade)
-    near = (0, 0, -1, -end / RATIO * (1 - BLEND)) if cascade else _EVERYWHERE
-    far = (0, 0, 1, end) if cascade < len(projection.views) - 1 else _EVERYWHERE
-    planes: Floats = np.add([*lens.planes[:4], near, far], (0, 0, 0, margin))
-    return planes
+@lru_cache(64)
+def slice_planes(lens: Lens, first_split: int, count: int, margins: tuple[tuple[int, float], ...]) -> Floats:
+    """(n, 6, 4), in the view's own space: for each of some cascades, planes its margin outside all that
+    `maps/maps.glsl` looks up in it.
+    """
+    planes = []
+    for cascade, margin in margins:
+        end = RATIO ** (first_split + cascade)
+        near = (0, 0, -1, -end / RATIO * (1 - BLEND)) if cascade else _EVERYWHERE
+        far = (0, 0, 1, end) if cascade < count - 1 else _EVERYWHERE
+        planes.append(np.add([*lens.planes[:4], near, far], (0, 0, 0, margin)))
+    return np.array(planes)
 
 
 def fit_cascades(

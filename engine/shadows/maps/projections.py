@@ -5,7 +5,6 @@ A view's own space has x and y across the map and z along the light. `maps/shado
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
@@ -23,7 +22,7 @@ WIDEST_SPOT = 60.0
 BORDER = 12
 """Texels around what a tile must show, so that the widest filter stays inside it."""
 
-_CUBE_AXES = np.array([np.roll(np.eye(3), -1 - axis, axis=0) * [[1], [s], [s]] for axis in range(3) for s in (1, -1)])
+_CUBE_AXES = [(np.roll(np.eye(3), -1 - axis, axis=0) * [[1], [s], [s]]).tolist() for axis in range(3) for s in (1, -1)]
 
 
 class MapView(NamedTuple):
@@ -34,8 +33,7 @@ class MapView(NamedTuple):
     """Where the light's axis lies, in texels from the middle of the tile."""
 
 
-@dataclass(frozen=True)
-class Projection:
+class Projection(NamedTuple):
     """All the views of one map. Two that are equal draw the same depths."""
 
     position: tuple[float, ...] | None
@@ -51,7 +49,7 @@ class Projection:
 
     def axes(self, view: int = 0) -> Floats:
         """Rows of the view's x, y and z in the world."""
-        return np.array(self.basis) if self.basis else _CUBE_AXES[view]
+        return np.array(self.basis or _CUBE_AXES[view])
 
     def only(self, index: int) -> "Projection":
         """Without a sun's other cascades, which come and go without changing this one."""
@@ -59,21 +57,20 @@ class Projection:
             return self
         return Projection(None, self.basis, self.near, self.far, (None,) * index + (self.views[index],))
 
-    def tile_from_world(self, index: int) -> Floats:
-        """The matrix to the clip space of that view alone."""
-        view, axes = self.views[index], self.axes(index)
+    def tile_from_world(self, index: int) -> list[float]:
+        """The matrix to the clip space of that view alone, by rows."""
+        view, (x, y, z) = self.views[index], self.basis or _CUBE_AXES[index]
         assert view is not None
-        local = np.eye(4)
-        local[:3, :3] = axes
-        lens = np.zeros((4, 4))
-        lens[0, 0], lens[1, 1] = (2 * view.scale / side for side in view.size)
+        across, up = 2 * view.scale / view.size[0], 2 * view.scale / view.size[1]
         if self.position:
-            local[:3, 3] = -axes @ self.position
-            lens[2:, 2:] = (1, -2 * self.near), (1, 0)  # Depth is 1 - near / z.
+            px, py, pz = self.position
+            left, bottom, back = (-(a * px + b * py + c * pz) for a, b, c in (x, y, z))
+            left, bottom, last_rows = left * across, bottom * up, (*z, back - 2 * self.near, *z, back)  # 1 - near / z.
         else:
-            lens[:2, 3] = [2 * shift / side for shift, side in zip(view.center, view.size, strict=True)]
-            lens[2:, 2:] = np.array([(2, -self.far - self.near), (0, self.far - self.near)]) / (self.far - self.near)
-        return lens @ local
+            left, bottom = 2 * view.center[0] / view.size[0], 2 * view.center[1] / view.size[1]
+            deep = 2 / (self.far - self.near)
+            last_rows = z[0] * deep, z[1] * deep, z[2] * deep, -(self.far + self.near) * deep / 2, 0, 0, 0, 1
+        return [x[0] * across, x[1] * across, x[2] * across, left, y[0] * up, y[1] * up, y[2] * up, bottom, *last_rows]
 
 
 def axes_along(direction: Vector) -> Axes:

@@ -1,5 +1,6 @@
 """The atlas's tiles as arrays, and which casters each needs."""
 
+from functools import cached_property, lru_cache
 from itertools import compress
 from typing import NamedTuple, get_args
 
@@ -19,6 +20,7 @@ from engine.shadows.maps.records import FittedMap
 from engine.shadows.maps.requests import Selection
 
 _TESTS_AT_ONCE = 1 << 19
+_FACES = {name: number for number, name in enumerate(get_args(Faces))}
 # A view's four sides and its far end, in its clip space. Every box passes the sixth: it is there so that these
 # planes can be swapped for a slice's six.
 _SIDES = np.array([(1, 0, 0, 1), (-1, 0, 0, 1), (0, 1, 0, 1), (0, -1, 0, 1), (0, 0, -1, 1), (0, 0, 0, 1)], float)
@@ -32,6 +34,16 @@ class Tile(NamedTuple):
     rect: Rect
     selection: Selection
     faces: Faces
+
+
+@lru_cache(1024)
+def _numbers(tile: Tile, atlas: tuple[int, int]) -> list[float]:
+    projection, (x0, y0, x1, y1), (width, height) = tile.projection, tile.rect, atlas
+    view = projection.views[tile.view]
+    assert view
+    placement = (x1 - x0) / width, (y1 - y0) / height, (x1 + x0) / width - 1, (y1 + y0) / height - 1
+    lamp_range, depths = (projection.far, 1) if projection.position else (0, projection.far - projection.near)
+    return [*projection.tile_from_world(tile.view), *placement, lamp_range, 1 / view.scale, 1 / view.scale / depths]
 
 
 class _Slices(NamedTuple):
@@ -52,23 +64,31 @@ class Tiles:
         for fitted, selection in zip(maps, selections, strict=True):
             self._add(fitted, selection, lens)
         tiles = self.all
-        self.tile_from_world: Floats = np.array([tile.projection.tile_from_world(tile.view) for tile in tiles])
-        low, high = np.array([tile.rect for tile in tiles]).reshape(-1, 2, 2).transpose(1, 0, 2) / size
-        self.placements: Floats = np.hstack([high - low, high + low - 1])
-        self.faces: Ints = np.array([get_args(Faces).index(tile.faces) for tile in tiles])
-        self.lamp_range: Floats = np.array([tile.projection.far if tile.projection.position else 0 for tile in tiles])
-        lamps, planes = self.lamp_range > 0, _SIDES @ self.tile_from_world
-        planes[lamps, 4] = -self.tile_from_world[lamps, 3] + self.lamp_range[lamps, None] * (0, 0, 0, 1)
-        self._box_tests = box_tests(planes)
-        self.has_lamps, self.has_suns, self.culls_faces = bool(lamps.any()), not lamps.all(), bool(self.faces.any())
-        self._selections = list(dict.fromkeys(tile.selection for tile in tiles))
-        self._selection: Ints = np.array([self._selections.index(tile.selection) for tile in tiles])
-        self._selects = self._selections != [Selection()]
-        self._texel_size: Floats = np.array([1 / view.scale for t in tiles if (view := t.projection.views[t.view])])
+        numbers = np.array([_numbers(tile, size) for tile in tiles])
+        self.tile_from_world: Floats = numbers[:, :16].reshape(-1, 4, 4)
+        self.placements: Floats = numbers[:, 16:20].astype(np.float32)
+        self.lamp_range: Floats = numbers[:, 20]
+        self._texel_size: Floats = numbers[:, 21]
         """In the world for a sun, and at a distance of one for a lamp."""
-        depth_ranges = [tile.projection.far - tile.projection.near for tile in tiles]
-        self.texel_depth: Floats = self._texel_size / np.where(lamps, 1, depth_ranges)
+        self.texel_depth: Floats = numbers[:, 22]
         """The same, in linear depth."""
+        lamps = sum(tile.projection.position is not None for tile in tiles)
+        self.has_lamps, self.has_suns = lamps > 0, lamps < len(tiles)
+        faces = [_FACES[tile.faces] for tile in tiles]
+        self.faces, self.culls_faces = np.array(faces), any(faces)
+        self._selections = list(dict.fromkeys(selections))
+        self._selects = self._selections != [Selection()]
+
+    @cached_property
+    def _selection(self) -> Ints:
+        return np.array([self._selections.index(tile.selection) for tile in self.all])
+
+    @cached_property
+    def _box_tests(self) -> Floats:
+        lamps, planes = self.lamp_range > 0, _SIDES @ self.tile_from_world
+        if self.has_lamps:
+            planes[lamps, 4] = -self.tile_from_world[lamps, 3] + self.lamp_range[lamps, None] * (0, 0, 0, 1)
+        return box_tests(planes)
 
     def _add(self, fitted: FittedMap, selection: Selection, lens: Lens) -> None:
         (projection, settings, rects, tinted), first = fitted, len(self.all)
@@ -82,7 +102,7 @@ class Tiles:
         if is_local and projection.basis and not projection.position and any(rects):
             texels = BORDER + settings.normal_bias
             margins = {i: texels / view.scale for i, view in enumerate(projection.views) if view}
-            planes = np.array([slice_planes(lens, projection, i, margin) for i, margin in margins.items()])
+            planes = slice_planes(lens, projection.first_split, len(projection.views), tuple(margins.items()))
             towards = [*(-part for part in projection.basis[2]), 0]
             self._slices.append(_Slices(slice(first, len(self.all)), towards, planes, max(margins.values())))
 
@@ -127,7 +147,8 @@ class Tiles:
         return np.concatenate([tile for tile, _ in found]), np.concatenate([row for _, row in found])
 
     def _tests_of_seen(self, frame: Frame) -> Floats:
-        tests = self._box_tests.copy()
+        is_all_sliced = sum(len(one.planes) for one in self._slices) == len(self.all)
+        tests = np.empty((len(self.all), len(_SIDES), 8)) if is_all_sliced else self._box_tests.copy()
         for tiles, towards_sun, planes, margin in self._slices:
             in_world = planes @ frame.view.view_from_world
             tests[tiles] = box_tests(culling.swept(in_world, frame[VisibleSet].receiver_box, towards_sun, margin))

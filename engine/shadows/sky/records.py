@@ -9,11 +9,11 @@ from engine.gpu.objects import Image
 class SkyShadows(NamedTuple):
     """A record: how much of the sky's light reaches each place. There is none while the sky is unshadowed."""
 
-    table: Image
-    """Every level's cells."""
+    table: Image | None
+    """Every level's cells; None if nothing has yet stood above the ground."""
     levels: bytes
-    """A `SkyLevel` for each, from the eye."""
-    at_eye: Image
+    """How many there are and whether there is ground; and then a `SkyLevel` for each, from the eye."""
+    at_eye: Image | None
     """One texel: the root of the share at the camera."""
     traced: Image | None = None
     """The root of the share at each pixel, if `Sky.traced` is on."""
@@ -24,4 +24,4 @@ def bind_sky(device: Device, sky: SkyShadows, is_opaque: bool) -> dict[str, int]
     traced = sky.traced if is_opaque else None
     device.bind("sky_table", traced or sky.table)
     device.bind("sky_at_eye", sky.at_eye)
-    return {"SKY_SHADOWS": 1, "TRACED_SKY": traced is not None}
+    return {"SKY_SHADOWS": 1, "OPEN_SKY": sky.table is None, "TRACED_SKY": traced is not None}

@@ -12,6 +12,8 @@ from engine.world.extraction import POSED, TRANSPARENT
 
 # A kind is these bits, and above them the number of a draw key.
 _MIRRORED, _HAS_MIRRORED_JOINTS, _KIND_BITS = 1, 2, 2
+_SORT_EVERY = 30
+"""Frames, while the same models are in view and some of them move."""
 
 
 def _families(frame: Frame) -> Families:
@@ -22,7 +24,9 @@ class _Kept:
     def __init__(self, frame: Frame) -> None:
         self.matrices, self.full = RowRecords(MATRIX_ONLY), FullInstances(frame)
         self.opaque: list[Batch] = []
-        self.holds_for: object = None
+        self.runs: list[tuple[int, Ints]] = []
+        self.order_key: object = None
+        self.kinds, self.revision, self.sorted_at = b"", -1, 0
 
 
 class BatchingSystem(RenderSystem):
@@ -37,27 +41,34 @@ class BatchingSystem(RenderSystem):
             blended = drawables.flags[rows] & TRANSPARENT != 0
             depth = frame.view.forward @ drawables.bounds[rows[blended]].center
             furthest_first, rows = rows[blended][np.argsort(-depth, kind="stable")], rows[~blended]
-            transparent = _batches(frame, kept, families, furthest_first, _kinds(frame, families, furthest_first))[1]
-        holds_for = rows.tobytes(), drawables.revision, frame.origin.tobytes(), frame.meshes.studies.version
-        if holds_for != kept.holds_for:
-            kept.opaque, kept.holds_for = _nearest_first(frame, kept, families, rows), holds_for
+            kinds = _kinds(frame, families, furthest_first)
+            transparent = [_batch(frame, kept, families, kind, furthest_first[run]) for kind, run in runs(kinds)]
+        order_key = rows.tobytes(), drawables.structure, frame.origin.tobytes(), frame.meshes.studies.version
+        if order_key != kept.order_key or drawables.revision != kept.revision or frame.waits:
+            kinds = _kinds(frame, families, rows)
+            is_old = frame.waits or frame.number >= kept.sorted_at + _SORT_EVERY
+            if is_old or order_key != kept.order_key or kinds.tobytes() != kept.kinds:
+                kept.runs, kept.sorted_at = _nearest_first(frame, rows, kinds), frame.number
+            kept.order_key, kept.kinds, kept.revision = order_key, kinds.tobytes(), drawables.revision
+            kept.opaque = [_batch(frame, kept, families, kind, own) for kind, own in kept.runs]
         lists = DrawLists(list(kept.opaque), transparent)
         if frame.waits:
             _add_empty_batches(frame, kept, families, lists)
         frame.put(lists)
 
 
-def _nearest_first(frame: Frame, kept: _Kept, families: Families, rows: Ints) -> list[Batch]:
-    """With floors last, so that hidden pixels are not shaded. The origin stands in for the eye, so they last."""
+def _nearest_first(frame: Frame, rows: Ints, kinds: Ints) -> list[tuple[int, Ints]]:
+    """Each kind and its rows, with floors last so that hidden pixels are not shaded. The origin stands for the eye."""
     bounds = frame.drawables.bounds[rows]
     offsets = bounds.center - frame.origin[:, None]
     # A float's top 16 bits sort as it does, and numpy sorts those without comparing.
     distances = (np.sqrt(np.einsum("in,in->n", offsets, offsets)) + bounds.radius).astype("<f4").view("<i2")[1::2]
-    kinds, order = _kinds(frame, families, rows), distances.argsort(kind="stable")
+    order = distances.argsort(kind="stable")
     if not is_constant(kinds):
         order = order.take(kinds.take(order).argsort(kind="stable"))
-    lasts, batches = _batches(frame, kept, families, rows.take(order), kinds.take(order))
-    return [batches[place] for place in distances.take(order.take(lasts)).argsort(kind="stable").tolist()]
+    rows, distances = rows.take(order), distances.take(order)
+    found = sorted(runs(kinds.take(order)), key=lambda pair: distances.item(pair[1].stop - 1))
+    return [(kind, rows[run]) for kind, run in found]
 
 
 def _kinds(frame: Frame, families: Families, rows: Ints) -> Ints:
@@ -66,13 +77,6 @@ def _kinds(frame: Frame, families: Families, rows: Ints) -> Ints:
     if drawables.any_flags & POSED:
         kinds += _HAS_MIRRORED_JOINTS * drawables.has_mirrored_joints.take(rows)
     return kinds
-
-
-def _batches(frame: Frame, kept: _Kept, families: Families, rows: Ints, kinds: Ints) -> tuple[Ints, list[Batch]]:
-    """The index at which each run of equal `kinds` ends, and its batch."""
-    found = list(runs(kinds))
-    lasts = np.array([run.stop - 1 for _, run in found], np.intp)
-    return lasts, [_batch(frame, kept, families, kind, rows[run]) for kind, run in found]
 
 
 def _batch(frame: Frame, kept: _Kept, families: Families, kind: int, rows: Ints) -> Batch:

@@ -76,7 +76,7 @@ class _Probes:
         self._table, self._at_eye = Table(objects), Framebuffer(objects, Image(objects, (1, 1), R32F))
         self._clipmap: Clipmap | None = None
         self._job: Future[float] | None = None
-        self._resume_at, self._has_ground = 0.0, False
+        self._resume_at, self._has_ground, self._has_had_blocks = 0.0, False, False
         self._looked_at: object = None
         self._eye: Floats = np.full(3, np.inf)
         self._blocks: list[Block] = []
@@ -132,6 +132,7 @@ class _Probes:
         for row, cells in self._uploaded.items():
             if old.get(row) is not cells:
                 self._table.write(cells.texels, row)
+        self._has_had_blocks |= bool(blocks)
         self._blocks, self._levels = blocks, _LEVEL.zeros(len(SPACINGS))
         levels = self._levels[: len(blocks)]
         self._spacings = np.array([block.spacing for block in blocks]).reshape(-1, 1)
@@ -147,6 +148,8 @@ class _Probes:
         self._sinking = np.where((firsts == limits[0]) & (np.arange(3) == 1), 3 * self._spacings, 0)
 
     def record(self, frame: Frame) -> SkyShadows:
+        if not self._has_had_blocks:
+            return SkyShadows(None, np.array([0, self._has_ground, 0, 0], np.float32).tobytes(), None)
         device, eye, levels = frame.device, frame.view.eye, self._levels[: len(self._blocks)]
         middle = np.minimum(np.maximum(eye, self._eye_limits[0]), self._eye_limits[1])
         low = np.maximum(self._low, middle - self._reach) - self._sinking
@@ -156,7 +159,7 @@ class _Probes:
             (low + high) / 2 - eye,
             (high - low) / 2,
         )
-        numbers = self._levels.tobytes() + np.array([len(levels), self._has_ground, 0, 0], np.float32).tobytes()
+        numbers = np.array([len(levels), self._has_ground, 0, 0], np.float32).tobytes() + self._levels.tobytes()
         device.use(_AT_EYE).set(sky_levels=numbers)
         device.bind("sky_table", self._table.image)
         device.draw_to(self._at_eye)

@@ -30,7 +30,7 @@ def test_all_that_is_seen_lies_inside_its_cascade_with_room_for_the_filter(dice)
     found = lookups(dice, view, projection)
     assert found
     for index, points in found:
-        clip = np.column_stack([points, np.ones(len(points))]) @ projection.tile_from_world(index).T
+        clip = np.column_stack([points, np.ones(len(points))]) @ np.reshape(projection.tile_from_world(index), (4, 4)).T
         half = np.divide(projection.views[index].size, 2)
         assert (np.abs(clip[:, :2]) * half <= half - BORDER + 1e-6).all()
         assert (np.abs(clip[:, 2]) < 1).all()
@@ -39,7 +39,10 @@ def test_all_that_is_seen_lies_inside_its_cascade_with_room_for_the_filter(dice)
 def test_a_slice_s_planes_hold_all_that_reads_its_cascade(dice):
     projection = fitted(view := random_view(dice), random_direction(dice))
     for index, points in lookups(dice, view, projection):
-        planes = slice_planes(view.lens, projection, index, 0) @ view.view_from_world
+        planes = (
+            slice_planes(view.lens, projection.first_split, len(projection.views), ((index, 0),))[0]
+            @ view.view_from_world
+        )
         assert (points @ planes[:, :3].T + planes[:, 3] >= -1e-9).all()
 
 
@@ -50,6 +53,6 @@ def test_a_point_keeps_its_place_within_a_texel_wherever_the_camera_goes(dice):
         projection = fitted(type(first)(first.lens, np.linalg.inv(random_view(dice).view_from_world)), direction)
         for index, view in enumerate(projection.views):
             if view:
-                texel = ((projection.tile_from_world(index) @ point)[:2] + 1) / 2 * view.size
+                texel = ((np.reshape(projection.tile_from_world(index), (4, 4)) @ point)[:2] + 1) / 2 * view.size
                 assert texel % 1 == pytest.approx(places.setdefault(view.scale, texel % 1), abs=1e-6)
     assert places

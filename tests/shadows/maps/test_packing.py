@@ -27,5 +27,7 @@ def test_every_way_that_a_lamp_shines_is_in_one_of_its_tiles(dice, angle):
     ways = dice.normal(size=(2000, 3))
     ways = ways[ways @ direction >= np.cos(np.radians(angle)) * np.linalg.norm(ways, axis=1)]
     points = np.column_stack([position + ways, np.ones(len(ways))])
-    clip = np.array([points @ projection.tile_from_world(view).T for view in range(len(projection.views))])
+    clip = np.array(
+        [points @ np.reshape(projection.tile_from_world(view), (4, 4)).T for view in range(len(projection.views))]
+    )
     assert (np.abs(clip[..., :2]) < clip[..., 3:]).all(axis=2).any(axis=0).all()
