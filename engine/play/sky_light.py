@@ -29,8 +29,7 @@ class SkyLight:
         if drawables.revision != self._revision:
             spacing = finest_spacing(0, drawables.bounds[rows].enclosure())
             found = Candidates.of(drawables, Candidates.rows_of(drawables, spacing))
-            for _ in range(2):  # What is seen twice in one place is at rest.
-                self._blockers.update(found, points[0], at_once=self._revision < 0)
+            self._blockers.update(found, points[0], at_once=self._revision < 0)
             self._revision = drawables.revision
         shares = traced_shares(self._blockers, points, np.tile((0.0, 1, 0), (len(points), 1)), _PATHS)
         return sky.floor + (1 - sky.floor) * shares

@@ -71,6 +71,11 @@ class Attachments:
         return Framebuffer(self._objects, Image(self._objects, self.size, RG32F))
 
     @cached_property
+    def half_size(self) -> Framebuffer:
+        """Four floats for every second pixel of every second row."""
+        return Framebuffer(self._objects, Image(self._objects, (self.size[0] // 2 + 1, self.size[1] // 2 + 1), RGBA32F))
+
+    @cached_property
     def half_blurred(self) -> Framebuffer:
         return Framebuffer(self._objects, Image(self._objects, self.size, RG32F))
 

@@ -84,7 +84,7 @@ vec3 lit_by(Light light, Surface surface) {
 }
 
 // Moves along the tile's list to the next light that may reach this point; negative at its end.
-int next_light(inout int entry) {
+int next_light(inout int entry, vec3 normal) {
     int first;
     bool misses;
     do {
@@ -92,6 +92,9 @@ int next_light(inout int entry) {
         Light light = light_at(max(first, 0));
         vec3 offset = light.vector - position;
         misses = dot(offset, offset) * light.inverse_range2 >= 1.0;
+#if !defined(PARTICLE) && !defined(OWN_SHADE) && !defined(BACKLIT)
+        misses = misses || dot(light.is_sun ? light.vector : offset, normal) <= 0.0;
+#endif
     } while (first >= 0 && misses);
     return first;
 }
@@ -107,11 +110,11 @@ vec3 radiance_of(Surface surface) {
 #ifdef LISTS
     ivec2 tile = ivec2(gl_FragCoord.xy * inverse_screen_size * vec2(TILES_ACROSS, TILES_UP));
     int entry = light_lists.x + light_lists.y * (tile.y * TILES_ACROSS + tile.x);
-    int first = next_light(entry);
+    int first = next_light(entry, surface.normal);
     if (first >= 0) {
         do {
             sum += lit_by(light_at(first), surface);
-            first = next_light(entry);
+            first = next_light(entry, surface.normal);
         } while (first >= 0);
     }
 #endif

@@ -140,24 +140,19 @@ def _solid_part(key: DrawKey, material: Floats) -> Mesh:
 class Blockers:
     def __init__(self) -> None:
         self._groups: list[_Group] = []
-        self._seen: Ints = np.zeros(0, np.int64)
         self._prints: Ints = np.zeros(0, np.int64)
         self._boxes: Floats = np.zeros((0, 2, 3))
         self.box: Floats | None = None
         """The (2, 3) corners round all that stands above the ground, if anything does."""
         self.has_ground = False
-        self.is_settled = True
-        """Whether the same candidates would change nothing."""
 
     def update(self, found: Candidates, eye: Floats, at_once: bool) -> Floats:
-        """Take those that are as they were last time, or `at_once` all. Returns the boxes that have come or gone."""
+        """Returns the boxes that have come or gone. `at_once` makes one tree of all, however long that takes."""
         prints = found.fingerprints()
-        is_resting = np.isin(prints, self._seen) | at_once
-        self._seen, self.is_settled = prints, bool(is_resting.all())
         sizes = np.zeros(max(found.keys, default=0) + 1, int)
         sizes[[*found.keys]] = [0 if key.unlit else len(key.mesh.triangles) for key in found.keys.values()]
         sizes = sizes.take(found.numbers)
-        chosen = (is_resting & (sizes > 0)).nonzero()[0]
+        chosen = sizes.nonzero()[0]
         if sizes.take(chosen).sum() > _MOST_TRIANGLES:
             centers, halves = found.boxes.take(chosen, axis=0).transpose(1, 0, 2)
             chosen = chosen.take((length(centers - eye) / length(halves)).argsort(kind="stable"))

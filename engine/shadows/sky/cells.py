@@ -13,8 +13,8 @@ from engine.gpu.layouts import constants
 from engine.shadows.sky.probes import FURTHEST_WALL, PAIRS, solve
 
 _CONTRAST = 1.25
-_ROOM = 0.4
-"""Of an edge. If more is hidden from both its ends, there may be a room there with no probe in it."""
+_ROOM = 1.5
+"""Spacings of the finest level. Where an edge hides more from both its ends, there may be a room with no probe."""
 _NUMBERS = np.arange(8)
 _CORNERS = _NUMBERS[:, None] >> np.arange(3) & 1
 _INWARDS = _CORNERS + 2 * np.arange(3)
@@ -36,7 +36,8 @@ class Cells(NamedTuple):
     is the probe's weight."""
 
 
-def cells_of(probes: Floats, first: Ints) -> Cells:
+def cells_of(probes: Floats, first: Ints, scale: int) -> Cells:
+    """`scale` is their spacing, in that of the finest level."""
     counts, roots = np.array(probes.shape) - 1, np.sqrt(solve(probes).clip(0, 1)).reshape(-1, 6)
     numbers, flat = np.arange(probes.size).reshape(probes.shape), probes.reshape(-1)
     corners = numbers[:-1, :-1, :-1].reshape(-1, 1) + numbers[tuple(_CORNERS.T)]
@@ -44,12 +45,16 @@ def cells_of(probes: Floats, first: Ints) -> Cells:
     unbounded = np.column_stack([levels[:, ::2] << 16 | levels[:, 1::2] << 8 | 128, np.where(is_buried, 1e-4, 1)])
     texels = unbounded.astype(np.float32).take(corners, axis=0)
 
-    # A wall matters only where the light differs across it, or may. Elsewhere heeding it would show as a step.
+    # A wall matters only where it parts the corners, and the light differs across it. Elsewhere it shows as a step.
     brightness = roots.mean(axis=1)
     brightest = np.where(is_buried, 0, brightness).take(corners.T).max(axis=0)
     darkest = np.where(is_buried, 1, brightness).take(corners.T).min(axis=0)
-    may_hide_room = _hidden(flat["distance"][corners[..., None], _INWARDS]).max(axis=(1, 2)) > _ROOM
-    walled = ((brightest > _CONTRAST * darkest + 0.004) | (brightest == 0) | may_hide_room).nonzero()[0]
+    is_walled = brightest > _CONTRAST * darkest + 0.004
+    own = corners[is_walled]
+    is_walled[is_walled] = _is_parted(flat["distance"][own[..., None], _INWARDS] >= 1, is_buried[own])
+    if scale > 1:
+        is_walled |= _hidden(flat["distance"][corners[..., None], _INWARDS]).max(axis=(1, 2)) * scale > _ROOM
+    walled = (is_walled | (brightest == 0)).nonzero()[0]
     closeness, is_slanted = _planes(flat["distance"], flat["is_slanted"], corners.take(walled, axis=0))
     texels[walled, :, :3] += np.sign(closeness) * np.rint(_STEPS * np.sqrt(np.abs(closeness)))
     texels[walled, :, :3] *= 1 - 2 * is_slanted
@@ -80,14 +85,28 @@ def _hidden(distances: Floats) -> Floats:
     return hidden
 
 
+def _is_parted(is_open: Bools, is_buried: Bools) -> Bools:
+    """Whether anything stands between a cell's probes, other than what some are buried in."""
+    rooms, is_free = _rooms(is_open), ~is_buried
+    is_split = np.where(is_free, rooms, 0).max(axis=1) > np.where(is_free, rooms, 7).min(axis=1)
+    is_parted: Bools = is_split | (~is_open & is_free[..., None] & is_free[:, _NEIGHBOURS]).any(axis=(1, 2))
+    return is_parted
+
+
+def _rooms(is_open: Bools) -> Ints:
+    """For each corner, the lowest that the cell's open edges join it to."""
+    rooms = np.tile(_NUMBERS, (len(is_open), 1))
+    for axis in (0, 1, 2) * 3:
+        rooms = np.where(is_open[..., axis], np.minimum(rooms, rooms[:, _NEIGHBOURS[:, axis]]), rooms)
+    return rooms
+
+
 def _round_corners(distances: Floats) -> Floats:
     """Takes (cells, 8, 3). A probe off a building's corner misses it along every axis, and would see right into it.
 
     So where it cannot reach some other corner along the cell's edges, it sees no further than that one's neighbours.
     """
-    is_open, rooms = distances >= 1, np.tile(_NUMBERS, (len(distances), 1))
-    for axis in (0, 1, 2) * 3:
-        rooms = np.where(is_open[..., axis], np.minimum(rooms, rooms[:, _NUMBERS ^ 1 << axis]), rooms)
+    rooms = _rooms(is_open := distances >= 1)
     limited = distances.copy()
     for across in (3, 5, 6, 7):
         axes, opposite = _CORNERS[across].nonzero()[0].tolist(), _NUMBERS ^ across
@@ -95,7 +114,4 @@ def _round_corners(distances: Floats) -> Floats:
         for axis in axes:
             neighbours = np.where(looks_in, distances[:, opposite ^ 1 << axis, axis], np.inf)
             np.minimum(limited[..., axis], neighbours, out=limited[..., axis])
-    # A corner that pokes in through one edge reaches about half as far as it is wide.
-    pokes = _hidden(distances) * (rooms[..., None] == rooms[:, _NEIGHBOURS])
-    widths = (pokes[:, _NEIGHBOURS] * is_open[:, :, None]).max(axis=3)
-    return np.where(widths > 0, np.minimum(limited, 1 - 0.6 * widths), limited)
+    return limited

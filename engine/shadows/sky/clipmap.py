@@ -52,8 +52,9 @@ class Block(NamedTuple):
 
 
 class _Level:
-    def __init__(self, spacing: float) -> None:
-        self.spacing, self.first, self.probes = spacing, np.zeros(3, int), np.zeros((0, 0, 0), PROBE)
+    def __init__(self, finest: float, scale: int) -> None:
+        self.scale = scale
+        self.spacing, self.first, self.probes = finest * scale, np.zeros(3, int), np.zeros((0, 0, 0), PROBE)
         self.block: Block | None = None
 
     def limits(self, box: Floats, bottom: float) -> Ints:
@@ -94,7 +95,7 @@ class _Level:
     def refresh(self, blockers: Blockers, limits: Ints, least: int) -> None:
         is_stale = self.probes["freshness"] < least
         self.probes[is_stale] = trace(blockers, np.argwhere(is_stale) + self.first, self.spacing)
-        self.block = Block(self.spacing, cells_of(self.probes, self.first), limits)
+        self.block = Block(self.spacing, cells_of(self.probes, self.first, self.scale), limits)
 
 
 def _between(low: Ints, high: Ints) -> tuple[slice, ...]:
@@ -135,7 +136,7 @@ class Clipmap:
         old, self._levels, stale, box = self._levels, {}, {}, self.blockers.box
         for scale in SPACINGS if box is not None else ():
             assert box is not None
-            level = old.get(scale) or _Level(self.spacing * scale)
+            level = old.get(scale) or _Level(self.spacing, scale)
             bottom = max(
                 request.bottom, box[0, 1] - float(length(box[1] - box[0]))
             )  # So far down there is little shade.

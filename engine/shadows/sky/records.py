@@ -15,6 +15,8 @@ class SkyShadows(NamedTuple):
     """How many there are and whether there is ground; and then a `SkyLevel` for each, from the eye."""
     at_eye: Image | None
     """One texel: the root of the share at the camera."""
+    on_screen: Image | None = None
+    """What `sky/screen.frag` writes, for deferred surfaces."""
     traced: Image | None = None
     """The root of the share at each pixel, if `Sky.traced` is on."""
 
@@ -23,5 +25,6 @@ def bind_sky(device: Device, sky: SkyShadows, is_opaque: bool) -> dict[str, int]
     """For `sky/shadows.glsl`, whose defines it returns. Its `sky_levels` are still to be set."""
     traced = sky.traced if is_opaque else None
     device.bind("sky_table", traced or sky.table)
+    device.bind("sky_on_screen", sky.on_screen)
     device.bind("sky_at_eye", sky.at_eye)
     return {"SKY_SHADOWS": 1, "OPEN_SKY": sky.table is None, "TRACED_SKY": traced is not None}

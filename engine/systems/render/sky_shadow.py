@@ -7,13 +7,13 @@ from time import perf_counter
 import numpy as np
 
 from engine.core.errors import GnomonError, GnomonWarning
-from engine.geometry.arrays import Floats, starts_of
+from engine.geometry.arrays import Floats, Ints, starts_of
 from engine.gpu.layouts import Layout
 from engine.gpu.objects import R32F, TABLE_WIDTH, Framebuffer, Image, Table
 from engine.gpu.program import Shader
 from engine.gpu.state import RenderState
 from engine.render.frame import Frame
-from engine.render.records import GBuffer, VisibleSet
+from engine.render.records import DepthPrepass, GBuffer, VisibleSet
 from engine.render.surfaces import visible_surfaces
 from engine.render.systems import RenderSystem
 from engine.shadows.embree import require_embree
@@ -33,10 +33,10 @@ _LEVEL = Layout(
     middle="vec3",  # Of the box where it is used.
     half_size="vec3",
 )
-_AT_EYE = Shader("sky/eye.frag")
+_AT_EYE, _ON_SCREEN = Shader("sky/eye.frag"), Shader("sky/screen.frag")
 _LOOK_EVERY = 6
 """Frames between looks at the world. What has not moved from one to the next is at rest."""
-_REST = 3.0
+_REST = 6.0
 """While it only follows the camera, the thread rests this many times as long as it has worked."""
 _TRACED_PATHS = 96
 _threads = ThreadPoolExecutor(2, "gnomon-sky")
@@ -45,7 +45,7 @@ _threads = ThreadPoolExecutor(2, "gnomon-sky")
 class SkyShadowSystem(RenderSystem):
     """Traces probes of the sky's light on a thread, and hands on the latest. A frame that waits gets the final ones."""
 
-    reads, may_read, writes = (VisibleSet,), (GBuffer,), (SkyShadows,)
+    reads, may_read, writes = (VisibleSet, DepthPrepass), (GBuffer,), (SkyShadows,)
 
     def process(self, frame: Frame) -> None:
         sky, view = frame.graphics.sky, frame.graphics.view
@@ -78,6 +78,7 @@ class _Probes:
         self._job: Future[float] | None = None
         self._resume_at, self._has_ground, self._has_had_blocks = 0.0, False, False
         self._looked_at: object = None
+        self._last_look: tuple[Ints, Floats] = np.zeros(0, np.intp), np.zeros((0, 4, 4))
         self._eye: Floats = np.full(3, np.inf)
         self._blocks: list[Block] = []
         self._uploaded: dict[int, Cells] = {}
@@ -104,20 +105,25 @@ class _Probes:
             self._eye, self._job = eye, _threads.submit(_advance, clipmap, request)
 
     def _should_follow(self, clipmap: Clipmap, eye: Floats) -> bool:
-        has_walked = np.abs(eye - self._eye).max() > clipmap.spacing / 2
+        has_walked = clipmap.blocks and np.abs(eye - self._eye).max() > clipmap.spacing
         return (clipmap.has_work or bool(has_walked)) and perf_counter() >= self._resume_at
 
     def _candidates(self, frame: Frame, clipmap: Clipmap) -> Candidates | None:
-        """None if they cannot have changed, or it is too soon to tell what is at rest."""
-        drawables, is_settled = frame.drawables, clipmap.blockers.is_settled
+        """Those that are at rest, or in a frame that waits all. None if they are the same, or it is too soon."""
         if not frame.waits and frame.number % _LOOK_EVERY:
             return None
+        drawables, (old_rows, old_matrices) = frame.drawables, self._last_look
         rows = Candidates.rows_of(drawables, clipmap.spacing)
-        matrices = drawables.world_from_mesh.take(rows, axis=0)
+        self._last_look = rows, (matrices := drawables.world_from_mesh.take(rows, axis=0))
+        if not frame.waits and len(old_rows):
+            before = old_matrices.take(old_rows.searchsorted(rows), axis=0, mode="clip")
+            rests = (matrices == before).reshape(-1, 16).all(axis=1)
+            rows, matrices = rows[rests], matrices[rests]
+        shapes = drawables.keys.serials.take(drawables.shadow_key.take(rows)).tobytes()
         # The eye counts, coarsely, since a huge level keeps only the blockers that look largest.
         region = np.floor(frame.view.eye / (16 * clipmap.spacing)).tobytes()
-        old, self._looked_at = self._looked_at, (matrices.tobytes(), drawables.structure, region)
-        return None if old == self._looked_at and is_settled else Candidates.of(drawables, rows)
+        old, self._looked_at = self._looked_at, (rows.tobytes(), matrices.tobytes(), shapes, region)
+        return None if old == self._looked_at else Candidates.of(drawables, rows)
 
     def _take_result(self) -> None:
         assert self._clipmap
@@ -164,7 +170,9 @@ class _Probes:
         device.bind("sky_table", self._table.image)
         device.draw_to(self._at_eye)
         device.fill(RenderState())
-        return SkyShadows(self._table.image, numbers, self._at_eye.color, self._traced(frame))
+        device.bind("sky_at_eye", self._at_eye.color)
+        on_screen = _read_for_screen(frame, numbers)
+        return SkyShadows(self._table.image, numbers, self._at_eye.color, on_screen, self._traced(frame))
 
     def _traced(self, frame: Frame) -> Image | None:
         if not (frame.graphics.sky.traced and self._clipmap):
@@ -178,6 +186,19 @@ class _Probes:
         image = Image(frame.device.objects, frame.size, R32F)
         image.write(roots.reshape(height, width, 1))
         return image
+
+
+def _read_for_screen(frame: Frame, levels: bytes) -> Image | None:
+    device, prepass, samples = frame.device, frame[DepthPrepass], frame.targets.samples
+    if not prepass.deferred:
+        return None
+    device.use(_ON_SCREEN, SAMPLES=samples * (samples > 1), SAMPLE_OFFSETS=prepass.sample_offsets).set(
+        sky_levels=levels
+    )
+    device.bind("sample_gbuffer" if samples > 1 else "gbuffer", prepass.samples)
+    device.draw_to(frame.targets.single.half_size)
+    device.fill(RenderState())
+    return frame.targets.single.half_size.color
 
 
 def _advance(clipmap: Clipmap, request: Request) -> float:
