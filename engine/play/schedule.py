@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from itertools import chain
-from types import AsyncGeneratorType, CoroutineType, GeneratorType
+from types import AsyncGeneratorType, CoroutineType, FunctionType, GeneratorType
 from typing import Any
 
 from engine.components.animator import AnimationEvent
@@ -23,8 +23,15 @@ _ENTITY_FIELDS: dict[type, tuple[str, ...]] = {
 """Of the engine's events, which never name a destroyed entity. A game's own may."""
 
 
+_STAGED_CODE = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
+
+
 def check_function(function: Any, what: str, *parameters: object) -> None:
     """Refuse now, at the user's line, a function that could not be called later with so many arguments."""
+    if type(function) is FunctionType and not function.__dict__:  # Thousands of timers may be started in a frame.
+        code = function.__code__
+        if (code.co_argcount, code.co_kwonlyargcount, code.co_flags & _STAGED_CODE) == (len(parameters), 0, 0):
+            return
     bodies = (function, type(function).__call__) if callable(function) else ()
     if type(function) in _NOT_RUN or any(test(body) for test in _IS_IN_STAGES for body in bodies):
         raise UsageError(f"{what} {_IN_STAGES}")

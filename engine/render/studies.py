@@ -16,7 +16,7 @@ from engine.geometry.shading import packed_lean
 from engine.world.draw_keys import DrawKey
 from engine.world.mobility import SETTLING_FRAMES
 
-SMALL_MESH = 2000
+SMALL_MESH = 300
 """Meshes of no more triangles take so little study that it is done when it is needed."""
 
 
@@ -40,6 +40,8 @@ class Studies:
         self.done: WeakKeyDictionary[Mesh, Study] = WeakKeyDictionary()
         self.version = 0
         """Counts those that have been finished."""
+        self.lod_version = 0
+        """The same, for those with levels of detail."""
         self._waiting: dict[Mesh, tuple[bool, int]] = {}
         """Whether each needs levels of detail, and the frame in which it came."""
         self._running: dict[Mesh, Future[Study]] = {}
@@ -70,6 +72,7 @@ class Studies:
             self._waiting.pop(mesh, None)
             self.done[mesh] = self._running.pop(mesh).result()
             self.version += 1
+            self.lod_version += bool(self.done[mesh].lods)
         return finished
 
     def close(self) -> None:

@@ -44,7 +44,7 @@ class SilhouetteSystem(RenderSystem):
         frame.put(Silhouettes(found))
         if not wanted:
             return
-        options = savings.solids, savings.detail_levels, frame.layers, frame.meshes.studies.version
+        options = savings.solids, savings.detail_levels, frame.layers, frame.meshes.studies.lod_version
         if (key := (drawables.structure, len(drawables), options)) != kept.styles_key:
             kept.styles, kept.styles_key = Styles(frame), key
         for selection in select(frame, kept.styles, wanted):

@@ -81,8 +81,12 @@ class AtlasCache:
         self, frame: Frame, maps: list[FittedMap], selections: list[Selection], mobility: Mobility
     ) -> Bools | None:
         """Bring the live depths up to date. Returns which of the `tiles` changed, or None if nothing at all did."""
+        if frame.waits:
+            self._device.use(_RESTORE, OWNERS=self.has_owners)
         savings, is_new_plan = frame.graphics.savings, self._replan(maps, selections, frame.view.lens)
-        if (static_key := (mobility.version, savings.detail_levels, frame.meshes.studies.version)) != self._static_key:
+        if (
+            static_key := (mobility.version, savings.detail_levels, frame.meshes.studies.lod_version)
+        ) != self._static_key:
             self._static_key, self._drawn = static_key, None
             self._is_cached[:] = False
         if not savings.cached_maps:

@@ -12,7 +12,7 @@ _THIN = 1 / 12
 
 
 def has_thin_casters(drawables: Drawables, is_known: Callable[[Mesh], bool]) -> bool:
-    """The ground does not count: a flat slab with nothing beneath it. A mesh that is not yet known does."""
+    """The ground does not count: a flat slab with nothing beneath it. Nor does a mesh that is not yet known."""
     rows = drawables.caster_rows[drawables.flags[drawables.caster_rows] & (CUTOUT | TRANSLUCENT | POSED) == 0]
     numbers, which = np.unique(drawables.shadow_key[rows], return_inverse=True)
     if not len(rows) or not len(drawables.drawn_rows):
@@ -23,6 +23,6 @@ def has_thin_casters(drawables: Drawables, is_known: Callable[[Mesh], bool]) -> 
     is_slab = np.array([len(mesh.triangles) <= 12 for mesh in meshes])[which] & (bounds.half[1] < _THIN * bounds.radius)
     is_seen_inside = drawables.flags[rows] & DOUBLE_SIDED != 0
     squashing = np.abs(np.linalg.det(drawables.world_from_mesh[rows])) / (drawables.stretch[rows] ** 2 + 1e-300)
-    thickness = np.array([mesh.topology.thickness if is_known(mesh) else 0 for mesh in meshes])[which] * squashing
+    thickness = np.array([mesh.topology.thickness if is_known(mesh) else 1e30 for mesh in meshes])[which] * squashing
     thickness[is_seen_inside] = 0
     return bool(((thickness < _THIN * bounds.radius) & ~(is_slab & is_lowest)).any())

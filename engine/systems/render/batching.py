@@ -82,10 +82,11 @@ def _kinds(frame: Frame, families: Families, rows: Ints) -> Ints:
 def _batch(frame: Frame, kept: _Kept, families: Families, kind: int, rows: Ints) -> Batch:
     keys, number, merged = frame.drawables.keys, kind >> _KIND_BITS, None
     key, is_merged = keys[number], families.is_merged[number]
-    material = None if is_merged else keys.shared_material[number]
+    # Forward shaders are slow to compile, so a model that changes colour must not need another.
+    material = keys.shared_material[number] if key.fits_gbuffer and not is_merged else None
     if kind & _HAS_MIRRORED_JOINTS:  # Its triangles are wound both ways, so none can be culled.
         key = key._replace(double_sided=True)
-    if key.deformed or key.proxied or key.transparent or not material:
+    if key.deformed or not material:
         instances = kept.full.of(frame, rows, frame[PosedVertices].drawn_start if key.deformed else None)
     else:
         kept.matrices.refresh(frame)

@@ -34,6 +34,8 @@ class Simulation:
         self._mirrors: dict[int, Mirror] = {}
         self._entity_of: dict[rp.ColliderHandle, int] = {}
         self._walkers: dict[int, Walker] = {}
+        self._movers: set[Mirror] = set()
+        self._has_changes = False
         self._unweighed: dict[Mirror, None] = {}
         """Bodies whose members have changed since the last step."""
         self._places = Places(world.hierarchy)
@@ -55,6 +57,7 @@ class Simulation:
         while self._touched:  # A body and its members touch each other as they come and go.
             self._restyle()
         for entity, placement in self._places.moves():
+            self._has_changes = True
             if owner := (mirror := self._mirrors[entity]).owner:
                 self._reseat(owner, [mirror])
                 continue
@@ -107,7 +110,9 @@ class Simulation:
             mirror.slot = self._places.add(entity, placement, is_driven=mirror.kind == "dynamic" or bool(mirror.walker))
             if self._world.hierarchy.has_children(entity):
                 self._touched.update(parts_of(self._world, entity))
-        self._mirrors[entity] = mirror
+        self._mirrors[entity], self._has_changes = mirror, True
+        if mirror.kind != "static":
+            self._movers.add(mirror)
         if mirror.part_handle:
             self._entity_of[mirror.part_handle] = entity
         if walker := mirror.walker:
@@ -129,6 +134,8 @@ class Simulation:
         for other in mirror.touching:
             del self._mirrors[other].touching[entity]
         del self._mirrors[entity]
+        self._movers.discard(mirror)
+        self._has_changes = True
         if mirror.part_handle:
             del self._entity_of[mirror.part_handle]
         self._walkers.pop(entity, None)
@@ -148,6 +155,9 @@ class Simulation:
     def step(self, dt: float, gravity: tuple[float, ...], is_heard: bool) -> None:
         """Its events are made only if they are heard."""
         self.refresh()
+        if not (self._movers or self._has_changes or self._joints.touched):
+            return
+        self._has_changes = False
         while self._unweighed:
             if (owner := self._unweighed.popitem()[0]).kind == "dynamic":
                 owner.weigh(self._bodies[owner.entity].mass)
