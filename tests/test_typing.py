@@ -11,6 +11,7 @@ import pytest
 
 import engine
 from engine import App, Camera, Collider, LightSource, Particles, RenderTexture, Texture
+from engine.core.checks import Vector, VectorField
 
 ROOT = Path(__file__).parent.parent
 
@@ -31,7 +32,7 @@ ROOT = Path(__file__).parent.parent
 )
 def test_a_maker_s_keywords_are_typed_as_the_fields_are(kind, maker, given):
     (keywords,) = get_args(get_type_hints(maker)["fields"])
-    types = get_type_hints(kind)
+    types = {name: Vector if hint is VectorField else hint for name, hint in get_type_hints(kind).items()}
     wanted = {field.name: types[field.name] for field in dataclasses.fields(kind) if field.name not in given.split()}
     assert get_type_hints(keywords) == wanted
 
@@ -53,3 +54,19 @@ def test_the_reference_lists_every_field_and_no_internals():
     assert {"cancel", "done"} <= listed(engine.Timer) & listed(engine.Tween)
     assert "target" in listed(engine.FollowCamera)
     assert "first" in listed(engine.Collided)
+
+
+def test_a_type_checker_takes_any_vector_for_a_field_and_allows_arithmetic_on_it(tmp_path, monkeypatch):
+    mypy = pytest.importorskip("mypy.api")
+    game = """
+from engine import Body, Character
+body = Body(velocity=[1, 2, 3])
+body.velocity += (0, 5, 0)
+body.spin = body.velocity * 0.5 - Character().walk
+height: float = body.velocity.y
+body.velocity = 3
+"""
+    monkeypatch.chdir(ROOT)
+    (tmp_path / "game.py").write_text(game)
+    report, _, _ = mypy.run([str(tmp_path / "game.py")])
+    assert re.findall(r"game.py:(\d+): error", report) == ["7"]

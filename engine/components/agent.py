@@ -4,6 +4,7 @@ from dataclasses import KW_ONLY, dataclass
 from numbers import Real
 from typing import Any, ClassVar, Protocol
 
+from engine.components.layers import DEFAULT_LAYER, LayerNames, layer_names
 from engine.core import checks
 from engine.core.watched import Watched
 
@@ -24,7 +25,7 @@ class Progress(Protocol):
 class Agent(Watched):
     """Walks its entity to a target, round colliders and other agents. The entity's position is its feet.
 
-    If the entity has a `Character` it steers that, and goes by that one's radius, height, step and slope.
+    If the entity has a `Character` it steers that, and goes by that one's radius, height, step, slope and layers.
     """
 
     target: int | checks.Vector | None = None
@@ -44,6 +45,10 @@ class Agent(Watched):
     """The highest ledge that it walks up or down."""
     slope: float = 50.0
     """The steepest ground that it walks on, in degrees."""
+    layers: LayerNames = (DEFAULT_LAYER,)
+    """The names that colliders' masks know it by. It walks through one that leaves them out."""
+    mask: LayerNames | None = None
+    """The layers that it walks on and round; None for all. Its `Character`'s mask narrows this."""
 
     field_checks: ClassVar[dict[str, checks.Check]] = {
         "target": checks.optional(_target),
@@ -53,6 +58,8 @@ class Agent(Watched):
         "radius": checks.number(0.1),
         "height": checks.number(above=0),
         "slope": checks.number(0, 89),
+        "layers": layer_names,
+        "mask": checks.optional(layer_names),
     }
 
     @property

@@ -27,9 +27,9 @@ class Body(Watched):
     _: KW_ONLY
     mass: float = 1.0
     """Kilograms."""
-    velocity: checks.Vector = (0.0, 0.0, 0.0)
+    velocity: checks.VectorField = checks.VectorField((0.0, 0.0, 0.0))
     """Of a dynamic body, in units a second. Read it, or assign it whole."""
-    spin: checks.Vector = (0.0, 0.0, 0.0)
+    spin: checks.VectorField = checks.VectorField((0.0, 0.0, 0.0))
     """The same for turning: degrees a second about x, y and z."""
     damping: float = 0.05
     """How quickly it slows by itself."""
@@ -116,13 +116,13 @@ class Character(Watched):
     """The steepest ground that it walks up, in degrees. It slides down anything steeper."""
     strength: float = 600.0
     """The most force that it pushes with, in newtons: about 6 for each kilogram that it should be able to slide."""
-    walk: checks.Vector = (0.0, 0.0, 0.0)
+    walk: checks.VectorField = checks.VectorField((0.0, 0.0, 0.0))
     """The velocity that it tries to keep, until you assign another. Its y is ignored."""
-    velocity: checks.Vector = (0.0, 0.0, 0.0)
+    velocity: checks.VectorField = checks.VectorField((0.0, 0.0, 0.0))
     """How it really moved in the last fixed step. Assign one with another y to launch or stop it."""
     grounded: bool = False
     """Whether it stood on something after the last fixed step."""
-    knockback: checks.Vector = (0.0, 0.0, 0.0)
+    knockback: checks.VectorField = checks.VectorField((0.0, 0.0, 0.0))
     """What is left of its knocks: a level velocity that is added to `walk`."""
     recovery: float = 20.0
     """Units a second that `knockback` loses each second."""

@@ -24,7 +24,7 @@ class OrbitCamera(Checked):
     All of it goes by the distance to the point, so it feels the same at any scale.
     """
 
-    target: checks.Vector = (0.0, 0.0, 0.0)
+    target: checks.VectorField = checks.VectorField((0.0, 0.0, 0.0))
     _: KW_ONLY
     sensitivity: float = 0.3
     """Degrees for each pixel of mouse motion."""

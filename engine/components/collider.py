@@ -47,7 +47,7 @@ class Collider(Watched):
     """Of the box that holds the shape."""
     source: Mesh | None = None
     """The mesh to fit, in place of the models'."""
-    offset: checks.Vector = (0.0, 0.0, 0.0)
+    offset: checks.VectorField = checks.VectorField((0.0, 0.0, 0.0))
     """From the entity, in its own space."""
     trigger: bool = False
     """Stop nothing, and report `Entered` and `Exited`."""

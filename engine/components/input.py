@@ -10,8 +10,8 @@ from typing import ClassVar
 
 from engine.components.control_names import CONTROLS, DEFAULT_ACTIONS, GAMEPAD, WAYS, plain_label
 from engine.components.input_state import HELD_FROM, Changes, InputState, on_pad
-from engine.components.widgets import callback
 from engine.core import checks
+from engine.core.callbacks import call, callback
 from engine.core.errors import LoadError, UsageError, shown, suggestion
 from engine.core.watched import Checked
 
@@ -74,11 +74,11 @@ class Controls(Checked):
         return self.value(positive) - self.value(negative)
 
     @property
-    def move(self) -> tuple[float, float]:
+    def move(self) -> checks.WholeVector:
         """Right and forward from the "move_" actions (WASD, arrows, left stick), together no longer than 1."""
         right, forward = self.axis("move_left", "move_right"), self.axis("move_back", "move_forward")
         size = max(math.hypot(right, forward), 1.0)
-        return right / size, forward / size
+        return checks.WholeVector((right / size, forward / size))
 
     def press(self, name: str, amount: float = 1.0) -> None:
         """Hold a control, or an action's first control, until `release`."""
@@ -234,7 +234,7 @@ class Input(Controls):
                 controls = [control if one == replaced else one for one in bound]
                 self.bind(**{action: dict.fromkeys([*controls, control])})
                 if then:
-                    then(control)
+                    call(then, control)
 
         self.next_control(take)
         self._rebinding = action
@@ -247,14 +247,14 @@ class Input(Controls):
     # The mouse, and text
 
     @property
-    def mouse(self) -> tuple[float, float]:
+    def mouse(self) -> checks.WholeVector:
         """The pointer, in pixels from the top left."""
-        return self._state.mouse
+        return checks.WholeVector(self._state.mouse)
 
     @property
-    def mouse_motion(self) -> tuple[float, float]:
+    def mouse_motion(self) -> checks.WholeVector:
         """Pixels that the mouse has just moved, right and down, captured or not."""
-        return self._state.now.motion
+        return checks.WholeVector(self._state.now.motion)
 
     @property
     def scroll(self) -> float:
@@ -310,7 +310,7 @@ class Input(Controls):
         if (listener := self._listener) and (pressed := [one.control for one in state.now.strokes if one.control]):
             state.hide(pressed)
             self.next_control(None)
-            listener(None if pressed[0] == "escape" else pressed[0])
+            call(listener, None if pressed[0] == "escape" else pressed[0])
 
     def begin_fixed_step(self) -> None:
         """Show what no fixed step has seen yet, until `end_fixed_step`."""

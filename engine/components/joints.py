@@ -32,7 +32,7 @@ class _Joint(Watched):
     to: int | None = None
     """An entity with a `Body`, `Collider` or `Character`, or None for the world. If it is destroyed, this lets go."""
     _: KW_ONLY
-    anchor: checks.Vector = (0.0, 0.0, 0.0)
+    anchor: checks.VectorField = checks.VectorField((0.0, 0.0, 0.0))
     """Where the joint is, in its own entity's space."""
     collides: bool = False
     """Whether the two still collide with each other."""
@@ -46,7 +46,7 @@ class _Joint(Watched):
 
 @dataclass(kw_only=True)
 class _AxialJoint(_Joint):
-    axis: checks.Vector = (0.0, 1.0, 0.0)
+    axis: checks.VectorField = checks.VectorField((0.0, 1.0, 0.0))
     """In its own entity's space."""
     limits: checks.Vector | None = None
     """The least and the most that it goes from where it began: degrees for a hinge, and units for a slider."""
@@ -85,7 +85,7 @@ class BallJoint(_Joint):
 class SpringJoint(_Joint):
     """Pulls or pushes `anchor` until it is `length` from `to_anchor`."""
 
-    to_anchor: checks.Vector = (0.0, 0.0, 0.0)
+    to_anchor: checks.VectorField = checks.VectorField((0.0, 0.0, 0.0))
     """The spring's other end, in the space of `to`, or in the world."""
     length: float | None = None
     """At rest; None for as long as it begins."""

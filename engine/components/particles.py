@@ -48,13 +48,13 @@ class Particles(Watched):
     life: float = 1.0
     """Seconds that each lasts. It fades out over the last half."""
     speed: float = 1.0
-    direction: checks.Vector = (0.0, 1.0, 0.0)
+    direction: checks.VectorField = checks.VectorField((0.0, 1.0, 0.0))
     """In the entity's space."""
     spread: float = 25.0
     """Degrees from `direction`; 180 is every way."""
-    area: checks.Vector = (0.0, 0.0, 0.0)
+    area: checks.VectorField = checks.VectorField((0.0, 0.0, 0.0))
     """The size of the box about the entity that they start in."""
-    gravity: checks.Vector = (0.0, 0.0, 0.0)
+    gravity: checks.VectorField = checks.VectorField((0.0, 0.0, 0.0))
     drag: float = 0.0
     """How quickly they slow."""
     size: float = 0.15

@@ -52,8 +52,8 @@ class Theme(Checked):
     control_color: checks.Color = _SLATE
     panel_color: checks.Color = (0.0, 0.0, 0.0, 0.6)
     """Of panels, and behind bars."""
-    button_size: checks.Vector = (320.0, 52.0)
-    setting_size: checks.Vector = (560.0, 46.0)
+    button_size: checks.VectorField = checks.VectorField((320.0, 52.0))
+    setting_size: checks.VectorField = checks.VectorField((560.0, 46.0))
     """Of sliders, toggles, choices, text fields and bindings."""
     corner: float = 8.0
     gap: float = 12.0

@@ -9,8 +9,9 @@ from typing import Any, ClassVar
 
 from engine.assets.material import Texture
 from engine.components.theme import or_themed, themed, width_and_height
-from engine.components.widgets import Action, Widget, callback, on_screen, picture_of, themed_color
+from engine.components.widgets import Action, Widget, on_screen, picture_of, themed_color
 from engine.core import checks
+from engine.core.callbacks import callback
 from engine.core.errors import UsageError, shown
 from engine.geometry.arrays import Pixels
 
@@ -23,7 +24,7 @@ class Control(Widget):
 
     text: str
     _: KW_ONLY
-    size: checks.Vector = themed("setting_size")
+    size: checks.VectorField = themed("setting_size")
     """A group widens it to fill its column."""
     enabled: bool = True
     color: checks.Color = themed("control_color")
@@ -46,7 +47,7 @@ class Button(Control):
 
     on_click: Action | None = None
     _: KW_ONLY
-    size: checks.Vector = themed("button_size")
+    size: checks.VectorField = themed("button_size")
     icon: Texture | Pixels | str | os.PathLike[str] | None = None
     """A picture before its text: a texture, an array of pixels or an image file. Read back as a texture."""
 
@@ -72,7 +73,7 @@ class Slider(Control):
     on_change: Callable[[float], object] | None = None
     """Called with the value when the player changes it."""
     _: KW_ONLY
-    range: checks.Vector = (0.0, 1.0)
+    range: checks.VectorField = checks.VectorField((0.0, 1.0))
     """The least and the most. From 0 to 1 is shown as a percentage."""
     step: float | None = None
     """The value is a whole number of these from the least. With None it is free, and a key moves it a twentieth."""

@@ -15,11 +15,11 @@ from engine.components.widgets import (
     Panel,
     Text,
     Widget,
-    callback,
     on_screen,
     pixels_per_unit,
 )
 from engine.core import checks
+from engine.core.callbacks import callback
 from engine.core.errors import UsageError, shown
 
 HEADING = 90 / DEFAULT_THEME.title_size

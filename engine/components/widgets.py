@@ -5,7 +5,6 @@ Their measures are in units of a 1280 x 720 window, and are scaled to fit the re
 
 # ruff: noqa: RUF009 (what `themed` returns cannot be changed)
 
-import inspect
 import os
 from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass
@@ -16,7 +15,7 @@ import numpy as np
 from engine.assets.material import Texture
 from engine.components.theme import font_or_file, font_size, or_themed, themed, width_and_height
 from engine.core import checks
-from engine.core.errors import LoadError, UsageError, shown
+from engine.core.errors import LoadError
 from engine.core.watched import Observable
 from engine.geometry.arrays import Pixels
 
@@ -42,24 +41,6 @@ on_screen = checks.one_of(*(anchor for anchor in get_args(Anchor) if anchor != "
 
 def _pair(name: str, value: Any) -> tuple[float, ...]:
     return checks.vector_field(name, value, 2)
-
-
-def callback(*arguments: str) -> checks.Check:
-    """None, or a function that can be called with these."""
-
-    def check(name: str, value: Any) -> Any:
-        if value is not None and not callable(value):
-            raise UsageError(f"{name} must be a function, not {shown(value)}: leave out the () after its name")
-        if value is not None and arguments:
-            try:
-                inspect.signature(value).bind(*arguments)
-            except TypeError:
-                raise UsageError(f"{name} must be a function that takes ({', '.join(arguments)})") from None
-            except ValueError:  # Some built-in functions have no signature.
-                pass
-        return value
-
-    return check
 
 
 class Area(NamedTuple):
@@ -89,7 +70,7 @@ class Widget(Observable):
 
     anchor: Anchor = "center"
     """The point of the window that the same point of the widget is put at, or "world" to centre it on its entity."""
-    offset: checks.Vector = (0.0, 0.0)
+    offset: checks.VectorField = checks.VectorField((0.0, 0.0))
     """From there, right and down."""
     visible: bool = True
     layer: int = 0
@@ -209,7 +190,7 @@ class Bar(Widget):
     value: float = 1.0
     """Empty at 0 or less, and full at 1 or more."""
     _: KW_ONLY
-    size: checks.Vector = (240.0, 18.0)
+    size: checks.VectorField = checks.VectorField((240.0, 18.0))
     color: checks.Color = themed("accent")
     background: checks.Color = themed("panel_color")
 

@@ -4,7 +4,7 @@ import math
 import operator
 from collections.abc import Callable, Sequence
 from numbers import Integral, Real
-from typing import Any, NoReturn, TypeAlias
+from typing import TYPE_CHECKING, Any, NoReturn, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -142,6 +142,18 @@ class WholeVector(tuple[float, ...]):
 
     def __setattr__(self, part: str, value: object) -> NoReturn:
         self.__setitem__(part, value)
+
+
+class VectorField(WholeVector):
+    """A field's type and default, which tell type checkers that any `Vector` goes in, and a `WholeVector` comes out."""
+
+    __slots__ = ()
+
+    if TYPE_CHECKING:
+
+        def __get__(self, holder: object, kind: type | None = None) -> WholeVector: ...
+
+        def __set__(self, holder: object, value: Vector) -> None: ...
 
 
 def vector_field(name: str, value: Any, length: int = 3) -> WholeVector:

@@ -11,10 +11,10 @@ from numpy.typing import ArrayLike
 from engine.components.name import Name
 from engine.components.transform import Transform
 from engine.core import checks
+from engine.core.callbacks import check_function
 from engine.core.errors import UsageError, suggestion
 from engine.play import bulk, families
 from engine.play.mistakes import check_components
-from engine.play.schedule import check_function
 from engine.world.world import World
 
 if TYPE_CHECKING:

@@ -7,9 +7,10 @@ from functools import partial
 from typing import Any, TypeVar, overload
 
 from engine.core import checks
+from engine.core.callbacks import check_function
 from engine.core.errors import UsageError
 from engine.play.loop import Loop
-from engine.play.schedule import Schedule, Task, Timer, check_function
+from engine.play.schedule import Schedule, Task, Timer
 from engine.play.tweens import Ease, Tween
 from engine.world.world import World
 

@@ -1,55 +1,21 @@
 """The game's own functions, and when each is called."""
 
-import inspect
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from itertools import chain
-from types import AsyncGeneratorType, CoroutineType, FunctionType, GeneratorType
 from typing import Any
 
 from engine.components.animator import AnimationEvent
 from engine.components.body import Collided, Entered, Exited, Separated
 from engine.core import checks
-from engine.core.errors import UsageError, shown
+from engine.core.callbacks import call, check_function
 
 _ROUNDING = 1e-9
-_IN_STAGES = "would never run, as it has `yield` or `async`: write a plain function, and wait with app.after"
-_IS_IN_STAGES = inspect.isgeneratorfunction, inspect.iscoroutinefunction, inspect.isasyncgenfunction
-_NOT_RUN = frozenset((GeneratorType, CoroutineType, AsyncGeneratorType))
 _ENTITY_FIELDS: dict[type, tuple[str, ...]] = {
     **dict.fromkeys((Collided, Separated), ("first", "second")),
     **dict.fromkeys((Entered, Exited), ("trigger", "entity")),
     AnimationEvent: ("entity",),
 }
 """Of the engine's events, which never name a destroyed entity. A game's own may."""
-
-
-_STAGED_CODE = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
-
-
-def check_function(function: Any, what: str, *parameters: object) -> None:
-    """Refuse now, at the user's line, a function that could not be called later with so many arguments."""
-    if type(function) is FunctionType and not function.__dict__:  # Thousands of timers may be started in a frame.
-        code = function.__code__
-        if (code.co_argcount, code.co_kwonlyargcount, code.co_flags & _STAGED_CODE) == (len(parameters), 0, 0):
-            return
-    bodies = (function, type(function).__call__) if callable(function) else ()
-    if type(function) in _NOT_RUN or any(test(body) for test in _IS_IN_STAGES for body in bodies):
-        raise UsageError(f"{what} {_IN_STAGES}")
-    if not callable(function):
-        raise UsageError(f"{what} must be a function, not {shown(function)}: leave out the () after its name")
-    try:
-        inspect.signature(function).bind(*parameters)
-    except TypeError:
-        name, wanted = getattr(function, "__name__", "it"), ", ".join(map(str, parameters))
-        raise UsageError(f"{what} is called as {name}({wanted}), so it must take just those arguments") from None
-    except ValueError:  # Some built-in functions do not tell their signatures.
-        pass
-
-
-def call(function: Callable[..., object], *arguments: object) -> None:
-    """A lambda or a decorator can hide a generator from `check_function`, so its result is looked at too."""
-    if type(result := function(*arguments)) in _NOT_RUN:
-        raise UsageError(f"{getattr(result, '__name__', 'a function')} {_IN_STAGES}")
 
 
 class Task:

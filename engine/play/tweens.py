@@ -11,10 +11,11 @@ import numpy as np
 
 from engine.components.transform import Transform
 from engine.core import checks
+from engine.core.callbacks import call, check_function
 from engine.core.errors import UsageError, shown, suggestion
 from engine.geometry.arrays import Floats
 from engine.geometry.rotations import slerp
-from engine.play.schedule import Task, call, check_function
+from engine.play.schedule import Task
 
 Ease: TypeAlias = Literal["linear", "smooth", "in", "out", "back"] | Callable[[float], float]
 

@@ -2,7 +2,7 @@ from unittest.mock import Mock
 
 import pytest
 
-from engine import Button, Menu
+from engine import Button, Menu, Sound
 
 
 def states(app, name):
@@ -151,3 +151,12 @@ def test_a_chord_goes_by_the_order_within_a_frame(app, events, shifted):
     app.step()
     assert app.input.pressed("t")
     assert app.input.pressed("t", holding="shift") == shifted
+
+
+def test_the_mouse_the_stick_and_a_voice_s_place_have_arithmetic(app):
+    app.input.move_mouse((10, 20), by=(1, 2))
+    app.input.press("move_forward")
+    app.step()
+    assert app.input.move * 4 == (0, 4)
+    assert app.input.mouse - app.input.mouse_motion * 2 == (8, 16)
+    assert app.audio.play(Sound.tone(), at=(1, 2, 3)).at * 2 == (2, 4, 6)

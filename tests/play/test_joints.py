@@ -88,3 +88,25 @@ def test_a_joint_that_cannot_be_made_says_why_once(app):
     for fields in ({"axis": (0, 0, 0)}, {"limits": (9, 0)}, {"limits": (0, 200)}):
         with pytest.raises(UsageError, match="HingeJoint"):
             HingeJoint(**fields)
+
+
+@pytest.mark.parametrize("is_late", [False, True])
+@pytest.mark.parametrize("holder", ["child", "parent"])
+def test_a_body_cannot_be_joined_to_one_that_carries_it(app, holder, is_late):
+    parent = app.spawn(Body(), Collider.box(1))
+    arm = app.spawn(link := Transform((2, 0, 0), parent=None if is_late else parent))
+    child = app.spawn(Transform(parent=arm), Body(), Collider.box(1))
+    app.add(child, BallJoint(parent)) if holder == "child" else app.add(parent, BallJoint(child))
+    if is_late:
+        app.step()
+        link.parent = parent
+    with pytest.raises(UsageError, match="neither can be the other's child"):
+        app.step()
+
+
+def test_a_door_can_hang_from_its_static_parent(app):
+    frame = app.spawn(Transform((0, 1, 0)), Collider.box((0.1, 2, 0.1)))
+    hinge = HingeJoint(frame, anchor=(-1, 0, 0), limits=(0, 90), speed=90)
+    app.spawn(at := Transform((1, 0, 0), parent=frame), Body(), Collider.box((2, 2, 0.1)), hinge)
+    app.run(seconds=2)
+    assert tuple(at.world_position) == near((0, 1, -1))

@@ -7,7 +7,7 @@ import math
 import numpy as np
 import pytest
 
-from engine import Agent, App, Body, Character, Collider, LightSource, Mesh, Transform, UsageError
+from engine import Agent, App, Body, Character, Collider, LightSource, Mesh, Model, Transform, UsageError
 
 
 def block(app, place, size, *more, **transform):
@@ -201,3 +201,81 @@ def test_agents_get_through_an_askew_doorway_and_never_enter_its_walls(app, seed
         across, _, aside = axes @ (np.array([place_of(app, one) for one in crowd]) - frame.position).T
         assert np.hypot((abs(across) - 0.05).clip(0), (half_gap - abs(aside)).clip(0)).min() > 0.35 / 2 - 0.01
     assert all(app.get(one, Agent).arrived for one in crowd)
+
+
+@pytest.mark.parametrize(
+    ("walker", "wall", "is_open"),
+    [
+        ({}, {"layers": "bars"}, False),
+        ({"mask": "default"}, {"layers": "bars"}, True),
+        ({"mask": "default"}, {"layers": ("bars", "default")}, False),
+        ({"layers": "rats"}, {"mask": "default"}, True),
+        ({"layers": "rats"}, {"mask": "rats"}, False),
+    ],
+)
+@pytest.mark.parametrize("has_character", [False, True])
+def test_a_walker_is_stopped_only_where_each_is_in_the_other_s_mask(app, walker, wall, is_open, has_character):
+    ground(app)
+    app.spawn(Transform((0, 1, 0)), Collider.box((0.2, 2, 20), **wall))
+    agent = Agent((2, 0, 0), **({} if has_character else walker))
+    app.spawn(Transform((-2, 0, 0)), agent, *[Character(**walker)] * has_character)
+    app.run(seconds=2)
+    assert (agent.arrived, agent.blocked) == (is_open, not is_open)
+    assert (app.navigation.path((-2, 0, 0), (2, 0, 0), **walker) is not None) == is_open
+
+
+def test_a_change_of_mask_or_layers_is_noticed(app):
+    door = app.get(doorway(app), Collider)
+    app.spawn(Transform((-2, 0, 4)), agent := Agent((9, 0, 4), speed=0.1), Character())
+    for change, is_blocked in [((door, "layers", "doors"), True), ((agent, "mask", "default"), False)]:
+        setattr(*change)
+        app.run(seconds=0.3)
+        assert agent.blocked == is_blocked
+    door.layers = "default"
+    app.run(seconds=0.3)
+    assert agent.blocked
+
+
+def test_a_compound_body_is_its_parts_and_a_fitted_box_only_without_them(app):
+    ground(app)
+    arch = app.spawn(Body("kinematic"))
+    posts = [app.spawn(Transform((0, 1, z), parent=arch), Model(Mesh.box((1, 2, 1))), Collider()) for z in (-2, 2)]
+    assert walked(app.navigation.path((-4, 0, 0), (4, 0, 0))) == pytest.approx(8)
+    assert walked(app.navigation.path((-4, 0, 2), (4, 0, 2))) > 8.1
+    for post in posts:
+        app.remove(post, Collider)
+    assert walked(app.navigation.path((-4, 0, 0), (4, 0, 0))) > 9
+    app.add(posts[0], Collider())
+    assert walked(app.navigation.path((-4, 0, 0), (4, 0, 0))) == pytest.approx(8)
+
+
+def test_the_parts_of_a_moving_body_are_in_the_way_once_it_rests(app):
+    ground(app)
+    cart = app.spawn(body := Body(velocity=(0, 0, 1)))
+    block(app, (0, 1, 0), (1, 2, 4), parent=cart)
+    assert walked(app.navigation.path((-4, 0, 0), (4, 0, 0))) == pytest.approx(8)
+    body.velocity = (0, 0, 0)
+    assert walked(app.navigation.path((-4, 0, 0), (4, 0, 0))) > 9
+
+
+@pytest.mark.parametrize("way", ["destroy", "destroy_parent", "remove_agent", "remove_body", "scene"])
+@pytest.mark.parametrize("parts", [(Character,), (Collider.capsule, lambda: Body("kinematic"))])
+def test_the_rest_walk_on_when_an_agent_goes(app, way, parts):
+    def enter():
+        squad = app.spawn(Transform())
+        app.spawn(Transform((0, 0, 3), parent=squad), Agent((9, 0, 3)), *(part() for part in parts))
+
+    ground(app)
+    app.spawn(Transform((-2, 0, 0)), stayer := Agent((2, 0, 0)), Character())
+    app.switch_scene(enter)
+    app.run(seconds=0.3)
+    goer = max(entity for entity, _ in app.each(Agent))
+    {
+        "destroy": lambda: app.destroy(goer),
+        "destroy_parent": lambda: app.destroy(app.get(goer, Transform).parent),
+        "remove_agent": lambda: app.remove(goer, Agent),
+        "remove_body": lambda: app.remove(goer, type(parts[-1]())),
+        "scene": lambda: app.switch_scene(enter),
+    }[way]()
+    app.run(seconds=2)
+    assert stayer.arrived

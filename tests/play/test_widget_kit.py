@@ -320,7 +320,7 @@ def test_a_still_interface_is_not_arranged_again(app, monkeypatch):
     ("make", "words"),
     [
         (lambda: Slider("s", range=(1, 1)), "Slider.range"),
-        (lambda: Slider("s", 0, lambda: None), r"takes \(value\)"),
+        (lambda: Slider("s", 0, lambda: None), r"Slider.on_change is called as <lambda>\(value\)"),
         (lambda: Choice("c", []), "Choice.options"),
         (lambda: Choice("c", ["low", "high"], "hihg"), "did you mean 'high'"),
         (lambda: Row(["words"]), "each of Row.children"),
@@ -341,3 +341,41 @@ def test_the_calls_in_the_manual_s_tables_work(app):
         app.spawn(eval(call, {**vars(engine), "pixels": RED}))
     app.step()
     assert len(calls) == 15 and app.screenshot().any()
+
+
+def in_stages(*arguments):
+    yield
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda then: Button("Go", then),
+        lambda then: Menu([Button("Go")], on_back=then),
+        lambda then: Toggle("On", False, then),
+        lambda then: TextField("Name", on_submit=then),
+        lambda then: Binding("Jump", "jump", then),
+    ],
+)
+def test_a_function_that_could_not_run_is_refused_at_once(make):
+    with pytest.raises(UsageError, match="would never run"):
+        make(in_stages)
+    with pytest.raises(UsageError, match="must take just those arguments"):
+        make(lambda one, two: None)
+
+
+@pytest.mark.parametrize(
+    ("make", "keys"),
+    [
+        (lambda then: Menu([Button("Go", then)]), "enter"),
+        (lambda then: Menu([Button("Go")], on_back=then), "escape"),
+        (lambda then: Menu([Toggle("On", False, then)]), "enter"),
+        (lambda then: Menu([TextField("Name", on_submit=then)]), "enter enter"),
+        (lambda then: Menu([Binding("Jump", "jump", then)]), "enter j"),
+    ],
+)
+def test_a_generator_behind_a_lambda_is_reported_when_it_is_called(app, make, keys):
+    app.spawn(make(lambda *arguments: in_stages()))
+    app.step()
+    with pytest.raises(UsageError, match="in_stages would never run"):
+        tap(app, keys)

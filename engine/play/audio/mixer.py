@@ -19,7 +19,9 @@ _volume = checks.number(0)
 
 
 def _source(name: str, value: object) -> object:
-    return value if value is None or isinstance(value, int) else checks.vector(f"{name} (an entity or a point)", value)
+    if value is None or isinstance(value, int):
+        return value
+    return checks.vector_field(f"{name} (an entity or a point)", value)
 
 
 @dataclass

@@ -113,6 +113,7 @@ class Grid:
         return np.floor((corners / self.cell + [[-apron], [apron]]) / TILE).astype(np.intp)
 
     def _overlaps(self, tiles: list[Tile], obstacles: list[Obstacle]) -> list[tuple[Tile, Obstacle]]:
+        obstacles = list(filter(self.build.meets, obstacles))
         if not (tiles and obstacles):
             return []
         ranges = self._tile_range(np.array([one.bounds for one in obstacles]), APRON + self.build.radius / self.cell)

@@ -19,17 +19,28 @@ _PAIRS_AT_ONCE = 100_000
 
 
 class Build(NamedTuple):
-    """The measures of whoever walks."""
+    """The measures of whoever walks, and what it meets."""
 
     radius: float
     height: float
     step: float
     slope: float
+    layers: frozenset[str]
+    mask: frozenset[str] | None
 
     @staticmethod
-    def of(walker: Agent | Character) -> "Build":
+    def of(agent: Agent, character: Character | None = None) -> "Build":
         """The radius is rounded up, so that walkers of about one size share a grid."""
-        return Build(math.ceil(max(walker.radius, 0.1) * 20 - 1e-6) / 20, walker.height, walker.step, walker.slope)
+        walker = character or agent
+        radius = math.ceil(max(walker.radius, 0.1) * 20 - 1e-6) / 20
+        masks = [frozenset(mask) for mask in (agent.mask, walker.mask) if mask is not None]
+        mask = frozenset.intersection(*masks) if masks else None
+        return Build(radius, walker.height, walker.step, walker.slope, frozenset(walker.layers), mask)
+
+    def meets(self, obstacle: Obstacle) -> bool:
+        """As in physics, each must be in the other's mask."""
+        is_seen = self.mask is None or not self.mask.isdisjoint(obstacle.layers)
+        return is_seen and (obstacle.mask is None or not self.layers.isdisjoint(obstacle.mask))
 
     @property
     def cell(self) -> float:

@@ -9,6 +9,7 @@ import numpy as np
 
 from engine.components.agent import Agent
 from engine.components.body import Character
+from engine.components.layers import DEFAULT_LAYER, LayerNames
 from engine.core import checks
 from engine.geometry.arrays import Floats
 from engine.play.lighting import Lighting
@@ -35,6 +36,8 @@ class Navigation:
         height: float = 1.8,
         step: float = 0.35,
         slope: float = 50.0,
+        layers: LayerNames = DEFAULT_LAYER,
+        mask: LayerNames | None = None,
     ) -> Floats | None:
         """The (n, 3) corners of a short walk over the ground from `start` to `end`, or None if there is no way.
 
@@ -43,7 +46,7 @@ class Navigation:
         from engine.play.navigation.heightfield import Build
 
         ends = np.array([checks.vector("start", start), checks.vector("end", end)])
-        walker = Agent(dark=dark, radius=radius, height=height, step=step, slope=slope)
+        walker = Agent(dark=dark, radius=radius, height=height, step=step, slope=slope, layers=layers, mask=mask)
         self._level.refresh()
         search = self._level.search(Build.of(walker))
         is_found, routes = search.routes(ends[:1], ends[1], walker.dark)

@@ -12,11 +12,13 @@ from scipy.spatial import ConvexHull
 from engine.components.agent import Agent
 from engine.components.body import Body, Character
 from engine.components.collider import Collider
+from engine.components.layers import LayerNames
 from engine.components.transform_table import POSITION, ROTATION, SCALE
 from engine.core.watched import unwatch, watch
 from engine.geometry.arrays import Floats
 from engine.geometry.mesh import Mesh
 from engine.geometry.rotations import rotation_matrices
+from engine.play.physics.compounds import is_all_parts, owner_of
 from engine.play.physics.places import Placement, Places
 from engine.play.physics.solids import Solid, measure
 from engine.world.world import World
@@ -59,6 +61,8 @@ class Obstacle:
     corners: Floats
     """(n, 3, 3), of its triangles."""
     is_convex: bool
+    layers: LayerNames
+    mask: LayerNames | None
 
     @cached_property
     def bounds(self) -> Floats:
@@ -75,6 +79,8 @@ class Obstacles:
         self._touched: set[int] = set()
         self._placements: dict[int, Placement] = {}
         self._tumbling: set[int] = set()
+        self._owners: dict[int, int] = {}
+        """By the entity of each collider that is part of another's body."""
         self.by_entity: dict[int, Obstacle] = {}
         world.hierarchy.link_listeners.append(self._relinked)
 
@@ -83,6 +89,7 @@ class Obstacles:
         self._world.bury_dead()
         for kind in self._known:
             self._notice(kind)
+        self._find_owners()
         changed = self._touched | self._tumbling
         for entity in self._touched & self._placements.keys():
             self._places.remove(entity)
@@ -124,19 +131,32 @@ class Obstacles:
         family = (entity, *hierarchy.descendants(entity)) if hierarchy.has_children(entity) else (entity,)
         self._touched.update(member for member in family if member in colliders or member in bodies)
 
+    def _find_owners(self) -> None:
+        """A body that gains or loses a part is touched too, as its fitted box may go or come."""
+        for entity in list(self._touched):
+            self._touched.add(self._owners.pop(entity, entity))
+            if entity in self._known[Collider] and (owner := owner_of(self._world, entity)) != entity:
+                self._owners[entity] = owner
+                self._touched.add(owner)
+
     def _is_solid(self, entity: int) -> bool:
         known, hierarchy = self._known, self._world.hierarchy
         collider = known[Collider].get(entity, _FITTED_BOX if entity in known[Body] else None)
-        if collider is None or collider.trigger or entity not in hierarchy:
+        if collider is None or collider.trigger or entity not in hierarchy or is_all_parts(self._world, entity):
             return False
         return not any(one in known[Agent] or one in known[Character] for one in (entity, *hierarchy.ancestors(entity)))
 
+    def _dynamic_body(self, entity: int) -> Body | None:
+        body: Body | None = self._known[Body].get(self._owners.get(entity, entity))
+        return body if body and body.kind == "dynamic" else None
+
     def _is_tumbling(self, entity: int) -> bool:
-        body = self._known[Body].get(entity)
-        return body is not None and body.kind == "dynamic" and math.hypot(*body.velocity) > _RESTING_SPEED
+        body = self._dynamic_body(entity)
+        return body is not None and math.hypot(*body.velocity) > _RESTING_SPEED
 
     def _measure(self, entity: int) -> Obstacle:
         placement, collider = self._placements[entity], self._known[Collider].get(entity, _FITTED_BOX)
-        solid = measure(self._world, entity, collider, placement[SCALE], needs_inside=False)
+        solid = measure(self._world, entity, collider, placement[SCALE], needs_inside=bool(self._dynamic_body(entity)))
         turn = rotation_matrices(np.array([placement[ROTATION]]))[0]
-        return Obstacle(_corners(solid) @ turn.T + placement[POSITION], solid.shape != "mesh")
+        corners = _corners(solid) @ turn.T + placement[POSITION]
+        return Obstacle(corners, solid.shape != "mesh", collider.layers, collider.mask)

@@ -64,7 +64,7 @@ class Roster:
     def refresh(self, now: int) -> bool:
         """Returns whether any agent has a new target or build, or has been moved by the game."""
         steered = self._agents.keys() & self.characters.keys()
-        self._touched |= steered ^ self._steered
+        self._touched |= (steered ^ self._steered) & self._agents.keys()
         if now % _REMEASURE_EVERY == 0:
             self._touched |= steered
         self._steered, is_changed = steered, False
@@ -105,7 +105,7 @@ class Roster:
 
     def _read(self, entity: int, now: int) -> bool:
         agent, character = self._agents[entity], self.characters.get(entity)
-        target, build = agent.target, Build.of(character or agent)
+        target, build = agent.target, Build.of(agent, character)
         if isinstance(target, int) and target in self._world.entities and target not in self._world.hierarchy:
             raise UsageError(f"the target of an Agent needs a Transform: {self._world.describe(target)} has none")
         if entity not in self._rows:

@@ -2,6 +2,7 @@
 
 from engine.components.body import Body, Character
 from engine.components.collider import Collider
+from engine.components.model import Model
 from engine.world.world import World
 
 
@@ -20,5 +21,9 @@ def parts_of(world: World, owner: int) -> list[int]:
     return [member for member in family if member in colliders and owner_of(world, member) == owner]
 
 
-def has_solid_parts(world: World, owner: int) -> bool:
+def is_all_parts(world: World, owner: int) -> bool:
+    """Whether it is a body whose solid parts take the place of a fitted box."""
+    held = world.entities[owner]
+    if Body not in held or Collider in held or Model in held:
+        return False
     return not all(world.get(part, Collider).trigger for part in parts_of(world, owner))

@@ -54,7 +54,7 @@ def _course(origin: checks.Vector, direction: checks.Vector, distance: float | N
 class Physics(Checked):
     """Moves bodies and characters in each fixed step, and answers questions about colliders."""
 
-    gravity: checks.Vector
+    gravity: checks.VectorField
     """Units a second, each second. Characters feel only its y."""
 
     field_checks: ClassVar[dict[str, checks.Check]] = {"gravity": checks.vector_field}

@@ -11,6 +11,7 @@ from engine.components.input_state import NOTHING, Stroke
 from engine.components.widget_controls import Binding, Button, Choice, Control, Slider, TextField, Toggle
 from engine.components.widget_groups import WIDGETS, Group, Menu, ScrollList, controls_in
 from engine.components.widgets import Area, Widget
+from engine.core.callbacks import call
 from engine.play.ui.arrangement import SCROLL_BAR, Placed, Styling, scroll_thumb, slider_track, value_area
 from engine.play.ui.hit_testing import HitTester
 from engine.play.ui.selection import neighbour
@@ -232,7 +233,7 @@ class InterfaceSystem(esper.Processor):
             if controls.consume(control):
                 self._scroll(lists[0], 0.9 * way_down * lists[0].area.height)
         if menu.on_back and controls.consume("menu_back"):
-            menu.on_back()
+            call(menu.on_back)
 
     def _go(self, menu: Menu, choices: dict[int, Placed], action: str, way: tuple[int, int]) -> None:
         current = menu.selected if menu.selected in choices else min(choices)
@@ -254,7 +255,7 @@ class InterfaceSystem(esper.Processor):
     def _activate(self, widget: Widget) -> None:
         match widget:
             case Button() if widget.on_click:
-                widget.on_click()
+                call(widget.on_click)
             case Toggle():
                 _change(widget, not widget.value)
             case Choice():
@@ -293,4 +294,4 @@ def _change(widget: Slider | Toggle | Choice, value: Any) -> None:
     if value != widget.value:
         widget.value = value
         if widget.on_change:
-            widget.on_change(value)
+            call(widget.on_change, value)

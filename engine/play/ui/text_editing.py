@@ -7,6 +7,7 @@ from engine.components.input import Input
 from engine.components.input_state import Stroke
 from engine.components.widget_controls import TextField
 from engine.components.widgets import Area
+from engine.core.callbacks import call
 from engine.play.ui.arrangement import Arrangement, value_area
 
 _WHEEL = string.ascii_uppercase + string.ascii_lowercase + string.digits + "-_. "
@@ -63,7 +64,7 @@ class TextEditor:
                 self._set(self._original)
             self.finish()
             if key == "enter" and field.on_submit:
-                field.on_submit(field.value)
+                call(field.on_submit, field.value)
         elif stroke.shortcut:
             # A shortcut goes by the letter on the key, or by its place where the layout has no Latin letters.
             letter = self._input._label_of(key).lower()
@@ -94,7 +95,7 @@ class TextEditor:
         if value != self.field.value:
             self.field.value = value
             if self.field.on_change:
-                self.field.on_change(value)
+                call(self.field.on_change, value)
 
 
 def _beside(text: str, caret: int, way: int, by_word: bool) -> int:

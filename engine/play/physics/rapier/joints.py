@@ -43,7 +43,7 @@ class Joints:
         self._ground: rp.RigidBodyHandle | None = None
 
     def note_change(self, entity: int) -> None:
-        """Its mirror has come or gone."""
+        """Its mirror has come or gone, or it has another ancestor."""
         if entity in self._holders:
             self.touched |= self._holders[entity] if entity in self._world.entities else self._holders.pop(entity)
 
@@ -88,9 +88,15 @@ class Joints:
             fault = f"is joined to {self._world.describe(joint.to)}, which has no Body, Collider or Character"
         elif other and other.handle == own.handle:
             fault = "is joined to its own body"
+        elif other and (self._carries(own, other) or self._carries(other, own)):
+            fault = f"is joined to {self._world.describe(other.entity)}, so neither can be the other's child"
         else:
             return own, other
         raise UsageError(f"the {type(joint).__name__} of {self._world.describe(entity)} {fault}")
+
+    def _carries(self, upper: Mirror, lower: Mirror) -> bool:
+        """A child goes wherever its parent does, which would fight the joint. A static parent goes nowhere."""
+        return upper.kind != "static" and (upper.owner or upper).entity in self._world.hierarchy.ancestors(lower.entity)
 
 
 def _frames(joint: Joint, own: Mirror, other: Mirror | None) -> tuple[tuple[rp.Isometry3, rp.Isometry3], float]:

@@ -8,11 +8,10 @@ import rapier3d as rp
 
 from engine.components.body import Body, BodyKind, Character
 from engine.components.collider import Collider
-from engine.components.model import Model
 from engine.components.transform import Transform
 from engine.components.transform_table import POSITION, SCALE
 from engine.core.errors import UsageError
-from engine.play.physics.compounds import has_solid_parts
+from engine.play.physics.compounds import is_all_parts
 from engine.play.physics.places import Placement
 from engine.play.physics.rapier.groups import Groups
 from engine.play.physics.rapier.shapes import collider_of, isometry, shape_of
@@ -40,7 +39,7 @@ def recipe_of(world: World, entity: int) -> tuple[Any, ...]:
         body and (body.kind, body.mass, body.damping, body.gravity_scale, body.turns, body.fast),
         collider and collider.__getstate__(),
         character and measures(character),
-        body and not collider and Model not in held and has_solid_parts(world, entity),
+        is_all_parts(world, entity),
     )
 
 

@@ -48,8 +48,11 @@ class Simulation:
         """They answer as of the last `refresh` or step."""
 
     def _relinked(self, entity: int) -> None:
-        """The colliders that it carries may be part of another body."""
-        self._touched.update(self._colliders.keys() & self._world.hierarchy.descendants(entity))
+        """The colliders that it carries may be part of another body, and its bodies under what they are joined to."""
+        family = list(self._world.hierarchy.descendants(entity))
+        self._touched.update(self._colliders.keys() & family)
+        for member in (entity, *family):
+            self._joints.note_change(member)
 
     def refresh(self) -> None:
         """Tell rapier of all that the game has changed."""
