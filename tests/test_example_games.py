@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from engine import Character, Menu, Transform
+from engine import Agent, Character, HingeJoint, Menu, Model, Transform
 
 ROOT = Path(__file__).parent.parent
 SOLUTIONS = ["asaqass", "waeasdsqdsd", "eaasasesdewawqdddsdes"]
@@ -71,9 +71,9 @@ def type_moves(app, keys):
         app.run(seconds=0.25)
 
 
-@pytest.mark.parametrize("name", ["platformer", "isometric_puzzle"])
-def test_each_game_is_short(name):
-    assert len((ROOT / "examples" / f"{name}.py").read_text("utf-8").splitlines()) < 150
+@pytest.mark.parametrize(("name", "lines"), [("platformer", 150), ("isometric_puzzle", 150), ("dungeon_crawler", 300)])
+def test_each_game_is_short(name, lines):
+    assert len((ROOT / "examples" / f"{name}.py").read_text("utf-8").splitlines()) < lines
 
 
 def test_the_platformer_is_won_and_played_again(load):
@@ -132,6 +132,57 @@ def test_steps_into_the_sun_and_undone_steps_do_not_count(load):
     app.run(seconds=1)
     type_moves(app, "az" + SOLUTIONS[0])
     assert ending(app) == "Safe in 7 moves"
+
+
+def fight(app, key):
+    """Face the nearest skeleton, and strike when it is in reach, until none is left."""
+    _, feet = hero(app)
+    for _ in range(1800):
+        ways = [transform.position - feet.position for _, _, transform in app.each(Agent, Transform)]
+        if not ways or ending(app):
+            return
+        way = min(ways, key=np.linalg.norm)
+        app.input.release()
+        if (gap := np.linalg.norm(way)) < 1.9:
+            app.input.tilt(0.3 * way[0] / gap, -0.3 * way[2] / gap)
+            app.input.tap(key)
+        app.run(frames=2)
+
+
+def test_the_crawler_is_won_with_a_typed_name_and_a_rebound_key(load):
+    game = load("examples/dungeon_crawler.py")
+    app = game["app"]
+    type_moves(app, ["escape", "enter", *["backspace"] * 3])
+    app.input.write("Zoë")
+    type_moves(app, ["enter", "down", "left", "down", "left", "down", "down", "enter", "f", "escape"])
+    assert (app.audio.volume, app.graphics.resolution) == (0.95, 0.75)
+    assert app.input.controls("attack") == ("f", "pad_x")
+    assert [agent.blocked for _, agent in app.each(Agent)] == [True] * 3
+
+    go(app, 8, 20.5)
+    go(app, 8, 23)
+    run_until(app, lambda: any(transform.z > 19 for _, _, transform in app.each(Agent, Transform)))
+    fight(app, "f")
+    assert not app.count(Agent)
+
+    for place in [(8, 21), (8, 15), (10, 13.5), (10, 10.5), (8, 8.5), (8, 5)]:
+        go(app, *place)
+    _, _, door = next(app.each(HingeJoint, Transform))
+    assert abs(door.yaw) > 45
+    go(app, 8, 2)
+    assert ending(app) == "Zoë has the gold!"
+    type_moves(app, ["enter"])
+    assert app.count(Agent) == 3
+
+
+def test_a_knight_who_does_not_fight_is_knocked_about_and_dies(load):
+    app = load("examples/dungeon_crawler.py")["app"]
+    knight, _ = hero(app)
+    go(app, 8, 20.5)
+    run_until(app, lambda: any(knight.knockback))
+    assert any(model.tint[0] > 10 * model.tint[1] for _, model in app.each(Model))
+    app.run(seconds=15)
+    assert ending(app) == "Here lies Ada"
 
 
 def tutorial_code(fence):
