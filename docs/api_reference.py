@@ -75,7 +75,8 @@ def _members(definition):
     """The name, heading and docstring of each."""
     for statement, docstring in _attributes(definition.body):
         if isinstance(statement, ast.AnnAssign):
-            yield statement.target.id, ast.unparse(statement), docstring
+            head = re.sub(r"= checks.VectorField\((.*)\)", r"= \1", ast.unparse(statement))
+            yield statement.target.id, head.replace("VectorField", "Vector"), docstring
         else:
             names = (one.id for one in ast.walk(statement.targets[0]) if isinstance(one, ast.Name))
             yield from ((name, name, docstring) for name in names)

@@ -8,7 +8,7 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager, ExitStack
-from typing import TYPE_CHECKING, Self, cast
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
@@ -20,13 +20,13 @@ from engine.components.theme import Theme
 from engine.components.transform import Transform
 from engine.components.widgets import Area, Widget
 from engine.core import checks
+from engine.core.callbacks import call, check_function
 from engine.core.errors import GraphicsError, UsageError
 from engine.geometry.arrays import Floats, Pixels
 from engine.play.app_entities import AppEntities, Path
 from engine.play.app_schedule import AppSchedule
 from engine.play.loop import Loop
 from engine.play.mistakes import check_setting
-from engine.play.schedule import call, check_function
 from engine.play.screen import Screen
 from engine.render.renderer import Renderer
 from engine.render.views import PlacedView, RenderSettings, camera_at, main_camera
@@ -201,11 +201,11 @@ class App(AppSchedule, AppEntities):
         """The first collider or character along that `ray`."""
         return self.physics.raycast(*self.ray(pixel), ignore=ignore, triggers=triggers, mask=mask)
 
-    def project(self, point: checks.Vector, *, camera: int | None = None) -> tuple[float, float] | None:
+    def project(self, point: checks.Vector, *, camera: int | None = None) -> checks.WholeVector | None:
         """The pixel, from the top left, where the main camera or another shows a point; None if it is behind that."""
         view, (left, top) = self._view(camera)
         x, y, depth = view.project(np.array([checks.vector("the point", point)]))[0].tolist()
-        return cast(tuple[float, float], checks.WholeVector((x + left, y + top))) if depth > 0 else None
+        return checks.WholeVector((x + left, y + top)) if depth > 0 else None
 
     @property
     def theme(self) -> Theme:
