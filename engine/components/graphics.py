@@ -8,7 +8,7 @@ from engine.core import checks
 from engine.core.watched import Checked
 
 View: TypeAlias = Literal[
-    "lit", "visibility", "ao", "sky", "volumes", "silhouettes", "stencil", "overdraw", "cascades", "atlas", "proxies"
+    "lit", "visibility", "ao", "volumes", "silhouettes", "stencil", "overdraw", "cascades", "atlas", "proxies", "sky"
 ]
 VIEWS: tuple[View, ...] = get_args(View)
 

@@ -55,7 +55,7 @@ def test_it_draws_what_was_made_before_it_and_follows_changes_as_an_app_does(win
     ring, renderer = populate(esper.create_entity, shadows), Renderer(window)
     for height in (1, 2):
         esper.component_for_entity(ring, Transform).y = height
-        renderer.draw()
+        renderer.draw(wait=True)
         shown = window_pixels(window)
         assert np.array_equal(shown, renderer.pixels())
         with App(size=SIZE, headless=True) as app:

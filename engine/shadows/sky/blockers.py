@@ -15,7 +15,7 @@ from engine.shadows.texels import let_through
 from engine.world.draw_keys import NONE, DrawKey
 from engine.world.extraction import DOUBLE_SIDED, POSED, TRANSPARENT, Drawables
 
-SMALLEST_BLOCKER, _SMALLEST_FLOOR = 0.75, 2.0
+SMALLEST_BLOCKER, _SMALLEST_FLOOR = 0.75, 1.5
 """Radii, in spacings of the finest probes."""
 _MOST_TRIANGLES = 800_000
 """Beyond this, those that look smallest from the eye are left out."""
@@ -40,9 +40,11 @@ class Candidates(NamedTuple):
 
     @staticmethod
     def rows_of(drawables: Drawables, spacing: float) -> Ints:
-        least = np.where(drawables.shadow_key != NONE, SMALLEST_BLOCKER * spacing, _SMALLEST_FLOOR * spacing)
-        is_there = (drawables.shadow_key != NONE) | (drawables.draw_key != NONE) & (drawables.flags & TRANSPARENT == 0)
-        rows: Ints = (is_there & (drawables.flags & POSED == 0) & (drawables.bounds.radius >= least)).nonzero()[0]
+        bounds, flags, casts = drawables.bounds, drawables.flags, drawables.shadow_key != NONE
+        is_wide = np.minimum(bounds.half[0], bounds.half[2]) > np.maximum(2 * bounds.half[1], _SMALLEST_FLOOR * spacing)
+        is_floor = is_wide & (drawables.draw_key != NONE) & (flags & TRANSPARENT == 0)
+        is_large = bounds.radius >= SMALLEST_BLOCKER * spacing
+        rows: Ints = (np.where(casts, is_large, is_floor) & (flags & POSED == 0)).nonzero()[0]
         return rows
 
     @staticmethod
