@@ -107,7 +107,10 @@ class Savings(Checked):
     detail_levels: bool = True
     """Simplify casters of more than 20,000 triangles as far as the view allows."""
 
-    field_checks: ClassVar[dict[str, checks.Check]] = dict.fromkeys(__annotations__, checks.flag)
+    field_checks: ClassVar[dict[str, checks.Check]] = dict.fromkeys(
+        ("culling", "cached_maps", "cached_silhouettes", "short_volumes", "solids", "light_tiles", "detail_levels"),
+        checks.flag,
+    )
 
 
 @dataclass(kw_only=True)
