@@ -268,8 +268,9 @@ class App(AppSchedule, AppEntities):
         """Draw the world as it stands, and show it if there is a window."""
         screen = self._opened()
         screen.draw()
-        if not self.headless:
+        if self._devices:
             screen.show()
+            self._devices.window.pace()
 
     def warm_up(self, progress: Callable[[float, str], None] | None = None) -> None:
         """Prepare the shaders, meshes, textures and sky shadows of all that is in the world, in view or not.

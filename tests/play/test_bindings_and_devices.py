@@ -1,6 +1,6 @@
 import sys
 from types import SimpleNamespace
-from unittest.mock import MagicMock, Mock
+from unittest.mock import MagicMock, Mock, call
 
 import pytest
 
@@ -111,9 +111,56 @@ def test_windows_serves_every_gamepad_even_without_xinput(app, pyglet, monkeypat
     assert app.input.typed == "\U0001f600"
 
 
-def test_macos_events_are_taken_only_by_the_window(app, pyglet, monkeypatch):
+def test_windows_waits_for_the_screen_in_a_window_too(app, pyglet, monkeypatch):
+    monkeypatch.setattr(window_module, "sys", SimpleNamespace(platform="win32"))
+    window_module.Window(real := MagicMock(fullscreen=False), app.input).apply(False, False, vsync=True)
+    assert real.mock_calls[-2:] == [call.set_vsync(True), call.context.set_vsync(True)]
+
+
+@pytest.mark.parametrize("vsync", [True, False])
+def test_frames_are_capped_where_the_driver_ignores_vsync(app, pyglet, monkeypatch, vsync):
+    sleeps, times = [], iter([5.0, 5.0, 5.001, 5.004, 6.0, 6.0])
+    window = window_module.Window(MagicMock(fullscreen=False), app.input)
+    window.apply(False, False, vsync)
+    monkeypatch.setattr(window_module, "time", SimpleNamespace(perf_counter=times.__next__, sleep=sleeps.append))
+    for _ in range(3):
+        window.pace()
+    assert sleeps == pytest.approx([0.003] * vsync)
+
+
+@pytest.fixture
+def darwin(pyglet, monkeypatch):
     monkeypatch.setattr(window_module, "sys", SimpleNamespace(platform="darwin"))
-    monkeypatch.setitem(sys.modules, "pyglet.libs.darwin", darwin := MagicMock())
+    monkeypatch.setattr(window_module.cocoa, "pyglet", pyglet)
+    monkeypatch.setitem(sys.modules, "pyglet.libs.darwin", stand_in := MagicMock())
+    stand_in.cocoapy.get_selector = str
+    stand_in.menu = pyglet.app.platform_event_loop.NSApp.mainMenu().itemAtIndex_().submenu()
+    stand_in.menu.indexOfItemWithTarget_andAction_ = lambda target, action: {"terminate:": 2}[action]
+    return stand_in
+
+
+def test_cmd_q_closes_the_window_and_not_the_process(app, darwin):
+    window_module.Window(MagicMock(), app.input)
+    assert darwin.menu.mock_calls[-2:] == call.itemAtIndex_(2).setAction_("windowShouldClose:").call_list()
+
+
+def test_a_retina_window_comes_back_from_full_screen_at_its_own_size(app, darwin):
+    window = window_module.Window(real := MagicMock(fullscreen=False, scale=2, get_size=lambda: (640, 360)), app.input)
+    for fullscreen in (True, False):
+        window.apply(False, fullscreen, True)
+        real.fullscreen = fullscreen
+    assert real.set_fullscreen.mock_calls == [call(True), call(False, width=320, height=180)]
+
+
+def test_cocoa_runs_its_own_loop_on_the_macs_that_lose_events(app, pyglet, darwin):
+    pyglet.app.event_loop, loop = type("CocoaAlternateEventLoop", (), {})(), pyglet.app.platform_event_loop
+    loop.nsapp_start = lambda interval: pyglet.clock.schedule.call_args.args[0](0.0)
+    window_module.Window(real := MagicMock(), app.input).poll()
+    assert loop.mock_calls[-2:] == [call.notify(), call.nsapp_stop()] and pyglet.clock.unschedule.called
+    assert real.dispatch_pending_events.called and not real.dispatch_events.called
+
+
+def test_macos_events_are_taken_only_by_the_window(app, pyglet, darwin):
     window_module.Window(real := MagicMock(), app.input).poll()
     assert darwin.cocoapy.cf["CFRunLoopRunInMode"].called and real.dispatch_events.called
     assert not pyglet.app.platform_event_loop.step.called

@@ -1,6 +1,5 @@
 """Carries a real window's keys, mouse and gamepads to `Input`, and the game's wishes back to the window."""
 
-import ctypes
 import sys
 import time
 from contextlib import suppress
@@ -13,10 +12,13 @@ import pyglet
 from pyglet.window import mouse
 
 from engine.components.input import Desktop, Input
+from engine.play.input import cocoa
 from engine.play.input.gamepads import Gamepads
 from engine.play.input.keyboard import keyboard_of
 
 _BUTTON_NAMES = {mouse.LEFT: "mouse_left", mouse.RIGHT: "mouse_right", mouse.MIDDLE: "mouse_middle"}
+_SHORTEST_FRAME = 1 / 250
+"""Seconds, under vsync. Some drivers ignore that, as do others while the window is covered."""
 
 
 def _controller_manager() -> Any:
@@ -29,15 +31,6 @@ def _controller_manager() -> Any:
         return pyglet.input.ControllerManager()
 
 
-def _run_cocoa_sources() -> None:
-    """Serve gamepads. The platform's loop would too, but it also takes events from the window, one a frame."""
-    from pyglet.libs.darwin import cocoapy
-
-    run = cocoapy.cf["CFRunLoopRunInMode"]
-    run.argtypes, run.restype = (ctypes.c_void_p, ctypes.c_double, ctypes.c_bool), ctypes.c_int32
-    run(cocoapy.kCFRunLoopDefaultMode, 0.0, False)
-
-
 class Window:
     """Its `on_` methods are pyglet's events."""
 
@@ -48,6 +41,8 @@ class Window:
         self._gamepads = Gamepads(controls)
         self._manager: Any = None
         self._first_half = ""
+        self._shown_at = 0.0
+        self._windowed_size: dict[str, int] = {}
         self._keyboard = controls._desktop = keyboard_of(window, controls.report)
         with suppress(OSError):  # Containers have no /dev/input to look in.
             self._manager = _controller_manager()
@@ -56,8 +51,8 @@ class Window:
                 self._gamepads.on_connect(controller)
         window.push_handlers(self)
         window.push_handlers(self._keyboard)
-        if sys.platform == "darwin":  # Only this gives the game its menu bar and the focus.
-            pyglet.app.platform_event_loop.start()
+        if sys.platform == "darwin":
+            cocoa.start()
 
     @property
     def closed(self) -> bool:
@@ -69,25 +64,37 @@ class Window:
         if sys.platform == "win32":
             for _ in range(1 + len(self._gamepads)):  # Each step serves just one DirectInput device.
                 pyglet.app.platform_event_loop.step(0)
-        elif sys.platform == "darwin":
-            _run_cocoa_sources()
-        else:
+        elif sys.platform != "darwin":
             pyglet.app.platform_event_loop.step(0)
         if self._minimised:  # Nothing waits for the screen then, and the game would spin.
             time.sleep(1 / 30)
         pyglet.app.platform_event_loop.dispatch_posted_events()
         pyglet.clock.tick()
-        self._window.dispatch_events()
+        if sys.platform == "darwin":
+            cocoa.poll(self._window)
+        else:
+            self._window.dispatch_events()
+
+    def pace(self) -> None:
+        """Call this when a frame has been shown."""
+        if self._vsync and (early := self._shown_at + _SHORTEST_FRAME - time.perf_counter()) > 0:
+            time.sleep(early)
+        self._shown_at = time.perf_counter()
 
     def apply(self, captured: bool, fullscreen: bool, vsync: bool) -> None:
         if fullscreen != self._window.fullscreen:
             self._capture(False)
-            self._window.set_fullscreen(fullscreen)
+            if fullscreen and sys.platform == "darwin":  # pyglet would save pixels, and restore them as points.
+                width, height = (round(side / self._window.scale) for side in self._window.get_size())
+                self._windowed_size = {"width": width, "height": height}
+            self._window.set_fullscreen(fullscreen, **({} if fullscreen else self._windowed_size))
             self._vsync = None
         if vsync != self._vsync:
             self._vsync = vsync
             self._window.switch_to()
             self._window.set_vsync(vsync)
+            if sys.platform == "win32":  # In a window, pyglet turns the driver's wait off and does none of its own.
+                self._window.context.set_vsync(vsync)
         self._capture(captured)
 
     def _capture(self, captured: bool) -> None:
