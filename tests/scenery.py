@@ -18,6 +18,7 @@ from engine import (
     TracedShadows,
     Transform,
 )
+from engine.gpu.window import back_buffer
 
 EXTRUSIONS = {name: ShadowVolumes(extrusion=name) for name in ("cpu", "vertex", "geometry")}
 VOLUMES = EXTRUSIONS | {"zfail": ShadowVolumes(counting="zfail")}
@@ -84,13 +85,7 @@ def visibility(app, light=None):
 
 def window_pixels(window):
     """What a pyglet window holds, top row first."""
-    from pyglet import gl
-
-    width, height = window.get_framebuffer_size()
-    pixels = np.zeros((height, width, 4), np.uint8)
-    gl.glBindFramebuffer(gl.GL_READ_FRAMEBUFFER, 0)
-    gl.glReadPixels(0, 0, width, height, gl.GL_RGBA, gl.GL_UNSIGNED_BYTE, pixels.ctypes.data)
-    return np.ascontiguousarray(pixels[::-1, :, :3])
+    return np.ascontiguousarray(back_buffer(window.get_framebuffer_size()))
 
 
 def at(app, picture, point):

@@ -32,7 +32,7 @@ Rect: TypeAlias = tuple[int, int, int, int]
 
 # OpenGL 3.3 promises 48 texture units and 36 block bindings. Other code in the context counts up from 0.
 _UNITS, _BLOCK_BINDINGS = range(8, EDITING_UNIT), range(28, 36)
-_COPY = Shader("common/stretch.frag")
+_COPY, _AVERAGE = Shader("common/stretch.frag"), Shader("post/average.frag")
 
 
 class MultiDraw(NamedTuple):
@@ -59,6 +59,7 @@ class Device:
 
     def __init__(self, driver: Driver) -> None:
         self.is_software = driver.is_software
+        self._blits_decode = (get_integer(gl.GL_MAJOR_VERSION), get_integer(gl.GL_MINOR_VERSION)) >= (4, 4)
         self.objects = GLObjects()
         limits = gl.GL_MAX_SAMPLES, gl.GL_MAX_COLOR_TEXTURE_SAMPLES, gl.GL_MAX_DEPTH_TEXTURE_SAMPLES
         self._most_samples = max(1, min(map(get_integer, limits)))
@@ -205,7 +206,15 @@ class Device:
         gl.glBufferData(gl.GL_UNIFORM_BUFFER, len(values), values, gl.GL_STREAM_DRAW)
 
     def copy(self, source: Framebuffer, target: Framebuffer, rects: list[Rect], srgb: bool = False) -> None:
-        """Copy or resolve the colour, and any depth that has no stencil beside it."""
+        """Copy or resolve the colour, and any depth that has no stencil beside it. `srgb` resolves it as light."""
+        if srgb and not self._blits_decode:  # Before OpenGL 4.4, a blit may average sRGB's numbers as they are stored.
+            self.use(_AVERAGE, SAMPLES=source.color.samples)
+            self.bind("samples", source.color)
+            for rect in rects:
+                self.draw_to(target, rect)
+                self.fill(RenderState(srgb=True))
+            self.draws -= len(rects)  # A copy is not counted, however it is made.
+            return
         self.draw_to(target)
         self.set_state(clearing(self._state, srgb))
         bits = gl.GL_COLOR_BUFFER_BIT if source.colors and target.colors else 0

@@ -46,7 +46,8 @@ class Variant(NamedTuple):
         head = _HEAD + "".join(f"#define {name} {value * 1}\n" for name, value in self.defines if value)
         for kind, stage in zip(("frag", "vert", "geom"), self.shader, strict=True):
             if stage:
-                yield kind, head + (self._file(f'"{stage}"', set()) if _is_file(stage) else self._own(stage, set()))
+                text = self._file(f'"{stage}"', set()) if _is_file(stage) else self._own(stage, set())
+                yield kind, head + text.encode("ascii", "replace").decode()  # Even in comments, until GLSL 4.20.
 
     def _own(self, code: str, included: set[str]) -> str:
         """A game's own GLSL, numbered so that the driver's errors count its lines."""

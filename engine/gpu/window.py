@@ -6,7 +6,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+import numpy as np
+
 from engine.core.errors import GraphicsError, NoDisplayError
+from engine.geometry.arrays import Pixels
+from engine.gpu.api import gl
 from engine.gpu.driver import CURE
 from engine.gpu.pyglet_options import DEBUG, HAS_DISPLAY
 
@@ -25,14 +29,23 @@ def open_window(title: str, size: tuple[int, int], visible: bool) -> Any:
         raise GraphicsError(f"OpenGL 3.3 could not be started ({cause}): {CURE}") from error
 
 
+def back_buffer(size: tuple[int, int]) -> Pixels:
+    """What the current window would show next, as height x width x 3 bytes, top row first."""
+    pixels = np.zeros((size[1], size[0], 4), np.uint8)
+    gl.glBindFramebuffer(gl.GL_READ_FRAMEBUFFER, 0)
+    gl.glReadPixels(0, 0, *size, gl.GL_RGBA, gl.GL_UNSIGNED_BYTE, pixels.ctypes.data)
+    return pixels[::-1, :, :3]
+
+
 def _open(title: str, size: tuple[int, int], visible: bool) -> Any:
     import pyglet.gl
     import pyglet.window
     from pyglet.graphics.shader import ShaderException
 
-    # The scene has its own depth, stencil and samples, so the plainest window will do.
+    # The scene has its own depth, stencil and samples, so the plainest window will do, but for 16-bit colour.
+    colors = {"red_size": 8, "green_size": 8, "blue_size": 8}
     config = pyglet.gl.Config(
-        major_version=3, minor_version=3, forward_compatible=True, double_buffer=True, debug=DEBUG
+        major_version=3, minor_version=3, forward_compatible=True, double_buffer=True, debug=DEBUG, **colors
     )
     try:
         return pyglet.window.Window(*size, caption=title, resizable=True, visible=visible, config=config)

@@ -35,16 +35,19 @@ class _Uploads:
         self._posed: PosedVertices | None = None
         self._pieces: dict[int, tuple[Floats, Table]] = {}
         self._last_pieces: dict[int, tuple[Floats, Table]] = {}
+        self._spare: list[Table] = []
         self.row_array = VertexArray(self._objects, 1, instance_width=1)
 
     def end_frame(self) -> None:
+        """Tables that this frame did not read are filled again in the next, as making one can stall a driver."""
+        self._spare = [table for key, (_, table) in reversed(self._last_pieces.items()) if key not in self._pieces]
         self._last_pieces, self._pieces = self._pieces, {}
 
     def pieces(self, pieces: Floats) -> Image:
         """An array that was here last frame too is not sent again."""
-        upload = (
-            self._pieces.get(id(pieces)) or self._last_pieces.get(id(pieces)) or (pieces, Table(self._objects, pieces))
-        )
+        if not (upload := self._pieces.get(id(pieces)) or self._last_pieces.get(id(pieces))):
+            upload = pieces, self._spare.pop() if self._spare else Table(self._objects)
+            upload[1].write(pieces)
         self._pieces[id(pieces)] = upload
         return upload[1].image
 

@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 from scenery import EVERY, at, caster, eye, light, over, ring_texture, yard
 
-from engine import AmbientOcclusion, Fog, Material, Mesh, Model, Texture
+from engine import AmbientOcclusion, Fog, Material, Mesh, Model, ShadowVolumes, Texture, Transform
 from engine.gpu import device
 from engine.gpu.driver import Driver
+from engine.gpu.objects import Image
 
 
 @over(EVERY)
@@ -34,3 +35,14 @@ def test_a_gpu_keeps_stripes_sharp_on_a_floor_seen_edge_on(new_app, monkeypatch)
     if not device.has_anisotropy():
         pytest.skip("this driver has no anisotropic filtering")
     assert at(app, picture, (0.25, 0, 0)) < 110 < 200 < at(app, picture, (-0.25, 0, 0))
+
+
+def test_a_steady_frame_of_cpu_extrusion_makes_no_textures(app, monkeypatch):
+    yard(app, ShadowVolumes(extrusion="cpu"))
+    spinning, made, make = app.get(caster(app, Mesh.box(), (0, 2, 0)), Transform), [], Image.__init__
+    for frame in range(10):
+        if frame == 5:
+            monkeypatch.setattr(Image, "__init__", lambda *given, **named: made.append(make(*given, **named)))
+        spinning.rotate_x(10)
+        app.draw()
+    assert not made

@@ -3,8 +3,8 @@
 
 #ifdef SOFTWARE_DRIVER  // It samples a texel's middle in less than half the time of a texelFetch.
 #define TEXEL(image, at) texture(image, vec2(at) + 0.5)
-#else
-#define TEXEL(image, at) texelFetch(image, ivec2(at))
+#else  // A fetch from beyond the edge is undefined.
+#define TEXEL(image, at) texelFetch(image, clamp(ivec2(at), ivec2(0), textureSize(image) - 1))
 #endif
 
 // A long array of vec4s, wrapped into the rows of a texture.
