@@ -86,5 +86,5 @@ def parser() -> argparse.ArgumentParser:
     info.add_argument("file", type=Path, metavar="FILE")
     info.add_argument("--root", type=Path, metavar="FOLDER", help="let the file read from this folder too")
     command("new", "write a small working game").add_argument("folder", type=Path, metavar="NAME")
-    command("doctor", "report the driver, and check each technique against a known answer")
+    command("doctor", "report the driver, and hold each way of drawing to a known answer")
     return top

@@ -190,7 +190,8 @@ def test_info_lists_names_as_they_are(level, capsys):
 
 def test_the_doctor_finds_all_well(capsys):
     assert main(["doctor"]) == 0
-    assert capsys.readouterr().out.count(" ok\n") == 12
+    report = capsys.readouterr().out
+    assert report.count(" ok\n") == 25 and "ms a frame" in report
 
 
 def test_the_viewer_answers_its_keys_and_reloads(tmp_path, level):
