@@ -1,11 +1,14 @@
-"""Holds every test to OpenGL 3.3, fails any that makes the driver report an error, and notes the shaders they use."""
+"""Holds every test to OpenGL 3.3, fails any that makes the driver report an error, and validates their shaders."""
 
 import ctypes
 import os
 import shutil
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import esper
+import glsl
 import numpy as np
 import pytest
 
@@ -108,10 +111,12 @@ def dice(request):
     return np.random.default_rng(getattr(request, "param", 0))
 
 
-@pytest.fixture
-def variants_used():
-    return _variants
-
-
-def pytest_collection_modifyitems(items):
-    items.sort(key=lambda item: "variants_used" in item.fixturenames)
+@pytest.fixture(scope="session", autouse=True)
+def validate_shaders(tmp_path_factory):
+    """As each process ends, since it knows only the variants that its own tests have used."""
+    yield
+    folder = tmp_path_factory.getbasetemp()
+    folder = folder.parent if "PYTEST_XDIST_WORKER" in os.environ else folder
+    if glsl.CAN_VALIDATE:
+        with ThreadPoolExecutor(2) as pool:
+            assert not list(filter(None, pool.map(partial(glsl.complaint, folder=folder), _variants)))[:3]

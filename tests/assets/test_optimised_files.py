@@ -72,6 +72,7 @@ def with_ktx2(path, data):
 
 @pytest.mark.parametrize("codec", ["etc1s", "uastc"])
 def test_ktx2_images_are_transcoded(world, tmp_path, codec):
+    pytest.importorskip("opengl_basisu")
     image = DATA / f"flag_{codec}.ktx2"
     load(world, with_ktx2(tmp_path, image.read_bytes()))
     pixels = only_model(world).material.texture.pixels
@@ -80,6 +81,7 @@ def test_ktx2_images_are_transcoded(world, tmp_path, codec):
 
 
 def test_a_ktx2_image_that_cannot_be_read_says_why(world, tmp_path, monkeypatch):
+    pytest.importorskip("opengl_basisu")
     path = with_ktx2(tmp_path, (DATA / "flag_uastc.ktx2").read_bytes()[:-20])
     with pytest.raises(LoadError, match="not a whole KTX2 image"):
         load(world, path)
