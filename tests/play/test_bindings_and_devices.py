@@ -111,6 +111,14 @@ def test_windows_serves_every_gamepad_even_without_xinput(app, pyglet, monkeypat
     assert app.input.typed == "\U0001f600"
 
 
+def test_windows_messages_are_answered_while_the_platform_s_loop_runs(app, pyglet, monkeypatch):
+    monkeypatch.setattr(window_module, "sys", SimpleNamespace(platform="win32"))
+    real, answered = MagicMock(_allow_dispatch_event=False), []
+    pyglet.app.platform_event_loop.step = lambda timeout: answered.append(real._allow_dispatch_event)
+    window_module.Window(real, app.input).poll()
+    assert answered == [True]
+
+
 def test_windows_waits_for_the_screen_in_a_window_too(app, pyglet, monkeypatch):
     monkeypatch.setattr(window_module, "sys", SimpleNamespace(platform="win32"))
     window_module.Window(real := MagicMock(fullscreen=False), app.input).apply(False, False, vsync=True)

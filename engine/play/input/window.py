@@ -62,6 +62,9 @@ class Window:
     def poll(self) -> None:
         """Hear what has happened. The platform's loop serves gamepads and audio."""
         if sys.platform == "win32":
+            # A step takes the window's messages too. If they were only queued, Windows would send WM_PAINT for ever.
+            self._window._allow_dispatch_event = True
+            self._window.dispatch_pending_events()
             for _ in range(1 + len(self._gamepads)):  # Each step serves just one DirectInput device.
                 pyglet.app.platform_event_loop.step(0)
         elif sys.platform != "darwin":
