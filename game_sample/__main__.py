@@ -32,7 +32,7 @@ def _parser() -> argparse.ArgumentParser:
     start = parser.add_mutually_exclusive_group()
     start.add_argument("--showcase", action="store_true", help="go straight to the courtyard and its shadow keys")
     start.add_argument("--level", type=int, choices=range(1, len(LEVELS) + 1), help="go straight to a level")
-    start.add_argument("--screenshot", type=_picture_file, metavar="OUT.png", help="save the courtyard's best view")
+    start.add_argument("--screenshot", type=_picture_file, metavar="OUT.png", help="save the showcase's best view")
     parser.add_argument("--quality", choices=CHOICES, help="in place of the saved setting")
     parser.add_argument("--size", type=_size, default=(1280, 720), metavar="WxH", help="of the window or the pictures")
     parser.add_argument("--fullscreen", action="store_true", help="fill the screen")

@@ -5,12 +5,13 @@ from collections.abc import Callable
 from functools import partial
 from importlib.util import find_spec
 
-from engine import App, Button, Camera, Menu, Panel, Text, Transform
+from engine import App, Button, Camera, Menu, Panel, Particles, Text, Transform
 from game_sample.art import sounds
 from game_sample.heist.components import Caught, Escaped
 from game_sample.heist.heist import Heist
 from game_sample.heist.hud import GOLD, RED
 from game_sample.heist.levels import LEVELS
+from game_sample.options import Options
 from game_sample.progress import Progress
 from game_sample.quality import Quality
 from game_sample.showcase.courtyard import build_courtyard
@@ -33,8 +34,7 @@ class Game:
         self.visit: Visit | None = None
         self._missing = [package for package in _GAME_PACKAGES if find_spec(package) is None]
         app.time.fixed_dt = 1 / 30  # Drawing interpolates, so this is as smooth as 60 steps a second, at half the cost.
-        app.audio.music_volume = float(progress.music)
-        app.input.bind(use=("e", "space", "pad_a"), pause=("escape", "pad_start"), retry=("r", "pad_back"))
+        self._options = Options(app, progress, self.quality)
         with app.lasting():
             app.on_update(self._switch_fullscreen, when_paused=True)
 
@@ -54,10 +54,18 @@ class Game:
             self.app.graphics.view, self.app.show_stats = "lit", False
             build()
             self.quality.apply()
+            self._warm_up()
             drawn = self.app.spawn(curtain := Panel(color="black", layer=100))
             self.app.tween(curtain, 0.5, color=(0, 0, 0, 0), when_paused=True, then=lambda: self.app.destroy(drawn))
 
         self.app.switch_scene(scene)
+
+    def _warm_up(self) -> None:
+        """No shader is left to compile in play. Particles have one for when all glow, and one for when some are lit."""
+        self.app.warm_up()
+        if self.heist:
+            self.app.spawn(Transform(self.heist.thief.transform.position), Particles.puff(1, life=0.01))
+            self.app.warm_up()
 
     def _title_scene(self) -> None:
         app = self.app
@@ -79,10 +87,11 @@ class Game:
             notice = f"The showcase is ready, but the game needs more: pip install {' '.join(self._missing)}"
         app.spawn(Text(notice, anchor="bottom_right", offset=(-24, -20), size=20, width=780, color=GOLD))
         buttons = [self._level_button(number) for number in range(len(LEVELS))]
-        buttons += [self._button("Shadow showcase", self.visit_showcase), *self._settings()]
-        buttons.append(self._button("Quit", app.quit))
+        buttons.append(self._button("Shadow showcase", self.visit_showcase))
+        buttons += [self._button("Options", lambda: self._options.show(menu)), self._button("Quit", app.quit)]
         unfinished = (number for number, level in enumerate(LEVELS) if level.key not in self.progress.records)
-        app.spawn(Menu(buttons, anchor="left", offset=(40, 60), selected=next(unfinished, 0)))
+        menu: Menu = Menu(buttons, anchor="left", offset=(40, 40), selected=next(unfinished, 0))
+        app.spawn(menu)
 
     def _level_button(self, number: int) -> Button:
         records, level = self.progress.records, LEVELS[number]
@@ -143,9 +152,10 @@ class Game:
             menu.selected = 0
 
         resume = partial(set_paused, False)
-        choices = [self._button("Resume", resume), *buttons, *self._settings(), self._button("Title", self.show_title)]
+        options = self._button("Options", lambda: self._options.show(menu))
+        choices = [self._button("Resume", resume), *buttons, options, self._button("Title", self.show_title)]
         shade = Panel(color=(0, 0, 0.004, 0.6), visible=False, layer=_MENU_LAYER)
-        menu = Menu(choices, title="Paused", on_back=resume, visible=False, layer=_MENU_LAYER)
+        menu: Menu = Menu(choices, title="Paused", on_back=resume, visible=False, layer=_MENU_LAYER)
         app.spawn(shade, menu)
 
         @app.on_update
@@ -154,28 +164,6 @@ class Game:
                 set_paused(True)
 
         return pause
-
-    def _settings(self) -> tuple[Button, Button]:
-        progress = self.progress
-
-        def switch_quality() -> None:
-            self.quality.choose_next()
-            progress.quality = self.quality.choice
-            progress.save()
-
-        def switch_music() -> None:
-            progress.music = not progress.music
-            self.app.audio.music_volume = float(progress.music)
-            progress.save()
-
-        quality, music = self._button("", switch_quality), self._button("", switch_music)
-
-        @self.app.on_update(when_paused=True)
-        def relabel(dt: float) -> None:
-            quality.text, music.text = self.quality.label, f"Music: {'on' if progress.music else 'off'}"
-
-        relabel(0)
-        return quality, music
 
     def _button(self, text: str, action: Callable[[], object]) -> Button:
         def click() -> None:

@@ -10,9 +10,11 @@ from typing import Any
 
 from platformdirs import user_data_path
 
+from engine import CONTROLS
+from game_sample.controls import BINDINGS
 from game_sample.quality import CHOICES
 
-VERSION = 1
+VERSION = 2
 
 
 @dataclass(frozen=True)
@@ -32,7 +34,9 @@ class Progress:
 
     def __init__(self, folder: Path) -> None:
         self.path = folder / "progress.json"
-        self.quality, self.music = "auto", True
+        self.quality, self.volume, self.music = "auto", 1.0, 1.0
+        self.bindings: dict[str, tuple[str, ...]] = {}
+        """Of the actions that the player has changed."""
         self.records: dict[str, Record] = {}
         self.notice = ""
         self._may_write = True
@@ -51,7 +55,8 @@ class Progress:
         if not self._may_write:
             return
         levels = {name: asdict(record) for name, record in self.records.items()}
-        saved = {"version": VERSION, "quality": self.quality, "music": self.music, "levels": levels}
+        options = {"quality": self.quality, "volume": self.volume, "music": self.music, "bindings": self.bindings}
+        saved = {"version": VERSION, **options, "levels": levels}
         draft = self.path.with_suffix(f".{os.getpid()}.tmp")
         try:
             self.path.parent.mkdir(parents=True, exist_ok=True)
@@ -75,21 +80,34 @@ class Progress:
             if saved["version"] > VERSION:
                 self._stop_saving("is from a newer version of the game")
             else:
-                self.quality, self.music, self.records = _checked(saved)
+                self._take(_upgraded(saved))
         except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
             names = (self.path.with_name(f"progress.damaged-{number}.json") for number in itertools.count(1))
             aside = self.path.rename(next(name for name in names if not name.exists()))
             self.notice = f"Your progress file was damaged, and has been kept as {aside}."
+
+    def _take(self, saved: Any) -> None:
+        """All of it, or none."""
+        records = {name: Record(**fields) for name, fields in saved["levels"].items()}
+        bindings = {action: tuple(controls) for action, controls in saved["bindings"].items()}
+        is_sound = (
+            saved["quality"] in CHOICES
+            and all(0 <= saved[name] <= 1 for name in ("volume", "music"))
+            and all(0 <= record.seconds < 1e9 and isinstance(record.unseen, bool) for record in records.values())
+            and all(action in BINDINGS and its and set(its) <= set(CONTROLS) for action, its in bindings.items())
+        )
+        if not is_sound:
+            raise ValueError("a saved value is out of range")
+        self.quality, self.volume, self.music = saved["quality"], float(saved["volume"]), float(saved["music"])
+        self.records, self.bindings = records, bindings
 
     def _stop_saving(self, reason: str) -> None:
         self._may_write = False
         self.notice = f"{self.path} {reason}, so it is left alone and progress will not be saved."
 
 
-def _checked(saved: Any) -> tuple[str, bool, dict[str, Record]]:
-    records = {name: Record(**fields) for name, fields in saved["levels"].items()}
-    flags = [saved["music"], *(record.unseen for record in records.values())]
-    times_are_sound = all(0 <= record.seconds < 1e9 for record in records.values())
-    if saved["quality"] not in CHOICES or not times_are_sound or not all(isinstance(flag, bool) for flag in flags):
-        raise ValueError("a saved value is out of range")
-    return saved["quality"], saved["music"], records
+def _upgraded(saved: Any) -> Any:
+    """Version 1 had no volume or bindings, and its music was on or off."""
+    if saved["version"] == 1:
+        return saved | {"volume": 1.0, "music": {True: 1.0, False: 0.0}[saved["music"]], "bindings": {}}
+    return saved

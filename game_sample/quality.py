@@ -3,12 +3,26 @@
 import statistics
 from dataclasses import dataclass
 
-from engine import PRESETS, AmbientOcclusion, App, LightSource
+from engine import PRESETS, AmbientOcclusion, App, LightSource, Model
 
 
 @dataclass
 class SoftAtBest:
     """A component for a light whose shadows are soft when that can be afforded."""
+
+
+@dataclass
+class Beams:
+    """A component for a light that shows in the air, from this quality up."""
+
+    least_quality: str
+
+
+@dataclass
+class Sways:
+    """A component for a model that this shader moves, when shadow maps can afford to be redrawn for it."""
+
+    shader: str
 
 
 @dataclass(frozen=True)
@@ -20,13 +34,15 @@ class _Preset:
     bloom: float
     occlusion: bool
     soft_technique: str
+    sky_shadows: bool
+    sway: bool
 
 
 _PRESETS = {
-    "lowest": _Preset(1, 180, 0.25, 0.0, False, "map"),
-    "low": _Preset(1, 320, 0.5, 0.0, False, "map"),
-    "medium": _Preset(1, 720, 1.0, 0.5, False, "map"),
-    "high": _Preset(4, 2160, 1.0, 0.5, True, "pcss"),
+    "lowest": _Preset(1, 180, 0.25, 0.0, False, "map", sky_shadows=False, sway=False),
+    "low": _Preset(1, 320, 0.5, 0.0, False, "map", sky_shadows=False, sway=False),
+    "medium": _Preset(1, 720, 1.0, 0.5, False, "map", sky_shadows=True, sway=True),
+    "high": _Preset(4, 2160, 1.0, 0.5, True, "pcss", sky_shadows=True, sway=True),
 }
 CHOICES = ("auto", *_PRESETS)
 _SLOW_FRAME = 1 / 26
@@ -56,7 +72,7 @@ class Quality:
         self.apply()
 
     def apply(self) -> None:
-        """Call this once a scene's lights are there."""
+        """Call this once a scene is built."""
         preset, graphics = _PRESETS[self.level], self._app.graphics
         graphics.samples = preset.samples
         self._fit_resolution()
@@ -64,6 +80,12 @@ class Quality:
         graphics.ambient_occlusion = AmbientOcclusion(radius=0.9) if preset.occlusion else None
         for _, light, _ in self._app.each(LightSource, SoftAtBest):
             light.shadows = PRESETS[preset.soft_technique]
+        graphics.sky.shadows = preset.sky_shadows
+        for entity, light in self._app.each(LightSource):  # Each light that shows in the air costs a pass.
+            least = self._app.get(entity, Beams).least_quality if self._app.has(entity, Beams) else None
+            light.scattering = float(least is not None and CHOICES.index(self.level) >= CHOICES.index(least))
+        for _, model, sways in self._app.each(Model, Sways):
+            model.material.shader = sways.shader if preset.sway else None
         self._frame_times.clear()
 
     def _fit_resolution(self) -> None:

@@ -5,6 +5,8 @@ from functools import cache
 from engine import Material
 from game_sample.art import textures
 
+STONE, TRIM, SLATE = "#d9c4a5", "#eadcc4", "#54608c"
+"""The colours of the courtyard and its hall."""
 PAINT = Material("white", roughness=0.85)
 _GLOW = """
 void paint(inout Surface surface) {
@@ -42,7 +44,7 @@ def grass() -> Material:
     return Material("white", roughness=1, texture=textures.turf())
 
 
-_BREEZE = """
+BREEZE = """
 vec3 displace(Vertex vertex) {
     vec3 at = vertex.position;
     float gust = sin(1.1 * vertex.time + 0.3 * at.x) + 0.4 * sin(2.3 * vertex.time + 0.7 * at.z);
@@ -50,7 +52,7 @@ vec3 displace(Vertex vertex) {
     return vec3(0.035, 0.0, 0.015) * gust * (vertex.mesh_position.y - 1.6) + 0.02 * rustle;
 }
 """
-_RIPPLE = """
+RIPPLE = """
 vec3 displace(Vertex vertex) {
     float drop = -vertex.mesh_position.y;
     float wave = sin(2.2 * vertex.time - 2.6 * drop + 1.3 * (vertex.position.x + vertex.position.z));
@@ -59,15 +61,15 @@ vec3 displace(Vertex vertex) {
 """
 
 
-def cloth(color: str) -> Material:
+@cache
+def cloth() -> Material:
     """For a banner that hangs from its origin, with a wall behind it."""
-    return Material(color, roughness=0.9, double_sided=True, shader=_RIPPLE, max_displacement=0.3)
+    return Material("#c42e38", roughness=0.9, double_sided=True, max_displacement=0.3)
 
 
 @cache
 def foliage() -> Material:
-    leaves = textures.leaves()
-    return Material("white", roughness=0.8, texture=leaves, double_sided=True, shader=_BREEZE, max_displacement=0.25)
+    return Material("white", roughness=0.8, texture=textures.leaves(), double_sided=True, max_displacement=0.25)
 
 
 @cache

@@ -3,6 +3,7 @@
 from engine import App, LightSource, Material, Mesh, Model, Particles, ShadowCaster, Transform
 from game_sample.art import materials, props
 from game_sample.art.shapes import Triple
+from game_sample.quality import Sways
 
 FIRELIGHT = "#ffab5e"
 
@@ -17,10 +18,14 @@ def spawn_tree(app: App, transform: Transform, color: str, cards: int, *, solid:
     tree = spawn_solid(app, props.trunk(), materials.PAINT, transform)
     # Lanterns are carried below the leaves, so they can do without a map for them.
     leaves = Model(props.crown(color, cards), materials.foliage())
-    app.spawn(Transform(parent=tree), leaves, ShadowCaster(cutouts="skip"))
+    app.spawn(Transform(parent=tree), leaves, ShadowCaster(cutouts="skip"), Sways(materials.BREEZE))
     if solid:
         spawn_solid(app, props.thicket(color), materials.PAINT, Transform(parent=tree))
     return tree
+
+
+def spawn_banner(app: App, transform: Transform) -> None:
+    app.add(spawn_solid(app, props.banner(), materials.cloth(), transform), Sways(materials.RIPPLE))
 
 
 def spawn_lantern(app: App, transform: Transform, light: LightSource) -> int:

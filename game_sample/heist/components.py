@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from game_sample.art.shapes import Array
 from game_sample.heist.levels import Stop
 
 LIT = 0.6
@@ -24,6 +25,7 @@ class Watcher:
     """A guard or a searchlight."""
 
     sees_thief: bool = False
+    last_seen_at: Array | None = None
     suspicion: float = 0.0
     """The alarm is raised at 1."""
 
@@ -36,6 +38,15 @@ class Guard:
     way: int = 1
     """1 or -1: a crate in his path sends him back the way he came."""
     waited: float = 0.0
+
+
+@dataclass
+class Search:
+    """On a guard who has left his round. His `Agent` walks him to where he last saw the thief, and then back."""
+
+    left_at: Array
+    looked: float = 0.0
+    """For how many seconds he has looked about, since he got there."""
 
 
 @dataclass

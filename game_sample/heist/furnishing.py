@@ -27,7 +27,7 @@ from game_sample.heist.components import Crate, Fire, Gate, Guard, Lamp, Searchl
 from game_sample.heist.hud import GOLD
 from game_sample.heist.levels import CELL, Level, Stop, place
 from game_sample.heist.walls import STONE
-from game_sample.quality import SoftAtBest
+from game_sample.quality import Beams, SoftAtBest
 
 _TOWER_HEIGHT = 2.7
 
@@ -43,8 +43,6 @@ def furnish(app: App, level: Level) -> None:
             spawn(app, place(*cell))
     for stops in level.rounds:
         _spawn_guard(app, stops)
-    for _, light in app.each(LightSource):  # Each light with shafts costs a pass, so only searchlights have them.
-        light.scattering = float(light.kind == "spot")
     columns, rows = len(level.plan[0]), len(level.plan)
     woods: list[tuple[float, float]] = [(column, row) for column in (-2, columns + 1) for row in range(0, rows, 3)]
     woods += [(column + 0.4, -2.6) for column in range(0, columns, 4)]
@@ -85,7 +83,7 @@ def _spawn_lamp(app: App, at: Triple) -> None:
     app.add(post, Collider.cylinder(0.15, 3))
     light = LightSource.point(color="#ffc070", intensity=19, range=7.5)
     lamp = spawn_lantern(app, Transform((at[0], 1.62, at[2]), scale=1.5), light)
-    app.add(lamp, Lamp(), Text("E  Put out", anchor="world", offset=(0, -48), size=20, bold=True, visible=False))
+    app.add(lamp, Lamp(), Text(anchor="world", offset=(0, -48), size=20, bold=True, visible=False))
 
 
 def _spawn_brazier(app: App, at: Triple) -> None:
@@ -119,7 +117,7 @@ def _spawn_searchlight(app: App, at: Triple) -> None:
     app.add(tower, Collider.cylinder(0.9, 4))
     turntable = app.spawn(Transform((at[0], _TOWER_HEIGHT + 0.5, at[2])), Watcher(), _warning_sign(60))
     light = LightSource.spot(color="#fff4dc", intensity=420, range=24, angle=23, inner_angle=19)
-    beam = app.spawn(Transform((0, 0, -0.5), (-24, 0, 0), parent=turntable), light)
+    beam = app.spawn(Transform((0, 0, -0.5), (-24, 0, 0), parent=turntable), light, Beams("low"))
     app.add(turntable, Searchlight(beam))
     drum = lathe([(0.12, -0.85), (0.36, -0.6), (0.45, 0)], 10)
     forward = (-90, 0, 0)

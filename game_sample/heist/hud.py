@@ -2,7 +2,8 @@
 
 from engine import App, Bar, Image, Panel, Text, Transform
 from game_sample.art.textures import gem_icon
-from game_sample.heist.components import LIT, Stolen, Thief, Watcher
+from game_sample.controls import Rebound, movement_label
+from game_sample.heist.components import LIT, Lamp, Stolen, Thief, Watcher
 from game_sample.heist.levels import Level
 
 GOLD, RED, BLUE = "#ffcc55", "#ff5a4a", "#7fa8ff"
@@ -31,15 +32,22 @@ class Hud:
             for number, _ in enumerate(level.cells("$"))
         ]
         self._leave = Text("The north gate is open", anchor="top", offset=(0, 26), color="#50ffc0", visible=False)
-        keys = "WASD  move     E  put out     R  retry     Esc  pause"
+        self._keys = Text(anchor="bottom_left", offset=(20, -18), size=15, width=450, color=(1, 1, 1, 0.7))
         lesson = Text(level.lesson, anchor="top_left", offset=(24, 60), size=20, width=520)
-        for widget in (*self._states.values(), *self._gems, self._leave, lesson):
+        for widget in (*self._states.values(), *self._gems, self._leave, self._keys, lesson):
             app.spawn(widget)
         app.spawn(Text(level.name, anchor="top_left", offset=(24, 18), size=30, bold=True, color=GOLD))
-        app.spawn(Text(keys, anchor="bottom_left", offset=(20, -18), size=15, color=(1, 1, 1, 0.7)))
         app.after(_SECONDS_TO_READ, lambda: setattr(lesson, "visible", False))
+        self._name_keys(Rebound())
+        app.on(Rebound)(self._name_keys)
         app.on(Stolen)(self._count)
         app.on_update(self._show, late=True)
+
+    def _name_keys(self, event: Rebound) -> None:
+        use, retry, pause = map(self._app.input.label, ("use", "retry", "pause"))
+        self._keys.text = f"{movement_label(self._app)}  move     {use}  put out     {retry}  retry     {pause}  pause"
+        for _, _, prompt in self._app.each(Lamp, Text):
+            prompt.text = f"{use}  Put out"
 
     def _show(self, dt: float) -> None:
         watchers = [watcher for _, watcher in self._app.each(Watcher)]

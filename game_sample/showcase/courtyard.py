@@ -1,4 +1,4 @@
-"""The courtyard itself. The sun sets behind its western arcade, and the gate is to the north, at -Z."""
+"""The courtyard. The sun sets behind its western arcade, the gate is to the north, at -Z, and the hall south."""
 
 import math
 from dataclasses import dataclass
@@ -17,13 +17,15 @@ from engine import (
 )
 from game_sample.art import materials, props
 from game_sample.art.figures import dress_guard, dress_thief
-from game_sample.art.scenery import FIRELIGHT, spawn_fireflies, spawn_solid, spawn_tree
+from game_sample.art.materials import SLATE, STONE, TRIM
+from game_sample.art.scenery import FIRELIGHT, spawn_banner, spawn_fireflies, spawn_solid, spawn_tree
 from game_sample.art.shapes import Triple, arch_curve, band, block, lathe, placed, spandrel, tiled
-from game_sample.quality import SoftAtBest
+from game_sample.quality import Beams, SoftAtBest
+from game_sample.showcase import hall
 
 HALF_WIDTH = 9.0
 """From the middle to each wall."""
-STONE, TRIM, SLATE, FLAGS = "#d9c4a5", "#eadcc4", "#54608c", "#c9c0b8"
+FLAGS = "#c9c0b8"
 STATUE = (-1.6, -1.9)
 RING, RING_RADIUS = (-0.6, 5.0), 1.7
 TREES = [((-4.6, -7.0), 1.25, "#f0a040"), ((6.6, -6.2), 1.35, "#6f9c3a"), ((-5.6, 7.4), 1.05, "#a4c850")]
@@ -31,7 +33,7 @@ POSTS = [
     (RING[0] + RING_RADIUS * math.sin(turn), RING[1] + RING_RADIUS * math.cos(turn))
     for turn in (number * math.tau / 12 for number in range(12))
 ]
-OBSTACLES = [(STATUE, 1.5), (RING, RING_RADIUS + 0.2), *((at, 0.9) for at, _, _ in TREES)]
+OBSTACLES = [(STATUE, 1.5), (RING, RING_RADIUS + 0.2), *((at, 0.9) for at, _, _ in TREES), *hall.OBSTACLES]
 """The middle and the radius of each thing to walk round."""
 
 _BAY, _ARCH, _SPRING, _ARCADE_TOP = 3.0, 1.15, 3.0, 4.7
@@ -49,23 +51,23 @@ class Courtyard:
 
 def build_courtyard(app: App) -> Courtyard:
     """Spawn it, and start its lantern moving."""
-    graphics = app.graphics
-    graphics.sky = Sky(zenith="#1f4796", horizon="#ffb070", ground="#3a3448", ambient=0.6)
-    graphics.exposure, graphics.fog = 1.15, None
+    app.graphics.sky = Sky(zenith="#1f4796", horizon="#ffb070", ground="#3a3448", ambient=0.9, floor=0.2)
     _build_grounds(app, hills := Material("white", unlit=True))
     _build_arcade(app)
     _build_walls(app)
+    hall.build_hall(app)
+    hall.fill_with_dust(app)
     for number, ((x, z), size, color) in enumerate(TREES):
         spawn_tree(app, Transform((x, 0, z), (0, 100 * number, 0), size), color, 260)
     spawn_fireflies(app, (0, 1.5, 0), (16, 2.5, 16), 8)
     sunlight = LightSource.sun(color="#ffd2a0", intensity=13, source_radius=0.17)
-    sun = app.spawn(Transform().looking_at((1, -0.36, -0.03)), sunlight, SoftAtBest())
+    sun = app.spawn(Transform().looking_at((1, -0.36, 0.06)), sunlight, SoftAtBest(), Beams("medium"))
     lights = {"Sun": sun, "Lantern": _build_ring(app), "Spot": _build_gate(app)}
     return Courtyard(lights, _build_statue(app), hills)
 
 
 def _build_grounds(app: App, haze: Material) -> None:
-    app.spawn(Model(tiled([block((20, 0.2, 30), (0, -0.1, -4), FLAGS)], 6), materials.paving()))
+    app.spawn(Model(tiled([block((20, 0.2, 46), (0, -0.1, 4), FLAGS)], 6), materials.paving()))
     app.spawn(Transform((0, -1, 0)), Model(Mesh.plane(1200), Material("#d8c0d8", metallic=1, roughness=0.1)))
     hills = [(-190, -120, 55, 11), (-260, -95, 60, 8), (-150, -190, 60, 19), (-230, 55, 58, 12), (-45, -220, 55, 17)]
     slopes = (
@@ -101,13 +103,15 @@ def _build_arcade(app: App) -> None:
 def _build_walls(app: App) -> None:
     edge, high = HALF_WIDTH + 0.5, 4.7
     left, right = _GATE_X - _GATE_ARCH, _GATE_X + _GATE_ARCH
+    beside_hall = edge - hall.EAST - 0.5
     walls = [
         block((left + edge, high, 1), ((left - edge) / 2, high / 2, -edge), STONE),
         block((edge - right, high, 1), ((right + edge) / 2, high / 2, -edge), STONE),
         placed(spandrel(_GATE_ARCH, 2.4, high, 1), (_GATE_X, 0, -edge), color=STONE),
         block((1, high, 2 * edge), (edge, high / 2, 0), STONE),
-        block((2 * edge, high, 1), (0, high / 2, edge), STONE),
-        *(props.battlements(2 * edge, 1, (0, high, z), 0, STONE) for z in (-edge, edge)),
+        block((beside_hall, high, 1), (edge - beside_hall / 2, high / 2, edge), STONE),
+        props.battlements(beside_hall, 1, (edge - beside_hall / 2, high, edge), 0, STONE),
+        props.battlements(2 * edge, 1, (0, high, -edge), 0, STONE),
         props.battlements(2 * edge - 1.3, 1, (edge, high, 0), 90, STONE),
         block((12, 7.5, 4), (1, 3.75, -17.5), STONE),
         props.battlements(12, 0.6, (1, 7.5, -15.7), 0, STONE),
@@ -119,7 +123,7 @@ def _build_walls(app: App) -> None:
     hung = [Transform((_GATE_X + x, 4.3, -8.85)) for x in (-2.7, 2.7)]
     hung += [Transform((-8.72, 5.6, z), (0, 90, 0), 1.3) for z in (4.5, 8.2)]
     for place in hung:
-        spawn_solid(app, props.banner(), materials.cloth("#c42e38"), place)
+        spawn_banner(app, place)
     trim = [block((1.15, 0.07, 0.07), (_GATE_X + x, 4.3, -8.85), "#3c2a20") for x in (-2.7, 2.7)]
     trim.append(placed(band(arch_curve(1.46, 2.4), arch_curve(1.8, 2.4), 1.14), (_GATE_X, 0, -edge), color=TRIM))
     spawn_solid(app, Mesh.merged(trim), materials.PAINT)

@@ -6,7 +6,7 @@ from engine import App, LightSource, Transform, sunlight_color
 from game_sample.showcase.courtyard import Courtyard
 
 _DEGREES_A_SECOND = 6
-_POLE = (0.16, 0.5, -0.85)
+_POLE = (0.23, 0.5, -0.85)
 """What the sun turns about: square to its first direction, so that the night is as long as the day."""
 
 

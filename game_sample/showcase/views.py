@@ -9,6 +9,7 @@ from game_sample.quality import Quality
 from game_sample.showcase.courtyard import build_courtyard
 
 VIEWS: dict[str, tuple[Triple, Triple]] = {
+    "hall": ((1.8, 2.4, 23.25), (-5, 1.55, 16.1)),
     "courtyard": ((7.7, 3.3, 5.2), (-2, 1.0, -0.25)),
     "stained-glass": ((0.6, 2.4, 2.4), (-7, 0.9, -0.6)),
     "grille": ((4.6, 2.4, 0.2), (1, 1, -7.5)),
@@ -27,12 +28,13 @@ def _stage(app: App, quality: str) -> int:
 def _shoot(app: App, camera: int, view: str, path: Path) -> None:
     eye, target = VIEWS[view]
     app.add(camera, Transform(eye).looking_at(target))
+    app.step(0)  # The air suits itself to where the camera is.
     app.screenshot(path)
 
 
 def save_best_view(path: Path, size: tuple[int, int], quality: str = "high") -> None:
     with App(size=size, headless=True) as app:
-        _shoot(app, _stage(app, quality), "courtyard", path)
+        _shoot(app, _stage(app, quality), "hall", path)
 
 
 def save_tour(folder: Path, size: tuple[int, int], quality: str = "high") -> Iterator[Path]:

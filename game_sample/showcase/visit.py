@@ -20,7 +20,9 @@ from engine import (
     Transform,
     preset_name,
 )
+from game_sample.controls import movement_label
 from game_sample.quality import Quality
+from game_sample.showcase import hall
 from game_sample.showcase.courtyard import HALF_WIDTH, OBSTACLES, build_courtyard
 from game_sample.showcase.day import Day
 
@@ -29,6 +31,12 @@ T = TypeVar("T")
 TECHNIQUES = [name for name, technique in PRESETS.items() if not isinstance(technique, TracedShadows)]
 """All that are fast enough to walk through."""
 _SPEED, _SHOULDERS = 3.5, 0.45
+_FLOORS = np.array([
+    [(-HALF_WIDTH, -HALF_WIDTH), (HALF_WIDTH, HALF_WIDTH)],
+    [(hall.DOOR_X - hall.DOOR_ARCH, HALF_WIDTH - 1), (hall.DOOR_X + hall.DOOR_ARCH, hall.NORTH + 1)],
+    [(hall.WEST, hall.NORTH), (hall.EAST, hall.SOUTH)],
+])  # fmt: skip
+"""The least and the most (x, z) of the courtyard, the doorway and the hall."""
 
 
 def _after(choices: Sequence[T], present: T, step: int) -> T:
@@ -64,15 +72,17 @@ class Visit:
             away = place - middle
             if 0 < (distance := float(np.linalg.norm(away))) < radius + _SHOULDERS:
                 place = middle + away / distance * (radius + _SHOULDERS)
-        transform.position[::2] = np.clip(place, _SHOULDERS - HALF_WIDTH, HALF_WIDTH - _SHOULDERS)
+        inside = np.clip(place, _FLOORS[:, 0] + _SHOULDERS, _FLOORS[:, 1] - _SHOULDERS)
+        transform.position[::2] = inside[np.linalg.norm(inside - place, axis=1).argmin()]
 
     def _answer_keys(self, dt: float) -> None:
         app, switches = self._app, self._switches()
         for key, (_, switch) in switches.items():
             if app.input.pressed(key):
                 switch(-1 if app.input.held("shift") else 1)
-        lines = {key.upper(): label for key, (label, _) in switches.items()}
-        lines |= {"Shift": "Run, or switch backwards", "WASD": "Walk; the mouse looks", "Esc": "Menu"}
+        lines = {app.input.label(key): label for key, (label, _) in switches.items()}
+        lines |= {"Shift": "Run, or switch backwards", "Mouse": f"Look; {movement_label(app)} walks"}
+        lines[app.input.label("pause")] = "Menu"
         self._keys.text, self.help.text = "\n".join(lines), "\n".join(lines.values())
 
     def _switches(self) -> dict[str, tuple[str, Callable[[int], None]]]:

@@ -15,4 +15,4 @@ def data_folder(tmp_path, monkeypatch):
 @pytest.fixture
 def game(data_folder):
     with App(size=(320, 180), headless=True) as app:
-        yield Game(app, Progress(data_folder))
+        yield Game(app, Progress(data_folder), "lowest")  # Each scene is drawn as it starts, to warm it up.

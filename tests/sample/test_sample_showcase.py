@@ -10,7 +10,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from engine import PRESETS, VIEWS, LightSource, ProxyMesh, Transform, preset_name
+from engine import PRESETS, VIEWS, FirstPersonCamera, LightSource, ProxyMesh, Transform, preset_name
+from game_sample.showcase import hall
 from game_sample.showcase.courtyard import HALF_WIDTH, STATUE
 
 ROOT = Path(__file__).parents[2]
@@ -60,6 +61,31 @@ def test_the_visitor_stays_inside_the_walls_and_out_of_the_statue(game):
     assert -HALF_WIDTH < position.x < 1 - HALF_WIDTH
 
 
+@pytest.mark.parametrize(("x", "end"), [(hall.DOOR_X + 0.8, hall.SOUTH), (hall.DOOR_X + 3, HALF_WIDTH)])
+def test_the_hall_is_entered_by_its_door_alone_and_its_air_is_dusty(game, x, end):
+    game.visit_showcase()
+    app, visitor = game.app, game.app.get(game.visit.visitor, Transform)
+    clear = app.graphics.fog.distance
+    visitor.position, next(app.each(FirstPersonCamera))[1].yaw = (x, 0, 7.5), 180
+    app.input.press("w")
+    for _ in range(80):
+        app.step(0.1)
+    assert end - 1 < visitor.z < end
+    assert (app.graphics.fog.distance < clear / 5) == (end == hall.SOUTH)
+
+
+def test_the_halls_roof_keeps_the_sky_out(game):
+    game.quality.choice = "medium"
+    game.visit_showcase()
+    app, shares = game.app, []
+    app.graphics.view = "sky"
+    for z in (2, 22):
+        app.get(game.visit.visitor, Transform).position = 1, 0, z
+        app.step()
+        shares.append(np.median(app.screenshot()[120:, 160:]))
+    assert shares[1] < shares[0] / 2
+
+
 def test_screenshot(tmp_path):
     result = python("-m", "game_sample", "--screenshot", "out.png", *SMALL, cwd=tmp_path)
     assert (result.returncode, result.stderr) == (0, "")
@@ -73,7 +99,7 @@ def test_screenshot(tmp_path):
 def test_with_no_display_it_draws_a_tour(tmp_path):
     result = python("-m", "game_sample", *SMALL, cwd=tmp_path)
     pictures = sorted((tmp_path / "gnomon-tour").iterdir())
-    assert (result.returncode, len(pictures)) == (0, 4)
+    assert (result.returncode, len(pictures)) == (0, 5)
     assert "no display" in result.stdout
     assert all(picture.name in result.stdout for picture in pictures)
 
