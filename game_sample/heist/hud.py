@@ -32,7 +32,7 @@ class Hud:
             for number, _ in enumerate(level.cells("$"))
         ]
         self._leave = Text("The north gate is open", anchor="top", offset=(0, 26), color="#50ffc0", visible=False)
-        self._keys = Text(anchor="bottom_left", offset=(20, -18), size=15, width=450, color=(1, 1, 1, 0.7))
+        self._keys = Text(anchor="bottom_left", offset=(20, -18), size=15, color=(1, 1, 1, 0.7))
         lesson = Text(level.lesson, anchor="top_left", offset=(24, 60), size=20, width=520)
         for widget in (*self._states.values(), *self._gems, self._leave, self._keys, lesson):
             app.spawn(widget)
@@ -45,7 +45,7 @@ class Hud:
 
     def _name_keys(self, event: Rebound) -> None:
         use, retry, pause = map(self._app.input.label, ("use", "retry", "pause"))
-        self._keys.text = f"{movement_label(self._app)}  move     {use}  put out     {retry}  retry     {pause}  pause"
+        self._keys.text = f"{movement_label(self._app)}  move     {use}  put out\n{retry}  retry     {pause}  pause"
         for _, _, prompt in self._app.each(Lamp, Text):
             prompt.text = f"{use}  Put out"
 

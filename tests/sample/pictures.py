@@ -6,9 +6,10 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from engine import App, FollowCamera, Transform
+from engine import App, FollowCamera, Model, Transform
 from game_sample.game import Game
 from game_sample.progress import Progress
+from game_sample.quality import Sways
 from game_sample.showcase.views import save_best_view
 
 from .routes import WINNING, play
@@ -37,7 +38,9 @@ def record(folder: Path) -> None:
 def _film(app, heist, start, end, focus):
     _, rig = next(app.each(FollowCamera))
     rig.target = app.spawn(Transform(focus))
-    app.graphics.ambient_occlusion = None  # Its grain would double the file.
+    app.graphics.ambient_occlusion = None  # Its grain, and leaves that sway, would double the file.
+    for _, model, _ in app.each(Model, Sways):
+        model.material.shader = None
     shown = np.full((*app.size[::-1], 3), -255)
     for step, _ in enumerate(play(app, heist, WINNING[heist.level.key], 1 / STEPS_A_SECOND, limit=end)):
         if heist.seconds >= start and step % STEPS_A_FRAME == 0:

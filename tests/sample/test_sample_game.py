@@ -157,7 +157,7 @@ def test_a_rebound_key_is_prompted_for_and_works_after_a_restart(data_folder):
         game = Game(app, Progress(data_folder), "lowest")
         game.play(1)
         tap(game, "escape", "down", "down", "enter", *["down"] * 7, "enter", "f", "escape", "escape")
-        assert "WASD  move     F  put out     R  retry     Escape  pause" in words(game)
+        assert "WASD  move     F  put out\nR  retry     Escape  pause" in words(game)
     with App(size=(96, 54), headless=True) as app:
         game = Game(app, Progress(data_folder), "lowest")
         game.play(1)
