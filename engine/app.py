@@ -283,6 +283,7 @@ class App(AppSchedule, AppEntities):
         renderer = self.renderer
         before, renderer.progress = renderer.progress, progress or renderer.progress
         try:
+            self._loop.rehearse()
             self._opened().draw(wait=True)
         finally:
             renderer.progress = before

@@ -156,6 +156,11 @@ class Loop:
         if not self.busy:
             self._enter_scenes()
 
+    def rehearse(self) -> None:
+        """Place the cameras and let bursts out, in no time, so that a frame shows what the next step's will."""
+        self._rigs.process(0.0)
+        self.particles.process(0.0)
+
     def _enter_scenes(self) -> None:
         self.busy = True
         try:

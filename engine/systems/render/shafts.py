@@ -99,8 +99,9 @@ def _shining(frame: Frame) -> list[LightInView]:
 
 def _glass_rect(frame: Frame) -> Rect:
     drawables, rows = frame.drawables, frame[VisibleSet].rows
-    glass = drawables.bounds[rows[drawables.flags.take(rows) & TRANSPARENT != 0]]
-    return tuple(screen_rects(frame, glass.enclosure()[None])[0][0].tolist())
+    if not len(glass := rows[drawables.flags.take(rows) & TRANSPARENT != 0]):
+        return 0, 0, 0, 0  # A frame that waits has batches for glass that is out of view.
+    return tuple(screen_rects(frame, drawables.bounds[glass].enclosure()[None])[0][0].tolist())
 
 
 def _shafts(frame: Frame, fog: Fog, shining: list[LightInView], rect: Rect, glass: Image | None) -> Shafts:
