@@ -54,7 +54,6 @@ def test_turning_towards_new_things_compiles_and_studies_nothing(app, monkeypatc
     view = app.get(eye(app), Transform)
     floor(app, 200)
     caster(app, Mesh.box())
-    light(app, shadows, "point", range=9)
     light(app, shadows, "point", (0, 5, 40), range=9)
     texture = Texture(np.full((2, 2, 3), 99, np.uint8))
     caster(app, Mesh.sphere(1, 160), (0, 1, 40), material=Material(texture=texture, emission="red"))

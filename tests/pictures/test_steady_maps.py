@@ -36,6 +36,14 @@ def test_no_light_gets_through_a_wall_of_a_millimetre(new_app, shadows, samples,
     assert (app.screenshot()[6:-6, 6:-6].max(axis=2) > 30).sum() <= 2
 
 
+@pytest.mark.parametrize("slant", [0.01, 0.03, 0.08])
+def test_a_sun_that_grazes_a_wall_does_not_get_through_the_roof(app, slant):
+    eye(app, (0.3, 1.3, 5), (-4, 1.6, -4), Camera(fov=50))
+    room(app, 0.5)
+    light(app, PRESETS["map"], at=(slant, 1, 0.6))
+    assert visibility(app)[trace(app, least_cosine=0.005).judged].max() < 0.02
+
+
 def test_the_foot_of_a_thin_wall_is_lit_outside(app):
     eye(app, (9, 2, 4), (4, 0, 0))
     room(app, 0.001)

@@ -4,6 +4,7 @@
 #include <MapView>
 
 const float STEEPEST = 64.0;       // Steeper surfaces are lifted clear of their own texels instead.
+const float STEEP = 10.0;          // Beyond this, a bias along the light could reach through a roof.
 const float DEPTH_STEP = 1.5e-7;   // Two and a half steps of a float just under 1.
 
 struct ShadowCoord {
@@ -24,8 +25,10 @@ ShadowCoord coord_in_view(Light light, int view, vec3 local, vec3 normal) {
     ShadowCoord coord;
     coord.rect = placement.rect;
     coord.texel_size = placement.inverse_scale * (light.is_sun ? 1.0 : local.z);
-    bool is_grazed = abs(light.is_sun ? normal.z : dot(normal, local) / local.z) < 1.0 / STEEPEST;
-    local += normal * ((light.map.bias.z + float(is_grazed) * float(light.map.kernel)) * coord.texel_size);
+    float incidence = abs(light.is_sun ? normal.z : dot(normal, local) / local.z);
+    float slope_lift = light.map.bias.y * clamp(2.0 - incidence * STEEP, 0.0, 1.0);  // It does as much, along the normal.
+    float lift = light.map.bias.z + slope_lift * (abs(normal.x) + abs(normal.y));
+    local += normal * ((lift + float(incidence < 1.0 / STEEPEST) * float(light.map.kernel)) * coord.texel_size);
 
     float facing;
     if (light.is_sun) {
@@ -53,7 +56,7 @@ ShadowCoord coord_in_view(Light light, int view, vec3 local, vec3 normal) {
     // A surface that is turned away cannot get acne, so it needs no slope.
     coord.slope = facing > 0.0 ? vec2(0.0) : normal.xy * (coord.texel_depth / max(-facing, 1.0 / STEEPEST));
     // A filtered tap compares texels up to one away on each axis, which the plane may be nearer at.
-    coord.depth -= light.map.bias.x * coord.texel_depth + light.map.bias.y * (abs(coord.slope.x) + abs(coord.slope.y)) + DEPTH_STEP;
+    coord.depth -= light.map.bias.x * coord.texel_depth + (light.map.bias.y - slope_lift) * (abs(coord.slope.x) + abs(coord.slope.y)) + DEPTH_STEP;
     return coord;
 }
 

@@ -102,11 +102,14 @@ def _lights_in_view(frame: Frame, scene: Floats, air: Floats | None, shown: int 
     rects, in_view = screen_rects(frame, boxes)
     in_view &= (boxes[:, 0] <= boxes[:, 1]).all(axis=1)
     vectors = np.column_stack([lights.position[lamps], np.ones(len(boxes))])
+    # A frame that waits shadows one light of each technique wherever it is, so that their shaders are ready.
+    techniques = [type(light.shadows) for light in lights.sources] if frame.waits else []
+    warmed = [techniques.index(kind) for kind in (ShadowMaps, ShadowVolumes) if kind in techniques]
     for place, (rect, seen) in enumerate(zip(rects.tolist(), in_view.tolist(), strict=True)):
         number = lights.sun_count + place
         if seen and lights.layers[number] & frame.layers:
             found.append(LightInView(number, vectors[place], boxes[place], tuple(rect)))
-        elif number == shown or not frame.graphics.savings.culling:
+        elif number in (shown, *warmed) or not frame.graphics.savings.culling:
             found.append(LightInView(number, vectors[place], boxes[place], frame.whole_screen))
     return found
 
