@@ -104,12 +104,12 @@ def _empty_groups(frame: Frame, styles: Styles) -> Iterator[CasterGroup]:
     """One of each kind that there can be, so that its tables and shaders are ready when it first matters."""
     drawables, nobody, piece = frame.drawables, np.zeros(0, np.intp), np.zeros((1, 3, 4), np.float32)
     keys = [drawables.keys[number] for number in np.unique(drawables.shadow_key[styles.casts]).tolist()]
-    for capped in (False, True):
+    for zfail in (False, True):
         none = nobody, nobody
-        yield CasterGroup(nobody, None, capped=capped, edges=piece, caps=piece, edge_ranges=none, cap_ranges=none)
+        yield CasterGroup(nobody, None, 0, zfail, True, edges=piece, caps=piece, edge_ranges=none, cap_ranges=none)
         for key in keys:
             for mesh in (key.mesh, *(lod.mesh for lod in lods_of(frame, key))):
-                yield CasterGroup(nobody, mesh, capped=capped, posed=key.deformed, proxied=key.proxied)
+                yield CasterGroup(nobody, mesh, 0, zfail, True, key.deformed, key.proxied)
 
 
 def _read_back(frame: Frame, kept: _Kept) -> tuple[Floats, Ints]:

@@ -90,14 +90,16 @@ def _for_light(frame: Frame, uploads: _Uploads, silhouettes: LightSilhouettes) -
 
 
 def _draws(frame: Frame, uploads: _Uploads, group: CasterGroup, sides: Shader, far_caps: bool) -> Iterator[VolumeDraw]:
-    corners = SIDE_CORNERS + FAR_CAP_CORNERS * ((far_caps or not len(group.rows)) and not group.capped)
+    # Z-pass counts nothing behind a surface, so it needs no more of a far cap than the fan that an eye beyond it sees.
+    corners = SIDE_CORNERS + FAR_CAP_CORNERS * ((far_caps or not len(group.rows)) and not group.zfail)
+    cap_corners = CAP_CORNERS * (1 + group.zfail)
     if mesh := group.mesh:
         rows, topology = group.rows.astype(np.float32), mesh.topology
         yield VolumeDraw(group, sides, False, frame.meshes.edges(mesh), len(topology.edges), corners, rows)
         if group.capped:
             triangles = frame.meshes.sorted_triangles(mesh)
-            yield VolumeDraw(group, _CAPS, True, triangles, len(topology.triangles), CAP_CORNERS, rows)
-    for pieces, is_caps, each in ((group.edges, False, corners), (group.caps, True, CAP_CORNERS)):
+            yield VolumeDraw(group, _CAPS, True, triangles, len(topology.triangles), cap_corners, rows)
+    for pieces, is_caps, each in ((group.edges, False, corners), (group.caps, True, cap_corners)):
         if pieces is not None and len(pieces):
             yield VolumeDraw(group, _FROM_CPU, is_caps, uploads.pieces(pieces), len(pieces), each, None)
 

@@ -1,4 +1,4 @@
-// Each triangle, turned to face the light, as a near cap and a far one.
+// Each triangle, turned to face the light, as a near cap and, for z-fail, a far one.
 #include "volumes/corner.glsl"
 #include "volumes/silhouette.glsl"
 

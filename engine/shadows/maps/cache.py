@@ -2,6 +2,7 @@
 
 A tile that is new gets all its casters. One that outlasts a frame keeps its static casters in a second atlas: from
 then on only the dynamic casters are drawn, after their footprints of last frame have been put back from there.
+While no caster is dynamic, the live atlas is its own cache.
 """
 
 from functools import cached_property
@@ -39,6 +40,8 @@ class AtlasCache:
         self._footprints: Floats = _FOOTPRINT.zeros(0)
         self._crowded_tiles: list[Rect] = []
         self._plan: object = None
+        self._bases: object = None
+        self._is_sun_turning = False
         self._drawn: object = None
         self._static_key: object = None
         self._last_static_draws: tuple[object, list[MapDraw]] = None, []
@@ -84,9 +87,8 @@ class AtlasCache:
         if frame.waits:
             self._device.use(_RESTORE, OWNERS=self.has_owners)
         savings, is_new_plan = frame.graphics.savings, self._replan(maps, selections, frame.view.lens)
-        if (
-            static_key := (mobility.version, savings.detail_levels, frame.meshes.studies.lod_version)
-        ) != self._static_key:
+        detail = savings.detail_levels, frame.meshes.studies.lod_version
+        if (static_key := (mobility.version, len(mobility.dynamic_casters) > 0, detail)) != self._static_key:
             self._static_key, self._drawn = static_key, None
             self._is_cached[:] = False
         if not savings.cached_maps:
@@ -104,6 +106,8 @@ class AtlasCache:
         if (plan := (maps, selections, lens)) == self._plan:
             return False
         old_places = {tile: place for place, tile in enumerate(self.tiles.all)} if self._plan else {}
+        bases = [one.projection.basis for one in maps if not one.projection.position]
+        self._is_sun_turning, self._bases = bases != self._bases, bases
         self._plan, self.tiles = plan, Tiles(maps, selections, self.size, lens)
         places = [old_places.get(tile, -1) for tile in self.tiles.all]
         self._is_live, self._is_cached, self._has_dynamic = (
@@ -113,14 +117,18 @@ class AtlasCache:
 
     def _draw_depths(self, frame: Frame, mobility: Mobility) -> Bools:
         device, tiles, was_cached = self._device, self.tiles, self._is_cached.copy()
+        is_still = not len(mobility.dynamic_casters) and frame.graphics.savings.cached_maps
+        if is_still and not self._is_sun_turning:
+            self._is_live[:] = True
         new, lasting = (~self._is_live).nonzero()[0], self._is_live.nonzero()[0]
         uncached = (self._is_live > was_cached).nonzero()[0]
         device.draw_to(self.live)
         self._restore_footprints()  # First, as some may lie where other tiles are now.
         if len(uncached):
-            self._clear(self.static, uncached)
+            self._clear(self.live if is_still else self.static, uncached)
             submit(frame, self._static_draws(frame, mobility, uncached))
-            device.copy(self.static, self.live, [tiles.all[place].rect for place in uncached.tolist()])
+            if not is_still:
+                device.copy(self.static, self.live, [tiles.all[place].rect for place in uncached.tolist()])
             self._is_cached[uncached] = True
         pairs = dynamic = tiles.pairs(frame, lasting, mobility.dynamic_casters, seen=True)
         if len(new):

@@ -16,7 +16,7 @@ from engine.render.targets import Attachments
 from engine.shadows.volumes.records import ExtrudedVolumes, LightVolumes, VolumeDraw
 from engine.shadows.volumes.silhouettes import BOTH_SIDES
 
-SIDE_CORNERS, FAR_CAP_CORNERS, CAP_CORNERS, WEDGE_CORNERS = 6, 3, 6, 24
+SIDE_CORNERS, FAR_CAP_CORNERS, CAP_CORNERS, WEDGE_CORNERS = 6, 3, 3, 24
 
 VOLUME = UniformBlock(
     "Volume",
