@@ -217,8 +217,14 @@ def test_a_searching_guard_finds_a_thief_who_stays_in_the_dark_there(game):
     assert game.app.get(guard, Transform).x > place(9, 6)[0]
 
 
-@pytest.mark.parametrize("quality", ["low", "high"])
-@pytest.mark.parametrize("number", range(len(LEVELS)))
+@pytest.mark.parametrize(
+    ("number", "quality"),
+    [
+        pytest.param(number, quality, marks=[] if (number, quality) in ((1, "high"), (2, "low")) else pytest.mark.soak)
+        for number in range(len(LEVELS))
+        for quality in ("low", "high")
+    ],
+)
 def test_no_shader_is_linked_after_a_levels_first_frame(data_folder, monkeypatch, number, quality):
     with App(size=(96, 54), headless=True) as app:
         game, linked, link = Game(app, Progress(data_folder), quality), [], Program._link

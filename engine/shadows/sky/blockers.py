@@ -17,6 +17,8 @@ from engine.world.extraction import DOUBLE_SIDED, POSED, TRANSPARENT, Drawables
 
 SMALLEST_BLOCKER, _SMALLEST_FLOOR = 0.75, 1.5
 """Radii, in spacings of the finest probes."""
+_THINNEST = 0.3
+"""Half the width of what is more than a pole or a sword, in the same."""
 _MOST_TRIANGLES = 800_000
 """Beyond this, those that look smallest from the eye are left out."""
 _SMALL_TREE = 12_000
@@ -45,6 +47,8 @@ class Candidates(NamedTuple):
         is_floor = is_wide & (drawables.draw_key != NONE) & (flags & TRANSPARENT == 0)
         is_large = bounds.radius >= SMALLEST_BLOCKER * spacing
         rows: Ints = (np.where(casts, is_large, is_floor) & (flags & POSED == 0)).nonzero()[0]
+        widths = np.sort(drawables.local_bounds[rows, 3:6], axis=1)[:, 1] * drawables.stretch.take(rows)
+        rows = rows[widths >= _THINNEST * spacing]
         return rows
 
     @staticmethod
@@ -147,6 +151,8 @@ class Blockers:
         self.box: Floats | None = None
         """The (2, 3) corners round all that stands above the ground, if anything does."""
         self.has_ground = False
+        self.is_partial = False
+        """Whether there were too many to keep, so that which are kept depends on the eye."""
 
     def update(self, found: Candidates, eye: Floats, at_once: bool) -> Floats:
         """Returns the boxes that have come or gone. `at_once` makes one tree of all, however long that takes."""
@@ -155,7 +161,8 @@ class Blockers:
         sizes[[*found.keys]] = [0 if key.unlit else len(key.mesh.triangles) for key in found.keys.values()]
         sizes = sizes.take(found.numbers)
         chosen = sizes.nonzero()[0]
-        if sizes.take(chosen).sum() > _MOST_TRIANGLES:
+        self.is_partial = bool(sizes.take(chosen).sum() > _MOST_TRIANGLES)
+        if self.is_partial:
             centers, halves = found.boxes.take(chosen, axis=0).transpose(1, 0, 2)
             chosen = chosen.take((length(centers - eye) / length(halves)).argsort(kind="stable"))
             chosen = np.sort(chosen[sizes.take(chosen).cumsum() <= _MOST_TRIANGLES])

@@ -120,8 +120,7 @@ class _Probes:
             rests = (matrices == before).reshape(-1, 16).all(axis=1)
             rows, matrices = rows[rests], matrices[rests]
         shapes = drawables.keys.serials.take(drawables.shadow_key.take(rows)).tobytes()
-        # The eye counts, coarsely, since a huge level keeps only the blockers that look largest.
-        region = np.floor(frame.view.eye / (16 * clipmap.spacing)).tobytes()
+        region = clipmap.blockers.is_partial and np.floor(frame.view.eye / (16 * clipmap.spacing)).tobytes()
         old, self._looked_at = self._looked_at, (rows.tobytes(), matrices.tobytes(), shapes, region)
         return None if old == self._looked_at else Candidates.of(drawables, rows)
 
