@@ -117,7 +117,7 @@ def _spawn_searchlight(app: App, at: Triple) -> None:
     app.add(tower, Collider.cylinder(0.9, 4))
     turntable = app.spawn(Transform((at[0], _TOWER_HEIGHT + 0.5, at[2])), Watcher(), _warning_sign(60))
     light = LightSource.spot(color="#fff4dc", intensity=420, range=24, angle=23, inner_angle=19)
-    beam = app.spawn(Transform((0, 0, -0.5), (-24, 0, 0), parent=turntable), light, Beams("low"))
+    beam = app.spawn(Transform((0, 0, -0.5), (-24, 0, 0), parent=turntable), light, Beams("medium"))
     app.add(turntable, Searchlight(beam))
     drum = lathe([(0.12, -0.85), (0.36, -0.6), (0.45, 0)], 10)
     forward = (-90, 0, 0)

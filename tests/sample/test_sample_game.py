@@ -243,7 +243,7 @@ def test_no_shader_is_linked_after_a_levels_first_frame(data_folder, monkeypatch
 
 
 @pytest.mark.parametrize(
-    ("quality", "is_rich", "beams"), [("lowest", False, []), ("low", False, ["spot"]), ("medium", True, ["spot"])]
+    ("quality", "is_rich", "beams"), [("lowest", False, []), ("low", False, []), ("medium", True, ["spot"])]
 )
 def test_low_qualities_do_without_what_costs_much(game, quality, is_rich, beams):
     game.quality.choice = quality

@@ -48,8 +48,7 @@ class Candidates(NamedTuple):
         is_large = bounds.radius >= SMALLEST_BLOCKER * spacing
         rows: Ints = (np.where(casts, is_large, is_floor) & (flags & POSED == 0)).nonzero()[0]
         widths = np.sort(drawables.local_bounds[rows, 3:6], axis=1)[:, 1] * drawables.stretch.take(rows)
-        rows = rows[widths >= _THINNEST * spacing]
-        return rows
+        return rows.compress(widths >= _THINNEST * spacing)
 
     @staticmethod
     def of(drawables: Drawables, rows: Ints) -> "Candidates":
