@@ -13,6 +13,8 @@ Bools: TypeAlias = NDArray[np.bool_]
 Pixels: TypeAlias = NDArray[np.uint8]
 
 BOX_CORNERS: Floats = np.array([(x, y, z) for x in (-1.0, 1.0) for y in (-1.0, 1.0) for z in (-1.0, 1.0)])
+GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
+"""Turning by it each time spreads any number of points evenly."""
 PRODUCTS_AT_ONCE = 1 << 17
 """A larger matrix product wakes BLAS's threads, which then spin on the other cores for many frames."""
 _IS_HIGH = BOX_CORNERS > 0

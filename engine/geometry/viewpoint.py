@@ -80,10 +80,10 @@ class Viewpoint:
         """(..., 4, 3): the view's corners at each depth."""
         return self.points(_SCREEN_CORNERS, depths[..., None])
 
-    def sphere_depths(self, bounds: Bounds, side: int) -> Floats:
-        """How far ahead each sphere starts, for a `side` of -1, or ends, for 1."""
+    def sphere_depths(self, bounds: Bounds) -> Floats:
+        """How far ahead each sphere starts."""
         x, y, z, offset = self.view_from_world[2].tolist()
-        return wide_product(np.array([-x, -y, -z, 0, 0, 0, -offset, side]), bounds.numbers)
+        return wide_product(np.array([-x, -y, -z, 0, 0, 0, -offset, -1]), bounds.numbers)
 
     def pixel_size(self, depths: Floats) -> Floats:
         """World units across one pixel at each depth."""

@@ -98,7 +98,7 @@ def may_shade_eye(bounds: Bounds, box: Floats, among: Bools, view: Viewpoint, li
 def pixel_at_shadow(bounds: Bounds, view: Viewpoint, light: Floats, end: Floats, light_range: float) -> Floats:
     """How far each caster's surface can be off before its shadow, where that is nearest the eye, is off by a pixel."""
     center = bounds.center
-    nearest, height = view.sphere_depths(bounds, -1), end[:3].dot(center) + end[3]
+    nearest, height = view.sphere_depths(bounds), end[:3].dot(center) + end[3]
     if not light[3]:
         approach = max(view.forward.dot(light[:3]), 0) / max(end.dot(light), 1e-3)
         return view.pixel_size(nearest - approach * np.maximum(height, 0))

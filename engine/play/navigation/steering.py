@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.spatial import cKDTree
 
-from engine.geometry.arrays import Bools, Floats, Ints, length, sum_by
+from engine.geometry.arrays import GOLDEN_ANGLE, Bools, Floats, Ints, length, sum_by
 from engine.geometry.rotations import slerp
 from engine.play.navigation.grid import VOID, Grid
 
@@ -16,7 +16,6 @@ _ELBOW_ROOM = 1.15
 """In the sum of two radii: how near two agents come before they give way to each other."""
 _TURN_RATE = 12.0
 _GOAL_KEY = np.array([1, np.e, np.pi])
-_GOLDEN_ANGLE = 2.39996
 
 
 def kept_apart(agents: NDArray[Any], wishes: Floats, dt: float) -> tuple[Floats, Bools]:
@@ -33,7 +32,7 @@ def kept_apart(agents: NDArray[Any], wishes: Floats, dt: float) -> tuple[Floats,
     one, other, offsets, room, gaps = (array[is_near] for array in (one, other, offsets, room, gaps))
     away = offsets * LEVEL / np.maximum(gaps, 1e-9)[:, None]
     if len(same := (gaps < 1e-9).nonzero()[0]):
-        away[same, 0], away[same, 2] = np.cos(one[same] * _GOLDEN_ANGLE), np.sin(one[same] * _GOLDEN_ANGLE)
+        away[same, 0], away[same, 2] = np.cos(one[same] * GOLDEN_ANGLE), np.sin(one[same] * GOLDEN_ANGLE)
     is_behind = (agents["goal"][one] == agents["goal"][other]).all(axis=1)
     is_behind &= agents["left"][one] > agents["left"][other]
     is_queuing[one[is_behind & agents["waits"][other]]] = True

@@ -2,12 +2,11 @@
 
 import numpy as np
 
-from engine.geometry.arrays import Floats, normalized
+from engine.geometry.arrays import GOLDEN_ANGLE, Floats, normalized
 from engine.shadows.sky.blockers import Blockers
 from engine.shadows.sky.probes import ALBEDO
 
 _BOUNCES, _RAYS_AT_ONCE = 7, 1 << 16
-_GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
 
 
 def traced_shares(blockers: Blockers, points: Floats, normals: Floats, paths: int) -> Floats:
@@ -19,7 +18,7 @@ def traced_shares(blockers: Blockers, points: Floats, normals: Floats, paths: in
 
 def _shares(blockers: Blockers, points: Floats, normals: Floats, paths: int) -> Floats:
     dice, total = np.random.default_rng(0), np.zeros(len(points))
-    height, angle = 1 - 2 * (np.arange(paths) + 0.5) / paths, np.arange(paths) * _GOLDEN_ANGLE
+    height, angle = 1 - 2 * (np.arange(paths) + 0.5) / paths, np.arange(paths) * GOLDEN_ANGLE
     across = np.sqrt(1 - height**2)
     on_sphere = np.tile(np.column_stack([across * np.cos(angle), height, across * np.sin(angle)]), (len(points), 1))
     owner, points, normals = np.arange(len(points)).repeat(paths), points.repeat(paths, 0), normals.repeat(paths, 0)

@@ -2,9 +2,7 @@
 
 import numpy as np
 
-from engine.geometry.arrays import Floats, normalized
-
-_GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
+from engine.geometry.arrays import GOLDEN_ANGLE, Floats, normalized
 
 
 class Discs:
@@ -18,5 +16,5 @@ class Discs:
 
     def point(self, index: int, count: int) -> tuple[Floats, Floats]:
         """One of `count` points on each disc: its (n, 3) offset, and the (n, 1) square of that offset's length."""
-        squared, angle = (index + self._stratum) / count, index * _GOLDEN_ANGLE
+        squared, angle = (index + self._stratum) / count, index * GOLDEN_ANGLE
         return (self._x * np.cos(angle) + self._y * np.sin(angle)) * np.sqrt(squared), squared

@@ -140,25 +140,25 @@ class _Probes:
         self._has_had_blocks |= bool(blocks)
         self._blocks, self._levels = blocks, _LEVEL.zeros(len(SPACINGS))
         levels = self._levels[: len(blocks)]
-        self._spacings = np.array([block.spacing for block in blocks]).reshape(-1, 1)
+        spacings = np.array([block.spacing for block in blocks]).reshape(-1, 1)
         firsts, counts = (np.array([block.cells[field] for block in blocks]).reshape(-1, 3) for field in (0, 1))
         limits = np.array([block.limits for block in blocks]).reshape(-1, 2, 3).transpose(1, 0, 2)
-        self._levels["counts"], levels["counts"], levels["inverse_spacing"] = 1, counts, 1 / self._spacings[:, 0]
+        self._levels["counts"], levels["counts"], levels["inverse_spacing"] = 1, counts, 1 / spacings[:, 0]
         levels["first_texel"] = np.multiply(rows, TABLE_WIDTH)
-        self._origins = (firsts + PHASE) * self._spacings
+        self._origins = (firsts + PHASE) * spacings
         # Where a block can move no further it is used to its edge, and at the bottom beyond that.
-        reach = np.where(limits[1] - limits[0] > SIZE, SIZE / 2 - STEP, SIZE) * self._spacings
-        self._low, self._high, self._reach = self._origins.copy(), self._origins + counts * self._spacings, reach
-        self._eye_limits = (limits[0] + PHASE) * self._spacings + reach, (limits[1] + PHASE) * self._spacings - reach
-        self._sinking = np.where((firsts == limits[0]) & (np.arange(3) == 1), 3 * self._spacings, 0)
+        reach = self._reach = np.where(limits[1] - limits[0] > SIZE, SIZE / 2 - STEP, SIZE) * spacings
+        self._ends = self._origins + counts * spacings
+        self._eye_limits = (limits[0] + PHASE) * spacings + reach, (limits[1] + PHASE) * spacings - reach
+        self._sinking = np.where((firsts == limits[0]) & (np.arange(3) == 1), 3 * spacings, 0)
 
     def record(self, frame: Frame) -> SkyShadows:
         if not self._has_had_blocks:
             return SkyShadows(None, np.array([0, self._has_ground, 0, 0], np.float32).tobytes(), None)
         device, eye, levels = frame.device, frame.view.eye, self._levels[: len(self._blocks)]
         middle = np.minimum(np.maximum(eye, self._eye_limits[0]), self._eye_limits[1])
-        low = np.maximum(self._low, middle - self._reach) - self._sinking
-        high = np.minimum(self._high, middle + self._reach)
+        low = np.maximum(self._origins, middle - self._reach) - self._sinking
+        high = np.minimum(self._ends, middle + self._reach)
         levels["origin"], levels["middle"], levels["half_size"] = (
             self._origins - eye,
             (low + high) / 2 - eye,
