@@ -3,7 +3,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from engine import App
+from engine import App, Collider, Mesh, Model, Transform
 from engine.play.input.gamepads import Gamepads
 
 
@@ -18,3 +18,13 @@ def pads(app, monkeypatch):
     """pyglet's input package cannot be imported without a display."""
     monkeypatch.setitem(sys.modules, "pyglet.input", SimpleNamespace(DeviceException=OSError))
     return Gamepads(app.input)
+
+
+@pytest.fixture(params=[Collider.box, Collider.mesh])
+def any_ground(app, request):
+    return app.spawn(Model(Mesh.plane(60)), request.param())
+
+
+@pytest.fixture
+def ground(app):
+    return app.spawn(Transform((0, -0.5, 0)), Collider.box((60, 1, 60)))

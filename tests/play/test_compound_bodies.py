@@ -1,5 +1,5 @@
 import pytest
-from test_physics import near, place
+from physics_helpers import near, place
 
 from engine import (
     Body,

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from test_physics import near, place
+from physics_helpers import near, place
 
 from engine import (
     BallJoint,

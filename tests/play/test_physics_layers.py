@@ -1,5 +1,5 @@
 import pytest
-from test_physics import near, place, record
+from physics_helpers import near, place, record
 
 from engine import (
     Body,
