@@ -15,7 +15,6 @@ from engine.shadows.maps.requests import Readers, requests
 from engine.shadows.maps.walls import has_thin_casters
 from engine.world.extraction import PROXIED
 
-_HEIGHT_STEP = 1024  # So that the atlas is seldom made again.
 _MOMENTS, _BLUR = Shader("maps/moments.frag"), Shader("maps/blur.frag")
 
 
@@ -33,8 +32,7 @@ class _Kept:
             self._thin = key, has_thin_casters(frame.drawables, frame.meshes.studies.knows)
         return self._thin[1]
 
-    def atlas_of(self, frame: Frame, width: int, height: int) -> AtlasCache:
-        size = width, min(-(-height // _HEIGHT_STEP) * _HEIGHT_STEP, frame.device.objects.largest_texture)
+    def atlas_of(self, frame: Frame, size: tuple[int, int]) -> AtlasCache:
         has_owners = bool(frame.drawables.any_flags & PROXIED)
         if not self.atlas or (self.atlas.size, self.atlas.has_owners) != (size, has_owners):
             self.atlas = AtlasCache(frame.device, size, has_owners)
@@ -51,13 +49,13 @@ class ShadowMapSystem(RenderSystem):
         if frame.waits and any(light.shadows for light in frame.lights.sources):
             warm_up(frame)
         wanted = requests(frame, visible)
-        maps, (width, height) = kept.planner.fit(frame, wanted, visible.receiver_box) if wanted else ([], (0, 0))
-        if not height:
+        maps, size = kept.planner.fit(frame, wanted, visible.receiver_box) if wanted else ([], (0, 0))
+        if not size[1]:
             if not any(light.shadows for light in frame.lights.sources):
                 kept.atlas = None
             return
 
-        atlas = kept.atlas_of(frame, width, height)
+        atlas = kept.atlas_of(frame, size)
         changed = atlas.update(frame, maps, [request.selection for request in wanted], visible.mobility)
         has_tints, has_moments = any(one.tinted for one in maps), any(one.settings.filter == "vsm" for one in maps)
         assert atlas.live.depth is not None

@@ -67,6 +67,43 @@ def test_shadows_glide_under_a_turning_sun(app, place, source, lens):
     assert np.abs(np.diff(frames, axis=0)).sum() < 2.2 * np.abs(frames[-1] - frames[0]).sum()
 
 
+def avenue(app, place):
+    """Posts from near the eye to far away, so that every cascade has some. Returns the sun."""
+    eye(app, np.add(place, (0, 3, 5)), np.add(place, (0, 0, -12)))
+    floor(app, 200, casts=False, at=place)
+    for step in range(14):
+        caster(app, Mesh.box((0.5, 3, 0.5)), np.add(place, (3 * (-1) ** step, 1.5, 2 - 1.4**step)))
+    return app.get(light(app, PRESETS["map"], at=(-1, 0.8, 0.3)), Transform)
+
+
+@pytest.mark.parametrize("place", [(0, 0, 0), (700, 40, -300)])
+@pytest.mark.parametrize("has_mover", [False, True])
+def test_far_cascades_lag_behind_a_turning_sun_unseen(new_app, place, has_mover):
+    sun, casters = avenue(app := new_app((480, 270)), place), {True: 0, False: 0}
+    mover = app.get(caster(app, Mesh.sphere(0.5), np.add(place, (0, 1, -9))), Transform)
+    app.graphics.view = "visibility"
+    for app.graphics.savings.cached_maps in casters:
+        for _ in range(41):
+            sun.rotate_y(0.012)
+            mover.x += 0.01 * has_mover
+            app.draw()
+            casters[app.graphics.savings.cached_maps] += app.renderer.stats.casters
+        seen, truth = app.renderer.pixels()[..., 0] / 255, trace(app)
+        clear_of_edges = truth.judged & ~near_edges(2, truth.lit & truth.judged)
+        assert (np.abs(seen - truth.lit)[clear_of_edges] > 0.25).mean() < 5e-4
+        assert (np.abs(seen - visibility(app)) > 0.3).sum() <= 3
+    assert casters[True] < 0.6 * casters[False]
+
+
+def test_cascades_catch_up_with_a_sun_that_has_stopped(app):
+    sun = avenue(app, (0, 0, 0))
+    for frame in range(40):
+        if frame < 25:
+            sun.rotate_y(0.012)
+        app.draw()
+    assert np.abs(app.renderer.pixels().astype(int) - app.screenshot()).max() <= 1
+
+
 def test_neither_far_lamps_nor_a_turn_of_the_camera_change_a_near_lamp_s_shadow(app, dice):
     place = app.get(eye(app, (1, 2.2, 4), (0, 0.5, 0)), Transform)
     floor(app, 100)

@@ -22,6 +22,10 @@ struct ShadowCoord {
 // Where a point lies in one view, given in the view's own axes. The matching matrices are in `shadows/maps/projections.py`.
 ShadowCoord coord_in_view(Light light, int view, vec3 local, vec3 normal) {
     MapView placement = fetch_MapView(light_table, light.map.first_view + MAPVIEW_TEXELS * view);
+    if (light.is_sun) {
+        local += cross(placement.turn, local) + vec3(0.0, 0.0, placement.depth_shift);
+        normal += cross(placement.turn, normal);
+    }
     ShadowCoord coord;
     coord.rect = placement.rect;
     coord.texel_size = placement.inverse_scale * (light.is_sun ? 1.0 : local.z);

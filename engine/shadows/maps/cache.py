@@ -17,6 +17,7 @@ from engine.gpu.objects import DEPTH, R16, RGBA32F, Framebuffer, Image, VertexAr
 from engine.gpu.program import Shader
 from engine.gpu.state import RenderState
 from engine.render.frame import Frame
+from engine.shadows.maps.cascades import BRIEF
 from engine.shadows.maps.draws import MapDraw, map_draws, submit
 from engine.shadows.maps.records import FittedMap
 from engine.shadows.maps.requests import Selection
@@ -40,8 +41,6 @@ class AtlasCache:
         self._footprints: Floats = _FOOTPRINT.zeros(0)
         self._crowded_tiles: list[Rect] = []
         self._plan: object = None
-        self._bases: object = None
-        self._is_sun_turning = False
         self._drawn: object = None
         self._static_key: object = None
         self._last_static_draws: tuple[object, list[MapDraw]] = None, []
@@ -106,8 +105,6 @@ class AtlasCache:
         if (plan := (maps, selections, lens)) == self._plan:
             return False
         old_places = {tile: place for place, tile in enumerate(self.tiles.all)} if self._plan else {}
-        bases = [one.projection.basis for one in maps if not one.projection.position]
-        self._is_sun_turning, self._bases = bases != self._bases, bases
         self._plan, self.tiles = plan, Tiles(maps, selections, self.size, lens)
         places = [old_places.get(tile, -1) for tile in self.tiles.all]
         self._is_live, self._is_cached, self._has_dynamic = (
@@ -118,8 +115,8 @@ class AtlasCache:
     def _draw_depths(self, frame: Frame, mobility: Mobility) -> Bools:
         device, tiles, was_cached = self._device, self.tiles, self._is_cached.copy()
         is_still = not len(mobility.dynamic_casters) and frame.graphics.savings.cached_maps
-        if is_still and not self._is_sun_turning:
-            self._is_live[:] = True
+        if frame.graphics.savings.cached_maps:  # A tile that is likely to last is cached at once.
+            self._is_live |= (tiles.lifetime >= BRIEF) & (is_still | (tiles.lifetime < np.inf))
         new, lasting = (~self._is_live).nonzero()[0], self._is_live.nonzero()[0]
         uncached = (self._is_live > was_cached).nonzero()[0]
         device.draw_to(self.live)

@@ -2,7 +2,8 @@
 
 Cascades end at fixed depths and each has a fixed texel, on a grid that only the sun can move, so shadows cannot shimmer
 however the camera slides or turns. Only the window onto that grid follows the view, and it moves in coarse steps, so
-that static casters need not be drawn again for many frames.
+that static casters need not be drawn again for many frames. For the same reason a cascade lags behind a sun that turns,
+until its shadows are half a texel out.
 """
 
 import math
@@ -30,9 +31,15 @@ constants("Cascades", CASCADE_RATIO=RATIO, CASCADE_BLEND=BLEND)
 _FIRST_DEPTH = 30  # In near planes: nothing nearer gets a cascade of its own.
 _PIXELS_PER_TEXEL = 0.7  # At a cascade's far end.
 _STEP = 128  # Texels.
+_MOST_LAG_TEXELS = 0.5
+_MOST_LAG_RADIANS = 0.005  # The shader turns a lagging cascade to first order.
+_MOST_WASTE = 1.5  # A window is kept while it has at most so many times the texels that are needed.
+BRIEF = 2
+"""A cascade with a `lifetime` of fewer frames is drawn for this frame alone."""
 _EVERYWHERE = (0, 0, 0, 1)  # A plane that every point is in front of.
 
 Span = tuple[float, float]
+Window = tuple[int, int, int, int]
 
 
 def _span(box: Sequence[float], axis: Sequence[float]) -> Span:
@@ -113,8 +120,10 @@ def fit_cascades(
     detail: float,
     spread: float,
     largest_side: int,
+    last: Projection | None = None,
 ) -> Projection:
-    """The boxes are (2, 3) corners. `spread` is the tangent of the sun's radius, if its shadows are soft.
+    """The boxes are (2, 3) corners. `spread` is the tangent of the sun's radius, if its shadows are soft. Cascades of
+    the `last` frame are kept for as long as they serve.
 
     There are so few numbers here that plain floats are several times faster than arrays.
     """
@@ -134,7 +143,10 @@ def fit_cascades(
     limits.append((bottom - penumbra, top + penumbra))
     frustum = _frustum_along(view, np.array([(1, 0, 0), (0, 1, 0), (0, 0, 1), x_axis, y_axis]))
 
-    views, slices = [], _slices(view, receivers)
+    longest_ray = _longest_ray(receivers, casters, z_axis)
+    old = dict(enumerate(last.views, last.first_split)) if last and (last.near, last.far) == (near, far) else {}
+    views: list[MapView | None] = []
+    slices = _slices(view, receivers)
     first_split = round(math.log(max(slices[0][2], 1e-30), RATIO)) if slices else 0
     for split, (start, end, matched) in enumerate(slices, first_split):
         # An orthographic view's texel goes in steps, for a camera that zooms.
@@ -151,22 +163,53 @@ def fit_cascades(
         is_empty = any(low > high for low, high in (*spans, x, y))
         pivot = [min(max(sum(span) / 2, low), high) for span, low, high in zip(box, casters, casters[3:], strict=False)]
         shift = grid.shift(split, pivot)
-        views.append(None if is_empty else _window(x, y, shift, texel, penumbra, largest_side))
+        if is_empty:
+            views.append(None)
+            continue
+        most_lag = min(_MOST_LAG_TEXELS * texel / longest_ray, _MOST_LAG_RADIANS) if grid.may_lag else 0.0
+        # A lagging grid has turned about the pivot, so its window must have that much to spare.
+        border = min(penumbra, _STEP * texel) + 2 * most_lag * math.dist(corners[:3], corners[3:])
+        size, scale, center, window = _window(x, y, shift, texel, border, largest_side)
+        if (kept := old.get(split)) and kept.scale == scale and _serves(kept, window, z_axis, most_lag):
+            views.append(kept)
+        else:
+            lifetime = most_lag / grid.pace if grid.pace else math.inf
+            views.append(MapView(size, scale, center, window, grid.axes, lifetime))
     return Projection(None, grid.axes, near, far, tuple(views), first_split)
+
+
+def _longest_ray(receivers: Sequence[float], casters: Sequence[float], way: Sequence[float]) -> float:
+    """How far light can go from a caster to a receiver."""
+    sizes = (max(receivers[i + 3], casters[i + 3]) - min(receivers[i], casters[i]) for i in range(3))
+    return min([size / abs(part) for size, part in zip(sizes, way, strict=True) if part]) + 1e-30
+
+
+def _serves(kept: MapView, needed: Window, way: Sequence[float], most_lag: float) -> bool:
+    assert kept.axes
+    (left, bottom, right, top), (x0, y0, x1, y1) = needed, kept.window
+    if math.dist(kept.axes[2], way) > (most_lag if kept.lifetime >= BRIEF else 0):
+        return False
+    holds = x0 <= left and y0 <= bottom and right <= x1 and top <= y1
+    return holds and (x1 - x0) * (y1 - y0) <= _MOST_WASTE * (right - left) * (top - bottom)
 
 
 def _whole_steps(low: float, high: float) -> tuple[int, int]:
     return math.floor(low / _STEP) * _STEP, math.ceil(high / _STEP) * _STEP
 
 
-def _window(x: Span, y: Span, shift: tuple[float, float], texel: float, penumbra: float, largest_side: int) -> MapView:
-    """The whole steps of the grid that hold a rectangle, with texels doubled for as long as that is too large."""
+def _window(
+    x: Span, y: Span, shift: tuple[float, float], texel: float, border: float, largest_side: int
+) -> tuple[tuple[int, int], float, tuple[float, float], Window]:
+    """The whole steps of the grid that hold a rectangle, with texels doubled for as long as that is too large.
+
+    Returns the first four fields of its `MapView`.
+    """
     x, y = (x[0] + shift[0], x[1] + shift[0]), (y[0] + shift[1], y[1] + shift[1])
     while True:
-        border = BORDER + min(penumbra / texel, _STEP)
-        x0, x1 = _whole_steps(x[0] / texel - border, x[1] / texel + border)
-        y0, y1 = _whole_steps(y[0] / texel - border, y[1] / texel + border)
+        margin = BORDER + border / texel
+        x0, x1 = _whole_steps(x[0] / texel - margin, x[1] / texel + margin)
+        y0, y1 = _whole_steps(y[0] / texel - margin, y[1] / texel + margin)
         if max(x1 - x0, y1 - y0) <= largest_side:
             center = shift[0] / texel - (x0 + x1) / 2, shift[1] / texel - (y0 + y1) / 2
-            return MapView((x1 - x0, y1 - y0), 1 / texel, center)
+            return (x1 - x0, y1 - y0), 1 / texel, center, (x0, y0, x1, y1)
         texel *= 2

@@ -1,8 +1,16 @@
 """Packs the tiles of every shadow map into one image."""
 
+from collections.abc import Hashable
 from functools import lru_cache
 
+import numpy as np
+
+from engine.gpu.device import Rect
+
 Size = tuple[int, int]
+
+_HEIGHT_STEP = 1024  # So that the atlas is seldom made again.
+_ALIGNMENT = 64  # A cutout's dither repeats by as much.
 
 
 @lru_cache(8)
@@ -25,3 +33,43 @@ def pack(sizes: tuple[Size, ...], width: int) -> tuple[list[Size], int]:
         leftovers = (x + across, y, room_across - across, room_up), (x, y + up, across, room_up - up)
         free += [rest for rest in leftovers if rest[2] and rest[3]]
     return corners, height
+
+
+class AtlasLayout:
+    """Leaves each tile where it is for as long as the others fit round it, as a tile that moves is drawn again."""
+
+    def __init__(self) -> None:
+        self.size: Size = (0, 0)
+        self.rects: dict[Hashable, Rect] = {}
+        self._sizes: dict[Hashable, Size] = {}
+
+    def arrange(self, sizes: dict[Hashable, Size], width: int, tallest: int) -> None:
+        """The tiles must `pack` within `tallest`."""
+        if sizes == self._sizes:
+            return
+        corners, needed = pack(tuple(sizes.values()), width)
+        height = min(-(-needed // _HEIGHT_STEP) * _HEIGHT_STEP, tallest)
+        self.rects = {key: rect for key, rect in self.rects.items() if sizes.get(key) == self._sizes[key]}
+        self._sizes = sizes
+        if not height <= self.size[1] <= height + _HEIGHT_STEP:
+            self.size, self.rects = (width, height), {}
+        if not (self.rects and self._fit_in()):
+            self.rects = {key: _rect(corner, sizes[key]) for key, corner in zip(sizes, corners, strict=True)}
+
+    def _fit_in(self) -> bool:
+        """Put each new tile in the lowest gap, if they all find one."""
+        for key in sorted((key for key in self._sizes if key not in self.rects), key=self._sizes.__getitem__)[::-1]:
+            size, taken, starts, clashes = self._sizes[key], np.array([*self.rects.values()]).T, [], []
+            for low, high, side, room in zip(taken[:2], taken[2:], size, self.size, strict=True):
+                edges = np.unique(np.append(high + -high % _ALIGNMENT, 0))
+                starts.append(edges := edges[edges + side <= room])
+                clashes.append((edges[:, None] < high) & (edges[:, None] + side > low))
+            rows, columns = (~(clashes[1] @ clashes[0].T)).nonzero()
+            if not len(rows):
+                return False
+            self.rects[key] = _rect((starts[0].item(columns[0]), starts[1].item(rows[0])), size)
+        return True
+
+
+def _rect(corner: Size, size: Size) -> Rect:
+    return *corner, corner[0] + size[0], corner[1] + size[1]

@@ -1,6 +1,7 @@
 """Fits the views of each shadow map, and gives each view a tile of the atlas."""
 
 import math
+from collections.abc import Hashable
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from engine.geometry.arrays import Floats, length, power_of_two_above
 from engine.render.frame import Frame
 from engine.shadows.maps.cascades import fit_cascades
 from engine.shadows.maps.lamp_budget import LARGEST, SMALLEST, LampBudget
-from engine.shadows.maps.packing import pack
+from engine.shadows.maps.packing import AtlasLayout, Size, pack
 from engine.shadows.maps.projections import WIDEST_SPOT, Projection, lamp_projection
 from engine.shadows.maps.records import FittedMap
 from engine.shadows.maps.requests import Readers, Request
@@ -24,10 +25,14 @@ _FAINTEST = 1 / 1000  # Less light than this cannot change a pixel.
 
 
 class Planner:
-    """Remembers, for one camera, what keeps its maps steady: each sun's grid, and each lamp's size."""
+    """Remembers, for one camera, what keeps its maps steady: each sun's grid and cascades, each lamp's size, and
+    each tile's place.
+    """
 
     def __init__(self) -> None:
         self._grids: dict[int, SunGrid] = {}
+        self._cascades: dict[Hashable, Projection] = {}
+        self._layout = AtlasLayout()
         self._budget = LampBudget()
         self._lamps: dict[int, tuple[int, float]] = {}
         """By the light's number: its level, and how far its map reaches."""
@@ -39,21 +44,28 @@ class Planner:
         self._turn_grids(frame)
         if frame.lights.sun_count < len(frame.lights):
             self._size_lamps(frame, receiver_box, width * tallest / 2)
+        if frame.waits or not frame.graphics.savings.cached_maps:  # Such a frame owes nothing to those before it.
+            self._cascades, self._layout = {}, AtlasLayout()
+        names = [(frame.lights.entities[one.light.number], one.readers, one.selection) for one in wanted]
+        last, self._cascades = self._cascades, {}
         sun_squeeze = lamp_squeeze = 0
         while sun_squeeze < _MOST_SUN_SQUEEZE:
             projections = [
                 self._lamp(frame, request, lamp_squeeze, width)
                 if request.light.vector[3]
-                else self._sun(frame, request, receiver_box, sun_squeeze, width)
-                for request in wanted
+                else self._sun(frame, request, receiver_box, sun_squeeze, width, last.get(name))
+                for request, name in zip(wanted, names, strict=True)
             ]
-            sizes = tuple(view.size for projection in projections for view in projection.views if view)
+            sizes: dict[Hashable, Size] = {
+                (name, place): view.size
+                for name, projection in zip(names, projections, strict=True)
+                for place, view in enumerate(projection.views, projection.first_split)
+                if view
+            }
             of_suns = sum(math.prod(view.size) for one in projections if not one.position for view in one.views if view)
-            suns_fit = of_suns <= width * tallest / 2
-            if suns_fit and sum(map(math.prod, sizes)) <= width * tallest:
-                corners, height = pack(sizes, width)
-                if height <= tallest:
-                    break
+            suns_fit, texels = of_suns <= width * tallest / 2, sum(map(math.prod, sizes.values()))
+            if suns_fit and texels <= width * tallest and pack(tuple(sizes.values()), width)[1] <= tallest:
+                break
             if suns_fit and lamp_squeeze < _MOST_LAMP_SQUEEZE:
                 lamp_squeeze += 1
             else:
@@ -61,12 +73,14 @@ class Planner:
         else:
             cure = "give some lights volumes or no shadows"
             raise GraphicsError(f"{len(wanted)} shadow maps do not fit in the atlas: {cure}")
-        tiles = ((x, y, x + across, y + up) for (x, y), (across, up) in zip(corners, sizes, strict=True))
+        self._cascades = dict(zip(names, projections, strict=True))
+        self._layout.arrange(sizes, width, tallest)
+        tiles = map(self._layout.rects.__getitem__, sizes)
         fitted = [
             FittedMap(projection, request.settings, [view and next(tiles) for view in projection.views], request.tinted)
             for request, projection in zip(wanted, projections, strict=True)
         ]
-        return fitted, (width, height)
+        return fitted, self._layout.size if sizes else (0, 0)
 
     def _turn_grids(self, frame: Frame) -> None:
         lights, old, self._grids = frame.lights, self._grids, {}
@@ -74,10 +88,12 @@ class Planner:
             grid = self._grids[entity] = old.get(entity) or SunGrid(tuple(way))
             grid.turn_to(tuple(way))
 
-    def _sun(self, frame: Frame, request: Request, receiver_box: Floats, squeeze: int, largest_side: int) -> Projection:
+    def _sun(
+        self, frame: Frame, request: Request, receiver_box: Floats, squeeze: int, widest: int, last: Projection | None
+    ) -> Projection:
         grid = self._grids[frame.lights.entities[request.light.number]]
         detail, spread = _detail(frame, request) / math.sqrt(2) ** squeeze, _source_size(frame, request)
-        return fit_cascades(frame.view, grid, receiver_box, request.caster_box, detail, spread, largest_side)
+        return fit_cascades(frame.view, grid, receiver_box, request.caster_box, detail, spread, widest, last)
 
     def _size_lamps(self, frame: Frame, receiver_box: Floats, budget: float) -> None:
         """Every lamp counts, in view or not."""

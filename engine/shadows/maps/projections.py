@@ -10,8 +10,6 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from engine.geometry.arrays import Floats
-
 Vector: TypeAlias = Sequence[float]
 Axes: TypeAlias = tuple[Vector, Vector, Vector]
 """A view's x, y and z in the world."""
@@ -32,6 +30,15 @@ class MapView(NamedTuple):
     center: tuple[float, float] = (0.0, 0.0)
     """Where the light's axis lies, in texels from the middle of the tile."""
 
+    # The rest is for a sun's cascade.
+
+    window: tuple[int, int, int, int] = (0, 0, 0, 0)
+    """Left, bottom, right and top, in texels of the sun's grid."""
+    axes: Axes | None = None
+    """Those that it is drawn along. They may lag behind a sun that turns."""
+    lifetime: float = math.inf
+    """Frames until the sun will have turned too far for it."""
+
 
 class Projection(NamedTuple):
     """All the views of one map. Two that are equal draw the same depths."""
@@ -47,20 +54,18 @@ class Projection(NamedTuple):
     first_split: int = 0
     """For a sun: its first cascade ends at a depth of `cascades.RATIO` to this power."""
 
-    def axes(self, view: int = 0) -> Floats:
-        """Rows of the view's x, y and z in the world."""
-        return np.array(self.basis or _CUBE_AXES[view])
-
     def only(self, index: int) -> "Projection":
         """Without a sun's other cascades, which come and go without changing this one."""
         if self.position:
             return self
-        return Projection(None, self.basis, self.near, self.far, (None,) * index + (self.views[index],))
+        view = self.views[index]
+        return Projection(None, view and view.axes, self.near, self.far, (None,) * index + (view,))
 
     def tile_from_world(self, index: int) -> list[float]:
         """The matrix to the clip space of that view alone, by rows."""
-        view, (x, y, z) = self.views[index], self.basis or _CUBE_AXES[index]
+        view = self.views[index]
         assert view is not None
+        x, y, z = view.axes or self.basis or _CUBE_AXES[index]
         across, up = 2 * view.scale / view.size[0], 2 * view.scale / view.size[1]
         if self.position:
             px, py, pz = self.position
@@ -71,6 +76,10 @@ class Projection(NamedTuple):
             deep = 2 / (self.far - self.near)
             last_rows = z[0] * deep, z[1] * deep, z[2] * deep, -(self.far + self.near) * deep / 2, 0, 0, 0, 1
         return [x[0] * across, x[1] * across, x[2] * across, left, y[0] * up, y[1] * up, y[2] * up, bottom, *last_rows]
+
+
+def along(axis: Vector, vector: Vector) -> float:
+    return axis[0] * vector[0] + axis[1] * vector[1] + axis[2] * vector[2]
 
 
 def axes_along(direction: Vector) -> Axes:

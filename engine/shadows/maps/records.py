@@ -7,7 +7,7 @@ from engine.geometry.arrays import Floats
 from engine.gpu.device import Device, Rect
 from engine.gpu.layouts import Layout, constants
 from engine.gpu.objects import Image, Sampler
-from engine.shadows.maps.projections import Projection
+from engine.shadows.maps.projections import Projection, along
 
 _FILTERS = get_args(Filter)
 constants("Filters", **{f"FILTER_{name.upper()}": number for number, name in enumerate(_FILTERS)})
@@ -33,6 +33,8 @@ MAP_VIEW = Layout(
     inverse_scale="float",
     origin="vec2",  # In the atlas.
     rect="vec4",  # Empty if nothing casts there.
+    turn="vec3",  # From a sun's axes to those of a cascade that lags behind it: an axis times a small angle.
+    depth_shift="float",
 )
 
 
@@ -43,13 +45,10 @@ class FittedMap(NamedTuple):
     """Each view's tile in the atlas."""
     tinted: bool
 
-    def _eye_in_map(self, eye: Floats) -> list[float]:
-        """A sun's views are fixed to the world, and shading's positions are from the eye."""
-        return [0, 0, 0] if self.projection.position else list(self.projection.axes().dot(eye).tolist())
-
     def numbers(self, eye: Floats, first_view: int) -> list[float]:
-        """Its `SHADOW_MAP`."""
-        projection, settings, eye_z = self.projection, self.settings, self._eye_in_map(eye)[2]
+        """Its `SHADOW_MAP`. A sun's views are fixed to the world, and shading's positions are from the eye."""
+        projection, settings = self.projection, self.settings
+        eye_z = along(projection.basis[2], eye.tolist()) if projection.basis and not projection.position else 0
         x_axis, y_axis = projection.basis[:2] if projection.basis else ((0, 0, 0),) * 2
         return SHADOW_MAP.numbers(
             first_view=first_view,
@@ -68,14 +67,27 @@ class FittedMap(NamedTuple):
 
     def view_numbers(self, eye: Floats) -> list[float]:
         """A `MAP_VIEW` for each of its views."""
-        (eye_x, eye_y, _), numbers = self._eye_in_map(eye), []
+        at, basis, numbers = eye.tolist(), self.projection.basis, []
         for view, rect in zip(self.projection.views, self.rects, strict=True):
-            if view and rect:
-                x, y = (rect[0] + rect[2]) / 2 + view.center[0], (rect[1] + rect[3]) / 2 + view.center[1]
-                origin = x + eye_x * view.scale, y + eye_y * view.scale
-                numbers += MAP_VIEW.numbers(scale=view.scale, inverse_scale=1 / view.scale, origin=origin, rect=rect)
-            else:
+            if not (view and rect):
                 numbers += MAP_VIEW.numbers()
+                continue
+            x, y = (rect[0] + rect[2]) / 2 + view.center[0], (rect[1] + rect[3]) / 2 + view.center[1]
+            turn, depth_shift = (0.0, 0.0, 0.0), 0.0
+            if view.axes and basis:
+                across, up, ahead = view.axes
+                x, y = x + along(across, at) * view.scale, y + along(up, at) * view.scale
+                if view.axes != basis:
+                    turn = along(ahead, basis[1]), along(across, basis[2]), along(up, basis[0])
+                    depth_shift = along(ahead, at) - along(basis[2], at)
+            numbers += MAP_VIEW.numbers(
+                scale=view.scale,
+                inverse_scale=1 / view.scale,
+                origin=(x, y),
+                rect=rect,
+                turn=turn,
+                depth_shift=depth_shift,
+            )
         return numbers
 
 

@@ -1,6 +1,6 @@
 """Decides which shadow maps a frame needs, and which casters go in each."""
 
-from enum import Flag, auto
+from enum import IntFlag, auto
 from typing import NamedTuple
 
 from engine.components.techniques import ShadowMaps, ShadowVolumes
@@ -15,7 +15,7 @@ from engine.world.layers import EVERY_LAYER
 _COMPANION = ShadowMaps()
 
 
-class Readers(Flag):
+class Readers(IntFlag):
     """The surfaces that read a map."""
 
     OPAQUE = auto()

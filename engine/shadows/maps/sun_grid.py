@@ -2,16 +2,13 @@
 
 import math
 
-from engine.shadows.maps.projections import Axes, Vector, axes_along
+from engine.shadows.maps.projections import Axes, Vector, along, axes_along
+from engine.world.mobility import SETTLING_FRAMES
 
 _JUMP = math.radians(1)
 """A sun that turns further in one frame has moved every shadow anyway, so its grid starts afresh."""
 _UNTWISTING = 0.25
 """Radians that the grid's rows may turn back towards the world's x, for each radian that the sun turns."""
-
-
-def _dot(a: Vector, b: Vector) -> float:
-    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
 
 
 class SunGrid:
@@ -21,16 +18,26 @@ class SunGrid:
 
     def __init__(self, direction: Vector) -> None:
         self.axes: Axes = axes_along(direction)
+        self.pace = 0.0
+        """Radians that it turned in this frame."""
+        self._frames_at_rest = SETTLING_FRAMES
         self._shifts: dict[int, tuple[Axes, tuple[float, float]]] = {}
+
+    @property
+    def may_lag(self) -> bool:
+        """Once the sun has stopped, its cascades catch up."""
+        return self._frames_at_rest < SETTLING_FRAMES
 
     def turn_to(self, direction: Vector) -> None:
         old_x, _, old_z = self.axes
-        if not (angle := math.dist(direction, old_z)):
+        self.pace = angle = math.dist(direction, old_z)
+        self._frames_at_rest = 0 if angle else self._frames_at_rest + 1
+        if not angle:
             return
         x, y, _ = self.axes = axes_along(direction)
         if angle > _JUMP:
             return self._shifts.clear()
-        twist = math.atan2(_dot(old_x, y), _dot(old_x, x))
+        twist = math.atan2(along(old_x, y), along(old_x, x))
         twist = math.copysign(max(abs(twist) - _UNTWISTING * angle, 0), twist)
         cos, sin = math.cos(twist), math.sin(twist)
         new_x, new_y = (tuple(a * p + b * q for p, q in zip(x, y, strict=True)) for a, b in ((cos, sin), (-sin, cos)))
@@ -39,6 +46,7 @@ class SunGrid:
     def shift(self, split: int, pivot: Vector) -> tuple[float, float]:
         """What a cascade adds to map x and y, in world units, so that `pivot` keeps the place that it last had."""
         (x, y, _), (across, up) = self._shifts.get(split) or (self.axes, (0.0, 0.0))
-        shift = across + (_dot(x, pivot) - _dot(self.axes[0], pivot)), up + (_dot(y, pivot) - _dot(self.axes[1], pivot))
-        self._shifts[split] = self.axes, shift
-        return shift
+        across += along(x, pivot) - along(self.axes[0], pivot)
+        up += along(y, pivot) - along(self.axes[1], pivot)
+        self._shifts[split] = self.axes, (across, up)
+        return across, up

@@ -43,7 +43,8 @@ def _numbers(tile: Tile, atlas: tuple[int, int]) -> list[float]:
     assert view
     placement = (x1 - x0) / width, (y1 - y0) / height, (x1 + x0) / width - 1, (y1 + y0) / height - 1
     lamp_range, depths = (projection.far, 1) if projection.position else (0, projection.far - projection.near)
-    return [*projection.tile_from_world(tile.view), *placement, lamp_range, 1 / view.scale, 1 / view.scale / depths]
+    texel = 1 / view.scale
+    return [*projection.tile_from_world(tile.view), *placement, lamp_range, texel, texel / depths, view.lifetime]
 
 
 class _Slices(NamedTuple):
@@ -72,6 +73,7 @@ class Tiles:
         """In the world for a sun, and at a distance of one for a lamp."""
         self.texel_depth: Floats = numbers[:, 22]
         """The same, in linear depth."""
+        self.lifetime: Floats = numbers[:, 23]
         lamps = sum(tile.projection.position is not None for tile in tiles)
         self.has_lamps, self.has_suns = lamps > 0, lamps < len(tiles)
         faces = [_FACES[tile.faces] for tile in tiles]

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from chance import random_direction
 
-from engine.shadows.maps.packing import pack
+from engine.shadows.maps.packing import AtlasLayout, pack
 from engine.shadows.maps.projections import lamp_projection
 
 pytestmark = pytest.mark.parametrize("dice", range(8), indirect=True)
@@ -31,3 +31,20 @@ def test_every_way_that_a_lamp_shines_is_in_one_of_its_tiles(dice, angle):
         [points @ np.reshape(projection.tile_from_world(view), (4, 4)).T for view in range(len(projection.views))]
     )
     assert (np.abs(clip[..., :2]) < clip[..., 3:]).all(axis=2).any(axis=0).all()
+
+
+def test_tiles_keep_their_places_while_others_come_go_and_grow(dice):
+    layout, sizes, moved, kept = AtlasLayout(), {}, 0, 0
+    for _ in range(60):
+        old = dict(layout.rects)
+        sizes = sizes | {dice.integers(14): tuple((64 * dice.integers(1, 9, 2)).tolist())}
+        sizes.pop(dice.integers(14, 40) % 30, None)
+        layout.arrange(sizes, 2048, 4096)
+        used = np.zeros(layout.size, np.int8)
+        for key, (left, bottom, right, top) in layout.rects.items():
+            used[left:right, bottom:top] += 1
+            if key in old and sizes[key] == (old[key][2] - old[key][0], old[key][3] - old[key][1]):
+                moved, kept = moved + (old[key] != layout.rects[key]), kept + 1
+        assert used.max() <= 1
+        assert used.sum() == sum(across * up for across, up in sizes.values())
+    assert moved < 0.1 * kept
