@@ -12,6 +12,9 @@ from engine.geometry.topology import weld
 DENSE = 20_000
 """Casters of more triangles than this get levels of detail."""
 
+LEVEL_BITS = 3
+"""Enough to number a mesh's levels, with the mesh itself as 0."""
+
 _FEWEST = 600
 _REDUCTION = 4
 _POINTS_AT_ONCE = 2048  # Few enough for their pairs with faces to stay in the cache.
@@ -28,7 +31,7 @@ def levels_of_detail(mesh: Mesh) -> list[Lod]:
     levels: list[Lod] = []
     vertices = np.bincount(mesh.topology.triangles.ravel()).nonzero()[0]
     points, home, coarser = mesh.positions[vertices].astype(float), vertices, mesh
-    while (target := len(coarser.triangles) // _REDUCTION) >= _FEWEST:
+    while (target := len(coarser.triangles) // _REDUCTION) >= _FEWEST and len(levels) < 2**LEVEL_BITS - 1:
         positions, faces, old, new = collapse(coarser, target)
         if not 0 < len(faces) < 3 * target or new.min() < 0:
             break

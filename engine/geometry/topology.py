@@ -7,6 +7,7 @@ import numpy as np
 from engine.geometry.arrays import Floats, Ints, dot, length
 
 NO_VERTEX = -1
+_DEEP = 64
 
 
 def weld(identity: Floats) -> Ints:
@@ -87,7 +88,8 @@ class Topology:
         """A generous estimate of the most triangles that one line can cross.
 
         Lines are sent square through triangles all along the list, so a stack deep enough to matter is hit by one
-        of them; the most crossings found is doubled.
+        of them, and its crossings are doubled. A shallow mesh gets less to spare: it can only matter among many
+        others, which are all taken to be at their deepest along one line.
         """
         count = len(self.triangles)
         if not count:
@@ -100,4 +102,5 @@ class Topology:
         # A line crosses a triangle when it passes all three edges on the same hand (Plücker coordinates).
         ab, bc, ca = (lines @ np.hstack([np.cross(p, q), q - p]).T > 0 for p, q in ((a, b), (b, c), (c, a)))
         crossings = ((ab == bc) & (bc == ca)).sum(axis=1)[along.any(axis=1)]
-        return min(count, 2 * int(crossings.max(initial=1)))
+        most = int(crossings.max(initial=1))
+        return min(count, most + most * min(most, _DEEP) // _DEEP)

@@ -254,12 +254,12 @@ class Device:
         self._prepare(array, instances)
         gl.glDrawArraysInstanced(gl.GL_POINTS if points else gl.GL_TRIANGLES, 0, count, len(instances))
 
-    def draw_ranges(self, firsts: Ints, counts: Ints) -> None:
-        """Triangles from several ranges of `gl_VertexID`, in one call."""
-        self._prepare(self._no_attributes)
+    def draw_ranges(self, array: VertexArray, firsts: Ints, counts: Ints) -> None:
+        """Triangles from several ranges of indices, in one call."""
+        self._prepare(array)
         if len(firsts):
-            first, count = (gl.GLint.from_buffer(array.astype(np.int32)) for array in (firsts, counts))
-            gl.glMultiDrawArrays(gl.GL_TRIANGLES, first, count, len(firsts))
+            lengths, offsets = gl.GLsizei.from_buffer(counts.astype(np.int32)), (4 * firsts).astype(np.uintp)
+            gl.glMultiDrawElements(gl.GL_TRIANGLES, lengths, gl.GL_UNSIGNED_INT, offsets.tobytes(), len(firsts))
 
     def multi_draw(self, array: VertexArray, draw: MultiDraw) -> None:
         """Triangles of many meshes. Its loop is the one that a world of many textures spends its time in."""

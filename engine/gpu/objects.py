@@ -274,7 +274,6 @@ class VertexArray(GLObject):
         instance_vectors: int,
         attributes: Sequence[tuple[int, Buffer, int]] = (),
         indices: Buffer | None = None,
-        instance_width: int = 4,
     ) -> None:
         super().__init__(objects, "VertexArrays")
         self.instances = Buffer(objects, np.zeros(4 * instance_vectors + 1, np.float32))
@@ -286,13 +285,10 @@ class VertexArray(GLObject):
             gl.glEnableVertexAttribArray(location)
             gl.glVertexAttribPointer(location, width, gl.GL_FLOAT, False, 0, 0)
         gl.glBindBuffer(gl.GL_ARRAY_BUFFER, self.instances.name)
-        step = 4 * instance_width
         for index in range(instance_vectors):
             location = FIRST_INSTANCE_LOCATION + index
             gl.glEnableVertexAttribArray(location)
-            gl.glVertexAttribPointer(
-                location, instance_width, gl.GL_FLOAT, False, step * instance_vectors, step * index
-            )
+            gl.glVertexAttribPointer(location, 4, gl.GL_FLOAT, False, 16 * instance_vectors, 16 * index)
             gl.glVertexAttribDivisor(location, 1)
         if indices:
             gl.glBindBuffer(gl.GL_ELEMENT_ARRAY_BUFFER, indices.name)

@@ -69,14 +69,6 @@ class Meshes:
         if len(instances):
             self._device.draw_indexed(array, mesh.triangles.size, instances)
 
-    def edges(self, mesh: Mesh) -> Image:
-        """`Topology.edges`, and then the positions."""
-        return self._form(mesh, _edges)
-
-    def sorted_triangles(self, mesh: Mesh) -> Image:
-        """Each welded triangle's vertices in rising order, and -1 if that reverses it; and then the positions."""
-        return self._form(mesh, _sorted_triangles)
-
     def rest_pose(self, mesh: Mesh) -> Image:
         """What `common/skinning.frag` reads of each vertex."""
         return self._form(mesh, _rest_pose)
@@ -96,17 +88,6 @@ class _Arrays(dict[int, VertexArray]):
     def __missing__(self, vectors: int) -> VertexArray:
         device = self._device
         return self.setdefault(vectors, VertexArray(device.objects, vectors, self._attributes, self._indices))
-
-
-def _edges(device: Device, mesh: Mesh) -> Image:
-    return Table(device.objects, np.vstack([mesh.topology.edges, _padded(mesh.positions)])).image
-
-
-def _sorted_triangles(device: Device, mesh: Mesh) -> Image:
-    triangles = mesh.topology.triangles
-    rises = (triangles < np.roll(triangles, -1, axis=1)).sum(axis=1)
-    numbers = np.column_stack([np.sort(triangles, axis=1), np.where(rises == 2, 1, -1)])
-    return Table(device.objects, np.vstack([numbers, _padded(mesh.positions)])).image
 
 
 def _rest_pose(device: Device, mesh: Mesh) -> Image:

@@ -19,16 +19,20 @@ def lods_of(frame: Frame, key: DrawKey) -> list[Lod]:
     return (study and study.lods) or []
 
 
+def levels_within(frame: Frame, key: DrawKey, rows: Ints, tolerance: Floats) -> Ints:
+    """For each row, the coarsest level that is within its `tolerance` in the world. Level 0 is the mesh itself."""
+    allowed = tolerance / (frame.drawables.stretch.take(rows) + 1e-30)
+    if not key.mesh.topology.solid:  # A level lies behind the surface, so it would shadow a back that can be seen.
+        allowed[frame.drawables.flags[rows] & DOUBLE_SIDED != 0] = -1
+    return np.array([lod.error for lod in lods_of(frame, key)]).searchsorted(allowed)
+
+
 def by_lod(
     frame: Frame, key: DrawKey, rows: Ints, tolerance: Callable[[], Floats]
 ) -> Iterator[tuple[Mesh, Ints | slice]]:
-    """Each mesh to cast with, and its places in `rows`: the coarsest that is within each row's world `tolerance`."""
+    """Each mesh to cast with, and its places in `rows`."""
     if not (lods := lods_of(frame, key)):
         yield key.mesh, slice(None)
         return
-    allowed = tolerance() / (frame.drawables.stretch.take(rows) + 1e-30)
-    if not key.mesh.topology.solid:  # A level lies behind the surface, so it would shadow a back that can be seen.
-        allowed[frame.drawables.flags[rows] & DOUBLE_SIDED != 0] = -1
-    chosen = np.array([lod.error for lod in lods]).searchsorted(allowed)
-    for number, places in groups(chosen, np.arange(len(rows))):
-        yield lods[number - 1].mesh if number else key.mesh, places
+    for level, places in groups(levels_within(frame, key, rows, tolerance()), np.arange(len(rows))):
+        yield lods[level - 1].mesh if level else key.mesh, places

@@ -2,30 +2,35 @@
 
 import math
 from collections.abc import Iterator
+from itertools import product
 
 import numpy as np
 
-from engine.geometry.arrays import Floats
-from engine.gpu.objects import Image, Table, VertexArray
+from engine.geometry.arrays import Floats, runs, starts_of
+from engine.geometry.lod import LEVEL_BITS
+from engine.geometry.mesh import Mesh
+from engine.gpu.objects import Image, Table
 from engine.gpu.program import Shader
 from engine.render.frame import Frame
 from engine.render.model_draws import RowRecords, owners
 from engine.render.records import PosedVertices, VisibleSet
 from engine.render.systems import RenderSystem
-from engine.shadows.volumes.draws import CAP_CORNERS, CASTER, FAR_CAP_CORNERS, SIDE_CORNERS, VOLUME
-from engine.shadows.volumes.records import (
-    CasterGroup,
-    ExtrudedVolumes,
-    LightSilhouettes,
-    LightVolumes,
-    Silhouettes,
-    VolumeDraw,
-)
+from engine.shadows.volumes.draws import CASTER, CHUNK, VOLUME
+from engine.shadows.volumes.indices import FAR_CAP, FAR_FAN, NEAR_CAP, SIDES, PieceIndices
+from engine.shadows.volumes.records import ExtrudedVolumes, LightSilhouettes, LightVolumes, Silhouettes, VolumeDraw
+from engine.shadows.volumes.selection import BENT, BY_PROXY, CAPPED, MESH_SHIFT, ZFAIL, side_of
+from engine.shadows.volumes.silhouettes import BOTH_SIDES
+from engine.shadows.volumes.tables import SHARED_EDGES, TRIANGLES, Page, PieceTables
 
 _COUNT = "volumes/count.frag"
 _FROM_CPU, _CAPS = Shader(_COUNT, "volumes/extrude_cpu.vert"), Shader(_COUNT, "volumes/caps.vert")
 _BY_VERTEX = Shader(_COUNT, "volumes/extrude.vert")
 _BY_GEOMETRY = Shader(_COUNT, "volumes/edges.vert", "volumes/extrude.geom")
+
+_DRAWN_APART = ZFAIL | BENT | BY_PROXY
+# What a piece turns into. An edge of two triangles that both cast is extruded twice, or not at all.
+_ONCE, _TWICE, _CAP = range(3)
+_SHAPES = np.array([_ONCE, _ONCE, _CAP])  # For each section of a solid's table.
 
 
 class _Uploads:
@@ -36,7 +41,7 @@ class _Uploads:
         self._pieces: dict[int, tuple[Floats, Table]] = {}
         self._last_pieces: dict[int, tuple[Floats, Table]] = {}
         self._spare: list[Table] = []
-        self.row_array = VertexArray(self._objects, 1, instance_width=1)
+        self.indices = PieceIndices(self._objects)
 
     def end_frame(self) -> None:
         """Tables that this frame did not read are filled again in the next, as making one can stall a driver."""
@@ -67,41 +72,100 @@ class _Uploads:
 
 
 class VolumeExtrusionSystem(RenderSystem):
-    """Gives each group of casters its buffers, its shaders and its caps, and says how far each light's volumes go."""
+    """Gives silhouettes their buffers, their shaders and their caps, and says how far each light's volumes go."""
 
     reads, may_read, writes = (VisibleSet, Silhouettes), (PosedVertices,), (ExtrudedVolumes,)
 
     def process(self, frame: Frame) -> None:
-        uploads = frame.cache(_Uploads)
-        if lights := [_for_light(frame, uploads, silhouettes) for silhouettes in frame[Silhouettes].lights]:
-            frame.put(ExtrudedVolumes(lights, uploads.caster_table(frame), uploads.row_array))
+        uploads, (silhouettes, meshes) = frame.cache(_Uploads), frame[Silhouettes]
+        if silhouettes:
+            tables = frame.shared_cache(_tables)
+            tables.hold(meshes)
+            lights = [_for_light(frame, uploads, one) for one in silhouettes]
+            for place, style, shape, page, chunks in _searches(tables, silhouettes):
+                lights[place].draws.append(_search_draw(frame, silhouettes[place], style, shape, page, chunks))
+            if frame.waits:
+                lights[0].draws.extend(_empty_draws(frame, silhouettes[0], tables, meshes))
+            frame.put(ExtrudedVolumes(lights, uploads.caster_table(frame), uploads.indices))
         uploads.end_frame()
 
 
+def _tables(frame: Frame) -> PieceTables:
+    return PieceTables(frame.device.objects)
+
+
 def _for_light(frame: Frame, uploads: _Uploads, silhouettes: LightSilhouettes) -> LightVolumes:
-    (light, settings, end, groups, may_overflow), lens = silhouettes, frame.view.lens
-    # Whether any volume ends where the eye can look into it. For a lamp that differs from caster to caster.
-    far_caps = bool(light.vector[3]) or end[:3].dot(frame.view.eye) + end[3] < lens.near + lens.near_radius
-    # "auto" is by vertex: a geometry shader rounds unlike the cached edges, so shadows would twitch as casters settle.
-    sides = _BY_GEOMETRY if settings.extrusion == "geometry" else _BY_VERTEX
-    draws = [draw for group in groups for draw in _draws(frame, uploads, group, sides, far_caps)]
+    """With the draws of what the CPU found."""
+    light, draws = silhouettes.light, []
+    for style, pieces, ranges in silhouettes.found:
+        if len(pieces):
+            is_caps = pieces.shape[1] == 3
+            triangles = _triangles(frame, silhouettes, style, is_caps)
+            draws.append(VolumeDraw(style, _FROM_CPU, is_caps, uploads.pieces(pieces), triangles, ranges))
     scissor = light.rect if frame.graphics.savings.short_volumes else frame.whole_screen
-    return LightVolumes(light, settings, _volume_block(frame, silhouettes), scissor, draws, may_overflow)
+    block = _volume_block(frame, silhouettes)
+    return LightVolumes(light, silhouettes.settings, block, scissor, draws, silhouettes.may_overflow)
 
 
-def _draws(frame: Frame, uploads: _Uploads, group: CasterGroup, sides: Shader, far_caps: bool) -> Iterator[VolumeDraw]:
-    # Z-pass counts nothing behind a surface, so it needs no more of a far cap than the fan that an eye beyond it sees.
-    corners = SIDE_CORNERS + FAR_CAP_CORNERS * ((far_caps or not len(group.rows)) and not group.zfail)
-    cap_corners = CAP_CORNERS * (1 + group.zfail)
-    if mesh := group.mesh:
-        rows, topology = group.rows.astype(np.float32), mesh.topology
-        yield VolumeDraw(group, sides, False, frame.meshes.edges(mesh), len(topology.edges), corners, rows)
-        if group.capped:
-            triangles = frame.meshes.sorted_triangles(mesh)
-            yield VolumeDraw(group, _CAPS, True, triangles, len(topology.triangles), cap_corners, rows)
-    for pieces, is_caps, each in ((group.edges, False, corners), (group.caps, True, cap_corners)):
-        if pieces is not None and len(pieces):
-            yield VolumeDraw(group, _FROM_CPU, is_caps, uploads.pieces(pieces), len(pieces), each, None)
+def _triangles(frame: Frame, silhouettes: LightSilhouettes, style: int, is_caps: bool) -> tuple[int, ...]:
+    """Z-pass counts nothing behind a surface, so all the far cap that it needs is a fan, for an eye beyond the end."""
+    if is_caps or style & ZFAIL:
+        return SIDES if not is_caps else NEAR_CAP + FAR_CAP if style & ZFAIL else NEAR_CAP
+    end, lens = silhouettes.end, frame.view.lens
+    # For a lamp the end differs from caster to caster.
+    sees_end = silhouettes.light.vector.item(3) or end[:3].dot(frame.view.eye) + end[3] < lens.near + lens.near_radius
+    return SIDES + FAR_FAN if sees_end else SIDES
+
+
+def _searches(tables: PieceTables, lights: list[LightSilhouettes]) -> Iterator[tuple[int, int, int, Page, Floats]]:
+    """For each draw in which the GPU finds silhouettes: its light's place, its style, its shape, and its chunks."""
+    rows, styles = np.concatenate([one.rows for one in lights]), np.concatenate([one.styles for one in lights])
+    if not len(rows):
+        return
+    meshes, sides = styles >> MESH_SHIFT, side_of(styles)
+    counts, shapes = tables.chunks.take(meshes, axis=0), _SHAPES[None].repeat(len(rows), axis=0)
+    counts[:, TRIANGLES] *= styles & CAPPED != 0
+    shapes[:, SHARED_EDGES] = np.where(sides == BOTH_SIDES, _TWICE, _ONCE)
+    places = np.arange(len(lights)).repeat([len(one.rows) for one in lights])
+    kinds = (places * len(tables.pages) + tables.page.take(meshes)) << MESH_SHIFT | styles & _DRAWN_APART
+    kinds, sections = (kinds[:, None] * len(_SHAPES) + shapes).ravel(), counts.ravel().nonzero()[0]
+    sections = sections.take(kinds.take(sections).argsort(kind="stable"))
+    casters, counts = sections // len(_SHAPES), counts.take(sections)
+    own, starts = meshes.take(casters), starts_of(counts)
+
+    firsts = tables.first_piece.take(meshes, axis=0).take(sections)
+    fields = rows.take(casters), firsts, tables.first_position.take(own), sides.take(casters)
+    chunks = np.array(fields, np.float32).T.repeat(counts, axis=0)
+    chunks[:, 1] += (np.arange(len(chunks)) - starts.repeat(counts)) * tables.chunk.take(own).repeat(counts)
+    bounds = [*starts.tolist(), len(chunks)]
+    for kind, run in runs(kinds.take(sections)):
+        kind, shape = divmod(kind, len(_SHAPES))
+        place, page = divmod(kind >> MESH_SHIFT, len(tables.pages))
+        yield place, kind & _DRAWN_APART, shape, tables.pages[page], chunks[bounds[run.start] : bounds[run.stop]]
+
+
+def _search_draw(
+    frame: Frame, silhouettes: LightSilhouettes, style: int, shape: int, page: Page, chunks: Floats
+) -> VolumeDraw:
+    # "auto" is by vertex: a geometry shader rounds unlike the cached edges, so shadows would twitch as casters settle.
+    is_caps, sides = shape == _CAP, _BY_GEOMETRY if silhouettes.settings.extrusion == "geometry" else _BY_VERTEX
+    triangles, copies = _triangles(frame, silhouettes, style, is_caps), 1 + (shape == _TWICE)
+    shader = _CAPS if is_caps else sides
+    return VolumeDraw(style, shader, is_caps, page.table.image, triangles, None, chunks, page.chunk, copies)
+
+
+def _empty_draws(
+    frame: Frame, silhouettes: LightSilhouettes, tables: PieceTables, meshes: dict[int, Mesh]
+) -> Iterator[VolumeDraw]:
+    """One of each kind that there can be, so that its shaders are ready when it first matters."""
+    keys, nothing = [frame.drawables.keys[number >> LEVEL_BITS] for number in meshes], np.zeros(0, np.intp)
+    styles = {0, *(BENT * key.deformed | BY_PROXY * key.proxied for key in keys)}
+    for page, style, zfail, shape in product(tables.pages[:1], styles, (0, ZFAIL), (_ONCE, _CAP)):
+        draw = _search_draw(frame, silhouettes, style | zfail, shape, page, CHUNK.zeros(0))
+        for triangles in {draw.triangles} if zfail or draw.is_caps else (SIDES, SIDES + FAR_FAN):
+            yield (draw := draw._replace(triangles=triangles))
+            if not style:
+                yield draw._replace(shader=_FROM_CPU, chunks=None, ranges=(nothing, nothing))
 
 
 def _volume_block(frame: Frame, silhouettes: LightSilhouettes) -> bytes:

@@ -3,11 +3,12 @@
 #include "volumes/silhouette.glsl"
 
 void main() {
-    Caster caster = caster_at(caster_row);
-    vec4 numbers = fetch(pieces, gl_VertexID / CORNERS_EACH);  // In order; w is -1 if that reversed the triangle.
+    Chunk chunk = this_instance();
+    Caster caster = caster_at(chunk.row);
+    vec4 numbers = fetch(pieces, chunk.first_piece + gl_VertexID / CORNERS_EACH);  // In order; w is -1 if that reversed the triangle.
     vec3 a = vertex_of(caster, numbers.x), b = vertex_of(caster, numbers.y), c = vertex_of(caster, numbers.z);
     float faces = facing(a, b, c);
     put_owner(caster);
     gl_Position = cap_corner(gl_VertexID % CORNERS_EACH, a, faces > 0.0 ? b : c, faces > 0.0 ? c : b, caster);
-    if (faces * numbers.w * caster.handedness == -float(casting_side)) gl_Position = NOWHERE;
+    if (faces * numbers.w * caster.handedness == -float(chunk.casting_side)) gl_Position = NOWHERE;
 }

@@ -6,8 +6,8 @@ invariant out vec4 to_and_row;
 
 void main() {
     vec3 a, b;
-    int multiplicity = silhouette_edge(caster_at(caster_row), gl_VertexID, a, b);
+    int multiplicity = silhouette_edge(caster_at(this_instance().row), gl_VertexID, a, b);
     from_and_multiplicity = vec4(a, multiplicity);
-    to_and_row = vec4(b, caster_row);
+    to_and_row = vec4(b, this_instance().row);
     gl_Position = NOWHERE;
 }

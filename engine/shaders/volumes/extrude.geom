@@ -17,16 +17,17 @@ void main() {
         Caster caster = caster_at(to_and_row[0].w);
         #define EMIT(corner) put_edge_corner(corner, a, b, caster); EmitVertex()
 #ifdef WEDGES
-        for (int corner = 0; corner < CORNERS_EACH; ++corner) {
-            EMIT(corner);
-            if (corner % 3 == 2) EndPrimitive();
+        const int CORNERS[] = int[](TRIANGLES);
+        for (int i = 0; i < CORNERS.length(); ++i) {
+            EMIT(CORNERS[i]);
+            if (i % 3 == 2) EndPrimitive();
         }
 #else
         // The very triangles of the other extrusions, corner for corner. A driver may still round them otherwise.
-        EMIT(0); EMIT(1); EMIT(2); EMIT(5);
+        EMIT(0); EMIT(1); EMIT(2); EMIT(3);
         EndPrimitive();
-#if CORNERS_EACH > 6
-        EMIT(6); EMIT(7); EMIT(8);
+#if CORNERS_EACH > 4
+        EMIT(3); EMIT(1); EMIT(4);
         EndPrimitive();
 #endif
 #endif

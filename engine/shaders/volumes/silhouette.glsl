@@ -1,18 +1,15 @@
 // Which way a caster's triangles face, worked out on the GPU. `shadows/volumes/silhouettes.py` explains the sums.
 #include "volumes/volume.glsl"
-
-layout(location = 5) in float caster_row;
+#include <Chunk>
 
 uniform sampler2DRect posed_positions;
-uniform sampler2DRect pieces;  // Edges or triangles, as vertex numbers, and then the vertices' positions at rest.
-uniform int first_position;
-uniform int casting_side;
+uniform sampler2DRect pieces;  // Edges and triangles, as vertex numbers, and the vertices' positions at rest.
 
 vec3 vertex_of(Caster caster, float number) {
 #ifdef POSED
     return vec4(fetch(posed_positions, caster.first_posed + int(number)).xyz, 1.0) * caster.world_from_mesh;
 #else
-    return vec4(fetch(pieces, first_position + int(number)).xyz, 1.0) * caster.world_from_mesh;
+    return vec4(fetch(pieces, this_instance().first_position + int(number)).xyz, 1.0) * caster.world_from_mesh;
 #endif
 }
 
@@ -30,12 +27,12 @@ float facing_with(Caster caster, vec2 ends, vec3 a, vec3 b, float third) {
     return third < 0.0 ? 0.0 : first || last ? sorted : -sorted;
 }
 
-// How many times an edge is extruded, and its ends in the order that winds its sides outwards.
+// How many times an edge of this chunk is extruded, and its ends in the order that winds its sides outwards.
 int silhouette_edge(Caster caster, int edge, out vec3 from, out vec3 to) {
-    vec4 numbers = fetch(pieces, edge);
+    vec4 numbers = fetch(pieces, this_instance().first_piece + edge);
     vec3 a = vertex_of(caster, numbers.x), b = vertex_of(caster, numbers.y);
     float sum = facing_with(caster, numbers.xy, a, b, numbers.z) + facing_with(caster, numbers.xy, a, b, numbers.w);
     from = sum > 0.0 ? a : b;
     to = sum > 0.0 ? b : a;
-    return int(abs(sum)) / (casting_side == 0 ? 1 : 2);
+    return int(abs(sum)) / (this_instance().casting_side == 0 ? 1 : 2);
 }

@@ -38,13 +38,11 @@ bool needs_far_cap(vec4 end) {
     return end != vec4(0.0) && dot(end, vec4(eye, 1.0)) < near_radius;
 }
 
-// One corner of an edge's two side triangles and its far cap's triangle, anticlockwise from outside.
+// The corners of an edge's side: a, its far end, b, and its far end; and then the middle of the far cap.
 vec4 side_corner(int corner, vec3 a, vec3 b, Caster caster, out float extruded) {
     vec4 end = end_of(caster);
-    // The corners are a A b, then b A B, then B A and the centre, where A and B are the far ends of a and b.
-    bool is_b = corner == 2 || corner == 3 || corner == 5 || corner == 6;
-    vec3 point = is_b ? b : corner == 8 && needs_far_cap(end) ? caster.center : a;
-    extruded = float(corner == 1 || corner >= 4);
+    vec3 point = corner == 2 || corner == 3 ? b : corner == 4 && needs_far_cap(end) ? caster.center : a;
+    extruded = float(corner != 0 && corner != 2);
     return extruded > 0.0 ? far_end(point, end) : near_end(point);
 }
 
@@ -54,10 +52,9 @@ vec4 cap_corner(int corner, vec3 a, vec3 b, vec3 c, Caster caster) {
     return corner < 3 ? near_end(point) : far_end(point, end_of(caster));
 }
 
-// One corner of the eight triangles around an edge's penumbra: a wedge that is sharp along the edge, and opens as the
+// One of the six corners around an edge's penumbra: a wedge that is sharp along the edge, and opens as the
 // light's size says. It is built square to the light's rays, which keeps it convex, so each pixel is covered once.
 vec4 wedge_corner(int corner, vec3 a, vec3 b) {
-    const int CORNERS[24] = int[](0, 2, 4, 1, 5, 3, 0, 4, 5, 0, 5, 1, 0, 1, 3, 0, 3, 2, 2, 3, 5, 2, 5, 4);
     const float WIDEST = 1.5;  // Radians.
     vec3 ray_a = normalize(a * light.w - light.xyz), ray_b = normalize(b * light.w - light.xyz);
     vec3 z = normalize(ray_a + ray_b);
@@ -74,9 +71,8 @@ vec4 wedge_corner(int corner, vec3 a, vec3 b) {
     float height = max(dot(end_plane, vec4(near_a, 1.0)), dot(end_plane, vec4(near_b, 1.0)));
     if (descent > 0.0) depth = clamp(height / descent, 0.0, depth);
 
-    int id = CORNERS[corner];
-    vec3 point = (id & 1) == 0 ? near_a : near_b;
-    if (id >= 2) point += depth * (z + along * ((id & 1) == 0 ? -1.0 : 1.0) + across * (id < 4 ? -1.0 : 1.0));
+    vec3 point = (corner & 1) == 0 ? near_a : near_b;
+    if (corner >= 2) point += depth * (z + along * ((corner & 1) == 0 ? -1.0 : 1.0) + across * (corner < 4 ? -1.0 : 1.0));
     return near_end(point);
 }
 

@@ -5,7 +5,7 @@ import numpy as np
 from engine.geometry.arrays import Bools, Floats, Ints, groups, grown
 from engine.render.frame import Frame
 from engine.shadows import culling
-from engine.shadows.volumes.selection import CAPPED, STYLE_BITS, Selection, Styles, side_of
+from engine.shadows.volumes.selection import CAPPED, KEY_SHIFT, Selection, Styles, side_of
 from engine.shadows.volumes.silhouettes import find_pieces
 from engine.world.mobility import Mobility
 
@@ -49,7 +49,7 @@ class StaticSilhouettes:
             edges, caps = ([one.pieces[is_known.take(one.rows)]] for one in (old.edges, old.caps))
         new = (wanted ^ is_known).nonzero()[0]
         for style, alike in groups(styles.take(new), new):
-            mesh, capped = drawables.keys[style >> STYLE_BITS].mesh, bool(style & CAPPED)
+            mesh, capped = drawables.keys[style >> KEY_SHIFT].mesh, bool(style & CAPPED)
             own_edges, own_caps = find_pieces(mesh, alike, drawables.world_from_mesh, light, side_of(style), capped)
             edges.append(own_edges)
             caps += [] if own_caps is None else [own_caps]

@@ -1,22 +1,20 @@
 """Draws a light's volumes: into the stencil, into a float count, or as a pass's own fragment shader likes."""
 
+import math
 from collections.abc import Iterator
 from functools import cache
 
-import numpy as np
-
 from engine.gpu.device import Device
-from engine.gpu.layouts import Layout, UniformBlock
+from engine.gpu.layouts import InstanceLayout, Layout, UniformBlock
 from engine.gpu.program import Program
 from engine.gpu.state import ADD, NO_CHANNELS, RenderState, Stencil
 from engine.render.frame import Frame
 from engine.render.model_draws import bind_poses
 from engine.render.records import DepthPrepass, GBuffer
 from engine.render.targets import Attachments
+from engine.shadows.volumes.indices import corner_count
 from engine.shadows.volumes.records import ExtrudedVolumes, LightVolumes, VolumeDraw
-from engine.shadows.volumes.silhouettes import BOTH_SIDES
-
-SIDE_CORNERS, FAR_CAP_CORNERS, CAP_CORNERS, WEDGE_CORNERS = 6, 3, 3, 24
+from engine.shadows.volumes.selection import BENT, BY_PROXY, ZFAIL
 
 VOLUME = UniformBlock(
     "Volume",
@@ -36,6 +34,13 @@ CASTER = Layout(
     first_posed="int",
     owner="float",
     handedness="float",  # -1 if it is mirrored.
+)
+CHUNK = InstanceLayout(
+    "Chunk",
+    row="float",
+    first_piece="int",
+    first_position="int",
+    casting_side="int",  # As in `silhouettes.py`.
 )
 
 # A near cap lies in its caster's surface, and must lose the depth test there. It is drawn from the same vertices but
@@ -71,7 +76,7 @@ class VolumeDrawer:
     """Binds what volumes read, for one system's draws."""
 
     def __init__(self, frame: Frame, volumes: ExtrudedVolumes) -> None:
-        self._device, self._rows, gbuffer = frame.device, volumes.row_array, frame.get(GBuffer)
+        self._device, self._indices, gbuffer = frame.device, volumes.indices, frame.get(GBuffer)
         bind_poses(frame)
         self._device.bind("caster_table", volumes.caster_table)
         self._device.bind("gbuffer", gbuffer and gbuffer.target.color)
@@ -88,33 +93,43 @@ class VolumeDrawer:
         if not in_stencil:
             device.clear((0, 0, 0, 0))
         for draw in volumes.draws:
-            zfail, samples = draw.casters.zfail, targets.samples if draw.casters.proxied else 1
+            zfail, samples = bool(draw.style & ZFAIL), targets.samples if draw.style & BY_PROXY else 1
             program = self.use(draw, SAMPLES=samples * (samples > 1))
-            program.set(front_and_back=(-1.0, 1.0) if zfail else (1.0, -1.0))
+            if not in_stencil:
+                program.set(front_and_back=(-1.0, 1.0) if zfail else (1.0, -1.0))
             state = _counting_state(zfail, draw.is_caps, volumes.settings.counting == "xor", in_stencil)
             for _ in each_sample(device, program, samples):
                 self.submit(draw, state)
 
     def use(self, draw: VolumeDraw, fragment: str | None = None, /, **defines: int) -> Program:
         """Choose the program for a draw, with another fragment stage if one is given, and bind its pieces."""
-        casters, shader = draw.casters, draw.shader._replace(fragment=fragment) if fragment else draw.shader
-        program = self._device.use(
-            shader, CORNERS_EACH=draw.corners, CAPS=draw.is_caps, POSED=casters.posed, OWNER=casters.proxied, **defines
-        )
+        shader = draw.shader._replace(fragment=fragment) if fragment else draw.shader
         self._device.bind("pieces", draw.pieces)
-        if casters.mesh:
-            program.set(casting_side=casters.side, first_position=draw.piece_count)
-        return program
+        return self._device.use(
+            shader, **_defines(draw.style & (BENT | BY_PROXY), draw.is_caps, draw.triangles), **defines
+        )
 
     def submit(self, draw: VolumeDraw, state: RenderState) -> None:
-        device, casters = self._device, draw.casters
+        device, triangles = self._device, draw.triangles * draw.copies
         device.set_state(state)
-        if draw.instances is None:
-            ranges = casters.cap_ranges if draw.is_caps else casters.edge_ranges
-            firsts, counts = ranges or (np.array([0]), np.array([draw.piece_count]))
-            device.draw_ranges(firsts * draw.corners, counts * draw.corners)
+        if draw.chunks is None:
+            assert draw.ranges
+            (firsts, counts), corners = draw.ranges, 3 if draw.is_caps else 2
+            array = self._indices.array(triangles, math.prod(draw.pieces.size) // corners, 0)
+            device.draw_ranges(array, firsts * len(triangles), counts * len(triangles))
         elif draw.shader.geometry:
-            device.draw_generated(self._rows, draw.piece_count, draw.instances, points=True)
+            device.draw_generated(self._indices.array(triangles, 1, 1), draw.chunk_length, draw.chunks, points=True)
         else:
-            copies = 2 if casters.side == BOTH_SIDES and not draw.is_caps else 1
-            device.draw_generated(self._rows, draw.piece_count * draw.corners * copies, draw.instances)
+            array = self._indices.array(triangles, draw.chunk_length, 1)
+            device.draw_indexed(array, draw.chunk_length * len(triangles), draw.chunks)
+
+
+@cache
+def _defines(style: int, is_caps: bool, triangles: tuple[int, ...]) -> dict[str, int | str]:
+    return {
+        "CORNERS_EACH": corner_count(triangles),
+        "TRIANGLES": ", ".join(map(str, triangles)),
+        "CAPS": is_caps,
+        "POSED": bool(style & BENT),
+        "OWNER": bool(style & BY_PROXY),
+    }

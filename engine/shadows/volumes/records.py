@@ -6,29 +6,21 @@ from engine.components.techniques import ShadowVolumes
 from engine.geometry.arrays import Floats, Ints
 from engine.geometry.mesh import Mesh
 from engine.gpu.device import Rect
-from engine.gpu.objects import Image, VertexArray
+from engine.gpu.objects import Image
 from engine.gpu.program import Shader
 from engine.render.records import LightInView
+from engine.shadows.volumes.indices import PieceIndices
 
 
-class CasterGroup(NamedTuple):
-    """Casters whose volumes, for one light, are drawn alike."""
+class FoundPieces(NamedTuple):
+    """Edges or caps that the CPU has found for one light."""
 
-    rows: Ints
-    mesh: Mesh | None
-    """Whose edges the GPU is to search; None if the CPU has found them."""
-    side: int = 0
-    zfail: bool = False
-    capped: bool = False
-    posed: bool = False
-    proxied: bool = False
-    edges: Floats | None = None
-    """From the CPU: (n, 2, 4), each end's position in its mesh, and its caster's row."""
-    caps: Floats | None = None
-    """The same, for triangles."""
-    edge_ranges: tuple[Ints, Ints] | None = None
-    """The first and the count of each run of `edges` to draw, if they are from the cache."""
-    cap_ranges: tuple[Ints, Ints] | None = None
+    style: int
+    """Of their casters, as `selection.py` has it."""
+    pieces: Floats
+    """(n, 2 or 3, 4): each corner's position in its mesh, and its caster's row."""
+    ranges: tuple[Ints, Ints]
+    """The first and the count of each run of them to draw."""
 
 
 class LightSilhouettes(NamedTuple):
@@ -36,7 +28,11 @@ class LightSilhouettes(NamedTuple):
     settings: ShadowVolumes
     end: Floats
     """The plane where volumes may end, or zeros."""
-    groups: list[CasterGroup]
+    found: list[FoundPieces]
+    rows: Ints
+    """The casters whose edges the GPU is to search."""
+    styles: Ints
+    """Theirs."""
     may_overflow: bool
     """Whether 256 volumes may overlap, which would wrap the stencil round to no shadow."""
 
@@ -45,21 +41,27 @@ class Silhouettes(NamedTuple):
     """A record: for each volume light in view, the casters that matter, and their edges if the CPU found them."""
 
     lights: list[LightSilhouettes]
+    meshes: dict[int, Mesh]
+    """All that may cast, by the number in a style."""
 
 
 class VolumeDraw(NamedTuple):
     """One call's worth of volumes' sides, or of their caps."""
 
-    casters: CasterGroup
+    style: int
     shader: Shader
     """With the fragment stage that counts."""
     is_caps: bool
     pieces: Image
     """A table of edges or triangles."""
-    piece_count: int
-    corners: int
-    """Vertices that each piece turns into."""
-    instances: Floats | None
+    triangles: tuple[int, ...]
+    """Those that each piece turns into, by their corners."""
+    ranges: tuple[Ints, Ints] | None = None
+    """For pieces that the CPU found."""
+    chunks: Floats | None = None
+    """For the rest: a `CHUNK` for each instance."""
+    chunk_length: int = 0
+    copies: int = 1
 
 
 class LightVolumes(NamedTuple):
@@ -78,5 +80,4 @@ class ExtrudedVolumes(NamedTuple):
     lights: list[LightVolumes]
     caster_table: Image
     """Every caster's matrix and bounds, by row."""
-    row_array: VertexArray
-    """Gives each instance of a draw its row."""
+    indices: PieceIndices

@@ -1,29 +1,33 @@
 """Selects each light's casters, and gives each a style: how its volume is extruded, capped and counted."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from engine.components.techniques import ShadowVolumes
 from engine.geometry.arrays import Bools, Floats, Ints
+from engine.geometry.lod import LEVEL_BITS
+from engine.geometry.mesh import Mesh
 from engine.render.frame import Frame
 from engine.render.records import LightInView, VisibleSet
 from engine.shadows import culling
 from engine.shadows.lod import lods_of
-from engine.shadows.volumes.silhouettes import BOTH_SIDES, FAR_SIDE, NEAR_SIDE
+from engine.shadows.volumes.silhouettes import FAR_SIDE, NEAR_SIDE
 from engine.world.draw_keys import NONE
 from engine.world.extraction import CUTOUT, DOUBLE_SIDED, POSED, PROXIED, TRANSLUCENT
 from engine.world.layers import EVERY_LAYER
 
-# A style is these bits, and above them the number of its caster's draw key. Casters of one style share a draw.
-ZFAIL, CAPPED, FROM_FAR_SIDE, FROM_NEAR_SIDE, STYLE_BITS = 1, 2, 4, 8, 4
+# A style is these bits; then the level of detail that its caster casts from; and then the number of its draw key.
+ZFAIL, CAPPED, FROM_FAR_SIDE, FROM_NEAR_SIDE, BENT, BY_PROXY = 1, 2, 4, 8, 16, 32
+MESH_SHIFT, KEY_SHIFT = 6, 6 + LEVEL_BITS
 
 _PAIRS_AT_ONCE = 1 << 16
 
 
-def side_of(style: int) -> int:
-    return FAR_SIDE if style & FROM_FAR_SIDE else NEAR_SIDE if style & FROM_NEAR_SIDE else BOTH_SIDES
+def side_of(style: Any) -> Any:
+    """Of one, or of an array."""
+    return NEAR_SIDE * (style & FROM_NEAR_SIDE != 0) + FAR_SIDE * (style & FROM_FAR_SIDE != 0)
 
 
 class Styles:
@@ -33,26 +37,31 @@ class Styles:
         drawables, numbers, flags = frame.drawables, frame.drawables.shadow_key, frame.drawables.flags
         self.casts: Bools = (numbers != NONE) & (flags & (CUTOUT | TRANSLUCENT) == 0)
         """Whether volumes can show its shadow."""
-        facts = np.zeros((4, drawables.keys.table_size), int)
+        self.meshes: dict[int, Mesh] = {}
+        """By `style >> MESH_SHIFT`."""
+        facts = np.zeros((5, drawables.keys.table_size), int)
         for number in np.bincount(numbers[self.casts]).nonzero()[0].tolist():
             key = drawables.keys[number]
-            topology, keeps_shape = key.mesh.topology, not (key.deformed or key.proxied or lods_of(frame, key))
+            topology, lods = key.mesh.topology, lods_of(frame, key)
+            self.meshes.update(enumerate((key.mesh, *(lod.mesh for lod in lods)), number << LEVEL_BITS))
             is_solid = frame.graphics.savings.solids and not key.displacement and topology.solid
-            facts[:, number] = is_solid, topology.depth_complexity, keeps_shape, len(topology.triangles)
-        solid, complexity, is_rigid, triangles = facts.take(numbers, axis=1)
+            style = number << KEY_SHIFT | BENT * key.deformed | BY_PROXY * key.proxied
+            facts[:, number] = style, is_solid, topology.depth_complexity, bool(lods), len(topology.triangles)
+        own, solid, complexity, has_lods, triangles = facts.take(numbers, axis=1)
+        self.with_lods: Bools | None = has_lods != 0 if has_lods.any() else None
 
         # A z-pass volume needs no caps if its caster hides them, which it cannot if it is unseen or seen through.
         unseen = (drawables.draw_key == NONE) | (flags & PROXIED != 0) | (drawables.layers & frame.layers == 0)
-        self.whole: Ints = numbers << STYLE_BITS | CAPPED * (unseen | (flags & DOUBLE_SIDED == 0))
+        self.whole: Ints = own | CAPPED * (unseen | (flags & DOUBLE_SIDED == 0))
         """With every triangle casting, which is right wherever the eye and the light are."""
         # A solid casts from its far side, where no cap can fight with a lit surface. That leaves its inside lit, so
         # one that is unseen casts from its near side instead.
-        half = numbers << STYLE_BITS | np.where(unseen, FROM_NEAR_SIDE | CAPPED, FROM_FAR_SIDE)
+        half = own | np.where(unseen, FROM_NEAR_SIDE | CAPPED, FROM_FAR_SIDE)
         self.usual: Ints = np.where(solid, half, self.whole)
         self.from_near_side: Ints = (self.casts & (self.usual & FROM_NEAR_SIDE != 0)).nonzero()[0]
         self.depth_complexity: Floats = complexity.astype(float)
         """The most that each may add to a count."""
-        self.cacheable: Bools = self.casts & (is_rigid != 0)
+        self.cacheable: Bools = self.casts & (own & (BENT | BY_PROXY) | has_lods == 0)
         self.cap_count: Ints = triangles * (self.usual & CAPPED != 0)
 
 

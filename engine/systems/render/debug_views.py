@@ -11,6 +11,7 @@ from engine.render.systems import RenderSystem
 from engine.shadows.maps.records import ShadowAtlas
 from engine.shadows.volumes.draws import VolumeDrawer
 from engine.shadows.volumes.records import ExtrudedVolumes, LightVolumes
+from engine.shadows.volumes.selection import ZFAIL
 from engine.world.extraction import PROXIED
 
 _FRAGMENT = "post/debug_view.frag"
@@ -69,7 +70,7 @@ def _show_sides(frame: Frame, drawer: VolumeDrawer, volumes: LightVolumes, only_
     for draw in volumes.draws:
         if not draw.is_caps:
             program = drawer.use(draw, _FRAGMENT, INSPECT=1, SILHOUETTES=only_edges)
-            program.set(ink=(1.0, 0.1 if draw.casters.zfail else 0.75, 0.05, 1.0 if only_edges else 0.16))
+            program.set(ink=(1.0, 0.1 if draw.style & ZFAIL else 0.75, 0.05, 1.0 if only_edges else 0.16))
             drawer.submit(draw, _INK._replace(depth=None if only_edges else "LESS", depth_clamp=True))
 
 

@@ -6,7 +6,8 @@ from engine.render.frame import Frame
 from engine.render.records import DepthPrepass, GBuffer, PosedVertices
 from engine.render.systems import RenderSystem
 from engine.shadows.masks import SoftMasks, blur_scratch, fill_mask
-from engine.shadows.volumes.draws import WEDGE_CORNERS, VolumeDrawer
+from engine.shadows.volumes.draws import VolumeDrawer
+from engine.shadows.volumes.indices import WEDGE
 from engine.shadows.volumes.records import ExtrudedVolumes, LightVolumes
 
 _COVERAGE = Shader("volumes/coverage.frag")
@@ -48,7 +49,7 @@ def _add_wedges(frame: Frame, drawer: VolumeDrawer, volumes: LightVolumes) -> No
     device.clear((0, 0, 0, 0))
     for sides in volumes.draws:
         if not sides.is_caps:
-            wedges = sides._replace(corners=WEDGE_CORNERS)
+            wedges = sides._replace(triangles=WEDGE)
             drawer.use(wedges, "volumes/wedge.frag", WEDGES=1)
             drawer.submit(wedges, _WEDGES)
     device.use(_COVERAGE, WEDGES=1, OVERLAP=1)
