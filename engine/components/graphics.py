@@ -105,7 +105,7 @@ class Savings(Checked):
     light_tiles: bool = True
     """Shade only the lamps that reach each tile of the screen."""
     detail_levels: bool = True
-    """Simplify casters of more than 20,000 triangles as far as the view allows."""
+    """Simplify meshes of more than 20,000 triangles, and their shadows, as far as the view allows."""
 
     field_checks: ClassVar[dict[str, checks.Check]] = dict.fromkeys(
         ("culling", "cached_maps", "cached_silhouettes", "short_volumes", "solids", "light_tiles", "detail_levels"),

@@ -35,6 +35,7 @@ class Topology:
     """Vertices keep their numbers; of those that are welded, the first stands for all.
 
     Attributes:
+        welded: for each vertex, the one that stands for it.
         triangles: (m, 3) welded triangles, less those that have collapsed.
         edges: (e, 4) rows of a < b, then the third vertex of each of the two triangles on that edge. The second is
             `NO_VERTEX` on a rim, and an edge with more than two triangles has several rows.
@@ -45,7 +46,8 @@ class Topology:
 
     def __init__(self, positions: Floats, triangles: Ints, identity: Floats) -> None:
         self._positions = positions
-        welded = weld(identity)[triangles]
+        self.welded = weld(identity)
+        welded = self.welded[triangles]
         self.triangles: Ints = welded[(welded != np.roll(welded, 1, axis=1)).all(axis=1)]
 
         start, end, third = (np.roll(self.triangles, -turn, axis=1).ravel() for turn in range(3))

@@ -170,7 +170,7 @@ def draw_batch(frame: Frame, batch: Batch, program: Program, state: RenderState)
     if batch.merged:
         batch.merged.submit(frame.device)
     else:
-        frame.meshes.draw(key.mesh, batch.instances)
+        frame.meshes.draw(batch.mesh, batch.instances)
 
 
 def _hole_defines(key: DrawKey) -> dict[str, int]:

@@ -3,6 +3,7 @@
 from typing import Any, NamedTuple
 
 from engine.geometry.arrays import Floats, Ints
+from engine.geometry.mesh import Mesh
 from engine.gpu.device import Rect
 from engine.gpu.objects import Framebuffer, Image
 from engine.render.mesh_pool import MergedDraw
@@ -59,6 +60,8 @@ class Batch(NamedTuple):
     """Models that are drawn with one shader and one state."""
 
     key: DrawKey
+    mesh: Mesh
+    """The key's, or a coarser level of it."""
     mirrored: bool
     instances: Floats
     material: bytes | None

@@ -20,6 +20,7 @@ from engine.gpu.objects import SRGBA8, Framebuffer, Image
 from engine.render.frame import Caches, Frame, Stats
 from engine.render.meshes import Meshes
 from engine.render.records import FinalColor
+from engine.render.studies import may_use_lods
 from engine.render.systems import RenderSystem, RenderSystems
 from engine.render.targets import Targets
 from engine.render.textures import Textures
@@ -259,7 +260,8 @@ class Renderer:
             self._textures.prepare(keys.values())
             shadow_keys = map(keys.__getitem__, np.unique(drawables.shadow_key[drawables.caster_rows]).tolist())
             proxied = (key for key in keys.values() if key.proxied and not key.is_proxy)
-            meshes.studies.follow([*shadow_keys, *proxied] if casts else (), self._frames)
+            dense = filter(may_use_lods, keys.values())
+            meshes.studies.follow([*dense, *shadow_keys, *proxied] if casts else dense, self._frames)
         for mesh in meshes.studies.advance(self._frames, self._waits, self.progress):
             meshes.forget(mesh)
 

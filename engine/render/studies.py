@@ -1,4 +1,4 @@
-"""Works out what shadows need to know of large meshes, without holding up a frame.
+"""Works out what shadows and levels of detail need to know of large meshes, without holding up a frame.
 
 A mesh that is there when a scene starts is studied then. A later one is studied on a thread once it has lasted a while,
 so that one which is made anew each frame never is. Until then it casts in full, from both sides.
@@ -23,7 +23,7 @@ SMALL_MESH = 300
 class Study(NamedTuple):
     lean: Floats | None
     lods: list[Lod] | None
-    """None if no caster has asked for them."""
+    """None if nothing has asked for them."""
 
 
 def may_use_lods(key: DrawKey) -> bool:
@@ -52,7 +52,7 @@ class Studies:
         return len(mesh.triangles) <= SMALL_MESH or mesh in self.done
 
     def follow(self, keys: Iterable[DrawKey], frame: int) -> None:
-        """Give it the keys of all that casts, whenever those change."""
+        """Give it the keys of all that casts or is dense, whenever those change."""
         old, self._waiting = self._waiting, {}
         for key in keys:
             if len((mesh := key.mesh).triangles) > SMALL_MESH:
@@ -70,9 +70,10 @@ class Studies:
             if wait:
                 progress(place / len(finished), "preparing meshes")
             self._waiting.pop(mesh, None)
-            self.done[mesh] = self._running.pop(mesh).result()
+            lean, lods = self.done[mesh] = self._running.pop(mesh).result()
+            self.done |= {lod.drawn: Study(None if lean is None else lean[lod.sources], []) for lod in lods or ()}
             self.version += 1
-            self.lod_version += bool(self.done[mesh].lods)
+            self.lod_version += bool(lods)
         return finished
 
     def close(self) -> None:

@@ -5,10 +5,10 @@ import numpy as np
 from engine.components.techniques import ShadowVolumes
 from engine.geometry.arrays import Bools, Floats, Ints, groups
 from engine.render.frame import Frame
+from engine.render.lod import levels_within
 from engine.render.records import PosedVertices, VisibleSet
 from engine.render.systems import RenderSystem
 from engine.shadows import culling
-from engine.shadows.lod import levels_within
 from engine.shadows.volumes.cache import LightCache
 from engine.shadows.volumes.records import FoundPieces, LightSilhouettes, Silhouettes
 from engine.shadows.volumes.selection import (

@@ -12,8 +12,8 @@ from engine.gpu.program import Shader
 from engine.gpu.state import Blend, RenderState, facing
 from engine.render.families import Families
 from engine.render.frame import Frame
+from engine.render.lod import by_lod, lods_of
 from engine.render.model_draws import PHASE_A_UNIT, bind_poses, owners, texture_defines
-from engine.shadows.lod import by_lod, lods_of
 from engine.shadows.maps.tiles import Tiles
 from engine.world.draw_keys import DrawKey
 from engine.world.extraction import CUTOUT, DISPLACED, POSED, PROXIED

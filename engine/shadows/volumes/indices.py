@@ -24,7 +24,9 @@ class PieceIndices:
         room, array = self._arrays.get((triangles, instance_vectors)) or (-1, None)
         if array is None or room < pieces:
             room = pieces + pieces // 2
-            indices = np.arange(room, dtype=np.uint32)[:, None] * corner_count(triangles) + np.array(triangles, np.uint32)
+            indices = np.arange(room, dtype=np.uint32)[:, None] * corner_count(triangles) + np.array(
+                triangles, np.uint32
+            )
             array = VertexArray(self._objects, instance_vectors, indices=Buffer(self._objects, indices))
             self._arrays[triangles, instance_vectors] = room, array
         return array

@@ -10,9 +10,9 @@ from engine.geometry.arrays import Bools, Floats, Ints
 from engine.geometry.lod import LEVEL_BITS
 from engine.geometry.mesh import Mesh
 from engine.render.frame import Frame
+from engine.render.lod import lods_of
 from engine.render.records import LightInView, VisibleSet
 from engine.shadows import culling
-from engine.shadows.lod import lods_of
 from engine.shadows.volumes.silhouettes import FAR_SIDE, NEAR_SIDE
 from engine.world.draw_keys import NONE
 from engine.world.extraction import CUTOUT, DOUBLE_SIDED, POSED, PROXIED, TRANSLUCENT

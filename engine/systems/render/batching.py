@@ -2,16 +2,18 @@
 
 import numpy as np
 
-from engine.geometry.arrays import Ints, is_constant, runs
+from engine.geometry.arrays import Bools, Ints, groups, is_constant, runs
+from engine.geometry.lod import LEVEL_BITS
 from engine.render.families import Families
 from engine.render.frame import Frame
+from engine.render.lod import levels_within, lods_of
 from engine.render.model_draws import MATRIX_ONLY, FullInstances, RowRecords, back_then_front
 from engine.render.records import Batch, DrawLists, PosedVertices, VisibleSet
 from engine.render.systems import RenderSystem
 from engine.world.extraction import POSED, TRANSPARENT
 
-# A kind is these bits, and above them the number of a draw key.
-_MIRRORED, _HAS_MIRRORED_JOINTS, _KIND_BITS = 1, 2, 2
+# A kind is a level of detail, these bits, and above them the number of a draw key.
+_MIRRORED, _HAS_MIRRORED_JOINTS, _KIND_BITS = 1 << LEVEL_BITS, 2 << LEVEL_BITS, LEVEL_BITS + 2
 _SORT_EVERY = 30
 """Frames, while the same models are in view and some of them move."""
 
@@ -27,6 +29,17 @@ class _Kept:
         self.runs: list[tuple[int, Ints]] = []
         self.order_key: object = None
         self.kinds, self.revision, self.sorted_at = b"", -1, 0
+        self._with_lods: tuple[object, Bools | None] = None, None
+
+    def with_lods(self, frame: Frame) -> Bools | None:
+        """By draw key, if any has levels of detail."""
+        keys, version = frame.drawables.keys, frame.meshes.studies.lod_version
+        holds_for = frame.drawables.structure, version, frame.graphics.savings.detail_levels
+        if version and holds_for != self._with_lods[0]:
+            found = np.zeros(keys.table_size, bool)
+            found[[number for number, key in keys.by_number.items() if lods_of(frame, key)]] = True
+            self._with_lods = holds_for, found if found.any() else None
+        return self._with_lods[1]
 
 
 class BatchingSystem(RenderSystem):
@@ -43,9 +56,16 @@ class BatchingSystem(RenderSystem):
             furthest_first, rows = rows[blended][np.argsort(-depth, kind="stable")], rows[~blended]
             kinds = _kinds(frame, families, furthest_first)
             transparent = [_batch(frame, kept, families, kind, furthest_first[run]) for kind, run in runs(kinds)]
-        order_key = rows.tobytes(), drawables.structure, frame.origin.tobytes(), frame.meshes.studies.version
-        if order_key != kept.order_key or drawables.revision != kept.revision or frame.waits:
+        detail = frame.meshes.studies.version, frame.graphics.savings.detail_levels
+        order_key = rows.tobytes(), drawables.structure, frame.origin.tobytes(), detail
+        with_lods = kept.with_lods(frame)
+        is_stale = order_key != kept.order_key or drawables.revision != kept.revision or frame.waits
+        if is_stale or with_lods is not None:
             kinds = _kinds(frame, families, rows)
+            if with_lods is not None:
+                _choose_lods(frame, rows, kinds, with_lods)
+            is_stale = is_stale or kinds.tobytes() != kept.kinds
+        if is_stale:
             is_old = frame.waits or frame.number >= kept.sorted_at + _SORT_EVERY
             if is_old or order_key != kept.order_key or kinds.tobytes() != kept.kinds:
                 kept.runs, kept.sorted_at = _nearest_first(frame, rows, kinds), frame.number
@@ -73,10 +93,20 @@ def _nearest_first(frame: Frame, rows: Ints, kinds: Ints) -> list[tuple[int, Int
 
 def _kinds(frame: Frame, families: Families, rows: Ints) -> Ints:
     drawables = frame.drawables
-    kinds: Ints = families.leader.take(drawables.draw_key.take(rows)) << _KIND_BITS | drawables.mirrored.take(rows)
+    kinds: Ints = families.leader.take(drawables.draw_key.take(rows)) << _KIND_BITS
+    kinds += _MIRRORED * drawables.mirrored.take(rows)
     if drawables.any_flags & POSED:
         kinds += _HAS_MIRRORED_JOINTS * drawables.has_mirrored_joints.take(rows)
     return kinds
+
+
+def _choose_lods(frame: Frame, rows: Ints, kinds: Ints, with_lods: Bools) -> None:
+    """Put each dense model's level in its kind."""
+    drawables, view, dense = frame.drawables, frame.view, with_lods.take(kinds >> _KIND_BITS).nonzero()[0]
+    pixels = view.pixel_size(view.sphere_depths(drawables.bounds[rows.take(dense)]))
+    for number, places in groups(kinds.take(dense) >> _KIND_BITS, np.arange(len(dense))):
+        own = dense.take(places)
+        kinds[own] += levels_within(frame, drawables.keys[number], rows.take(own), pixels.take(places), drawn=True)
 
 
 def _batch(frame: Frame, kept: _Kept, families: Families, kind: int, rows: Ints) -> Batch:
@@ -95,7 +125,9 @@ def _batch(frame: Frame, kept: _Kept, families: Families, kind: int, rows: Ints)
         instances = back_then_front(instances)
     if is_merged:
         merged = families.merge(frame.drawables.draw_key.take(rows), instances)
-    return Batch(key, bool(kind & _MIRRORED), instances, material, keys.memos[number], merged)
+    level = kind % _MIRRORED
+    mesh = lods_of(frame, key)[level - 1].drawn if level else key.mesh
+    return Batch(key, mesh, bool(kind & _MIRRORED), instances, material, keys.memos[number], merged)
 
 
 def _add_empty_batches(frame: Frame, kept: _Kept, families: Families, lists: DrawLists) -> None:
@@ -103,6 +135,8 @@ def _add_empty_batches(frame: Frame, kept: _Kept, families: Families, lists: Dra
     drawables, drawn = frame.drawables, {id(batch.memo) for batch in (*lists.opaque, *lists.transparent)}
     rows = drawables.in_layers(drawables.drawn_rows, frame.layers)
     for number in np.unique(families.leader.take(drawables.draw_key.take(rows))).tolist():
-        if id(drawables.keys.memos[number]) not in drawn:
-            batch = _batch(frame, kept, families, number << _KIND_BITS, rows[:0])
+        is_drawn = id(drawables.keys.memos[number]) in drawn
+        levels = len(lods_of(frame, drawables.keys[number]))
+        for level in range(levels + (levels > 0 or not is_drawn)):
+            batch = _batch(frame, kept, families, number << _KIND_BITS | level, rows[:0])
             (lists.transparent if batch.key.transparent else lists.opaque).append(batch)

@@ -71,7 +71,7 @@ def _give_out_soft_masks(frame: Frame) -> bool:
 
 
 def _is_heavy(batch: Batch) -> bool:
-    return len(batch.instances) * len(batch.key.mesh.triangles) > _HEAVY_TRIANGLES
+    return len(batch.instances) * len(batch.mesh.triangles) > _HEAVY_TRIANGLES
 
 
 def _record(frame: Frame, target: Framebuffer, samples: int, deferred: list[Batch], forward: list[Batch]) -> None:

@@ -1,4 +1,4 @@
-"""Chooses the level of detail that each dense caster's shadow is drawn from."""
+"""Chooses the level of detail that each dense mesh is drawn or casts from."""
 
 from collections.abc import Callable, Iterator
 
@@ -14,17 +14,20 @@ from engine.world.extraction import DOUBLE_SIDED
 
 
 def lods_of(frame: Frame, key: DrawKey) -> list[Lod]:
-    """Those that it can cast from in this frame."""
+    """Those that it can use in this frame."""
     study = may_use_lods(key) and frame.graphics.savings.detail_levels and frame.meshes.studies.done.get(key.mesh)
     return (study and study.lods) or []
 
 
-def levels_within(frame: Frame, key: DrawKey, rows: Ints, tolerance: Floats) -> Ints:
-    """For each row, the coarsest level that is within its `tolerance` in the world. Level 0 is the mesh itself."""
+def levels_within(frame: Frame, key: DrawKey, rows: Ints, tolerance: Floats, drawn: bool = False) -> Ints:
+    """For each row, the coarsest level that is within its `tolerance` in the world. Level 0 is the mesh itself.
+
+    For one that is to be `drawn`, that is the size of a pixel.
+    """
     allowed = tolerance / (frame.drawables.stretch.take(rows) + 1e-30)
-    if not key.mesh.topology.solid:  # A level lies behind the surface, so it would shadow a back that can be seen.
+    if not key.mesh.topology.solid:  # Levels lie to one side of each other, so they would shadow a back that is seen.
         allowed[frame.drawables.flags[rows] & DOUBLE_SIDED != 0] = -1
-    return np.array([lod.error for lod in lods_of(frame, key)]).searchsorted(allowed)
+    return np.array([lod.least_pixel if drawn else lod.error for lod in lods_of(frame, key)]).searchsorted(allowed)
 
 
 def by_lod(
