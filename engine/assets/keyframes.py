@@ -12,7 +12,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from engine.assets.clips import Clip, Track
-from engine.geometry.arrays import Floats, Ints, dot, length, normalized
+from engine.geometry.arrays import Floats, Ints, dot, length, normalized, spans, starts_of
 
 
 @dataclass(eq=False)
@@ -105,19 +105,6 @@ class _Keyframes:
 _packed: WeakKeyDictionary[Clip, _Keyframes] = WeakKeyDictionary()
 
 
-def starts(counts: Ints) -> Ints:
-    """Where each of stretches that lie end to end begins."""
-    firsts: Ints = counts.cumsum() - counts
-    return firsts
-
-
-def ranges(firsts: Ints, counts: Ints) -> Ints:
-    """`range(first, first + count)` for each pair, end to end."""
-    joined: Ints = (firsts - starts(counts)).repeat(counts)
-    joined += np.arange(len(joined))
-    return joined
-
-
 class _Lanes:
     """All of a library's lanes of one curve, clip by clip."""
 
@@ -125,7 +112,7 @@ class _Lanes:
         having = [clip for clip in clips if curve in clip.lanes]
         self.counts = np.array([len(clip.lanes.get(curve, ())) for clip in clips])
         self.timelines, self.places, keys = np.concatenate([clip.lanes[curve] for clip in having]).T
-        self.first_keys = starts(keys)
+        self.first_keys = starts_of(keys)
         self.terms = np.concatenate([clip.terms[curve] for clip in having], axis=1)
 
 
@@ -141,7 +128,7 @@ class Library:
         self.timeline_counts = np.array([len(clip.timelines) for clip in packed], int)
         timelines = [times for clip in packed for times in clip.timelines]
         key_counts = np.array([len(times) for times in timelines], int)
-        self.first_keys, self.times = starts(key_counts), np.concatenate([np.zeros(0), *timelines])
+        self.first_keys, self.times = starts_of(key_counts), np.concatenate([np.zeros(0), *timelines])
         self.spans = np.maximum(_following(self.times) - self.times, 1e-30)
         # numpy orders complex numbers by their real part first, so one search finds every timeline's key, exactly.
         self.order = np.arange(len(timelines)).repeat(key_counts) + 1j * self.times
@@ -156,13 +143,13 @@ class Sampler:
         self._numbers = np.concatenate([np.zeros(0), *(library.numbers[index] for index in indices)])
         chosen = np.array(indices, int)
         self._timeline_counts = library.timeline_counts[chosen]
-        timelines = ranges(starts(library.timeline_counts)[chosen], self._timeline_counts)
+        timelines = spans(starts_of(library.timeline_counts)[chosen], self._timeline_counts)
         self._wanted, self._first_keys = timelines.astype(complex), library.first_keys[timelines]
-        first_timelines, first_places = starts(self._timeline_counts), starts(library.sizes[chosen])
+        first_timelines, first_places = starts_of(self._timeline_counts), starts_of(library.sizes[chosen])
         self._lanes: list[tuple[_Curve, Ints, Ints, Ints]] = []
         for curve, lanes in library.lanes.items():
             counts = lanes.counts[chosen]
-            if len(own := ranges(starts(lanes.counts)[chosen], counts)):
+            if len(own := spans(starts_of(lanes.counts)[chosen], counts)):
                 places = lanes.places[own] + first_places.repeat(counts) + np.arange(curve.width)[:, None]
                 timelines = lanes.timelines[own] + first_timelines.repeat(counts)
                 self._lanes.append((curve, timelines, lanes.first_keys[own], places.ravel()))
@@ -172,8 +159,8 @@ class Sampler:
         library = self._library
         self._wanted.imag = times = times.repeat(self._timeline_counts)
         keys = np.maximum(library.order.searchsorted(self._wanted, "right") - 1, self._first_keys)
-        spans = library.spans.take(keys)
-        shares = np.minimum(np.maximum(times - library.times.take(keys), 0), spans) / spans
+        lengths = library.spans.take(keys)
+        shares = np.minimum(np.maximum(times - library.times.take(keys), 0), lengths) / lengths
         keys -= self._first_keys
         for curve, timelines, first_keys, places in self._lanes:
             terms = library.lanes[curve].terms.take(first_keys + keys.take(timelines), axis=1)

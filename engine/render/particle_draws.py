@@ -43,8 +43,10 @@ class ParticleDraws:
         """Sort them from far to near."""
         numbers = np.empty((4 * _PARTICLE.texels, particles.looks.shape[1]), np.float32)
         numbers[:3], numbers[3:] = particles.positions - frame.view.eye[:, None], particles.looks
-        order = (-frame.view.forward).astype(np.float32).dot(numbers[:3]).argsort()
-        self._instances = numbers.T[order]
+        depths = frame.view.forward.astype(np.float32).dot(numbers[:3])
+        # A positive float's bits sort as it does, and sorting them with their places is far quicker than argsort.
+        order = np.sort(depths.view(np.int32).astype(np.int64) << 32 | np.arange(len(depths)))[::-1] & 0xFFFFFFFF
+        self._instances = np.ascontiguousarray(numbers.T).take(order, axis=0)
         if particles.textures != self._textures:
             self._textures, self._image = particles.textures, _stacked(frame, particles.textures)
 

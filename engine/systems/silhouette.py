@@ -66,8 +66,7 @@ class SilhouetteSystem(RenderSystem):
 def _for_light(frame: Frame, kept: _Kept, selection: Selection, cache: LightCache) -> LightSilhouettes:
     light, settings, end, _, matters, all_styles = selection
     savings, mobility, found = frame.graphics.savings, frame[VisibleSet].mobility, []
-    rows = matters.nonzero()[0]
-    styles = all_styles.take(rows)
+    rows, styles = kept.styles.rows.compress(matters), all_styles.compress(matters)
     frame.stats.casters += len(rows)
     cache.frames += 1
     if savings.cached_silhouettes and settings.extrusion in ("auto", "cpu") and cache.frames > 1:
@@ -88,7 +87,7 @@ def _for_light(frame: Frame, kept: _Kept, selection: Selection, cache: LightCach
 
 def _choose_lods(frame: Frame, selection: Selection, rows: Ints, styles: Ints, with_lods: Bools) -> None:
     """Put each dense caster's level in its style."""
-    light, drawables, dense = selection.light, frame.drawables, with_lods.take(rows).nonzero()[0]
+    light, drawables, dense = selection.light, frame.drawables, with_lods.take(styles >> KEY_SHIFT).nonzero()[0]
     for number, places in groups(styles.take(dense) >> KEY_SHIFT, dense):
         own, light_range = rows.take(places), frame.lights.range[light.number]
         pixel = culling.pixel_at_shadow(drawables.bounds[own], frame.view, light.vector, selection.end, light_range)

@@ -111,6 +111,8 @@ class Drawables:
         """The last revision that did more than move and bend."""
         self.drawn_rows: Ints = np.zeros(0, np.intp)
         self.caster_rows: Ints = np.zeros(0, np.intp)
+        self._gathered: dict[int, tuple[Ints, Bounds]] = {}
+        self._gathered_at = 0
         self.any_flags = 0
         """Every flag that some row has."""
 
@@ -121,6 +123,14 @@ class Drawables:
         """Those of the rows that are in any of the layers."""
         chosen: Ints = rows[self.layers.take(rows) & layers != 0]
         return chosen
+
+    def bounds_of(self, rows: Ints) -> Bounds:
+        """`bounds[rows]`, kept until anything changes, for an array that is itself kept, such as `drawn_rows`."""
+        if self._gathered_at != self.revision:
+            self._gathered, self._gathered_at = {}, self.revision
+        if id(rows) not in self._gathered:
+            self._gathered[id(rows)] = rows, self.bounds[rows]
+        return self._gathered[id(rows)][1]
 
     @property
     def layers(self) -> Ints:

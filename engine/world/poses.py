@@ -22,6 +22,7 @@ class Poses:
         self._hierarchy, self._describe = hierarchy, describe
         self._parts: dict[int, Part] = {}
         self._tables: Skeletons | None = None
+        self._on_bones: tuple[object, Bools] = None, np.zeros(0, bool)
         self.joints: Floats = np.zeros((0, 3, 4))
         """Of every skeleton, from a mesh's space to its posed space."""
         self.weights: Floats = np.zeros(0)
@@ -71,6 +72,16 @@ class Poses:
         assert tables
         first_joint = np.where(tables.is_skinned, tables.first_bone, -1).take(tables.skeleton.take(parts))
         return first_joint, np.where(tables.weight_count, tables.first_weight, -1).take(parts)
+
+    def on_bones(self) -> Bools:
+        """By row: whether a skin's bone carries it, as a hand does a shield."""
+        tables, hierarchy = self._tables if self._parts else None, self._hierarchy
+        if (key := (tables, hierarchy.link_revision, len(hierarchy))) != self._on_bones[0]:
+            own = np.full(len(hierarchy), -1, np.int8)
+            if tables:
+                own[self._bone_rows[tables.is_skinned.repeat(tables.bone_count)]] = 1
+            self._on_bones = key, hierarchy.inherited(own, 0) > 0
+        return self._on_bones[1]
 
     def update(self, moved: Ints) -> Ints:
         """Pose again what has changed, and return those rows."""

@@ -3,10 +3,11 @@
 import numpy as np
 
 from engine.components.transform_journal import Journal
-from engine.components.transform_table import IDENTITY_ROW, TABLE, WIDTH
+from engine.components.transform_table import IDENTITY_ROW, ROW_BYTES, TABLE, WIDTH
 from engine.geometry.arrays import Floats, Ints, grown
 
 NO_SLOTS: Ints = np.zeros(0, np.intp)
+_WHOLE_ROW = np.dtype(f"V{ROW_BYTES}")  # numpy scatters these faster than rows of numbers.
 
 
 class Snapshot:
@@ -50,15 +51,17 @@ class Snapshot:
 
     def accept(self, slots: Ints, numbers: Floats) -> None:
         """Take in what the table holds for these slots, which must include all that have changed."""
-        self.numbers[slots] = numbers
+        self.numbers.view(_WHOLE_ROW)[slots] = numbers.view(_WHOLE_ROW)
         self._journal.clear()
 
 
 def differing_rows(first: Floats, second: Floats) -> Ints:
     """Of two (n, 10) arrays, bit for bit."""
     differs = first.view(np.int64) != second.view(np.int64)
-    if not np.count_nonzero(differs):
+    if not (count := np.count_nonzero(differs)):
         return NO_SLOTS
+    if count * 50 < len(first):
+        return np.array(sorted({cell // WIDTH for cell in differs.ravel().nonzero()[0].tolist()}))
     # Ten flags are ten bytes: two overlapping words of eight cover them, several times quicker than `any`.
     head, tail = (differs[:, part].view(np.int64)[:, 0] for part in (slice(8), slice(-8, None)))
     rows: Ints = (head | tail).astype(bool).nonzero()[0]

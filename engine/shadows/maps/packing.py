@@ -5,9 +5,8 @@ from functools import lru_cache
 
 import numpy as np
 
-from engine.gpu.device import Rect
-
 Size = tuple[int, int]
+Rect = tuple[int, int, int, int]
 
 _HEIGHT_STEP = 1024  # So that the atlas is seldom made again.
 _ALIGNMENT = 64  # A cutout's dither repeats by as much.

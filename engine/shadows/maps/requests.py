@@ -107,7 +107,7 @@ def _touching(drawables: Drawables, proxied: Ints) -> Ints:
 
 def _box_in_range(frame: Frame, light: LightInView, selection: Selection, rows: Ints) -> Floats | None:
     """The box around the selected casters among these that are in the light's range, if any is."""
-    if not len(rows):
+    if not len(rows) or (selection.only and not selection.only & frame.drawables.any_flags):
         return None
     bounds = frame.drawables.bounds[rows[selection.of(frame.drawables, rows)]]
     if light.vector[3]:

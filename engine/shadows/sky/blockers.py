@@ -15,7 +15,7 @@ from engine.shadows.texels import let_through
 from engine.world.draw_keys import NONE, DrawKey
 from engine.world.extraction import DOUBLE_SIDED, POSED, TRANSPARENT, Drawables
 
-SMALLEST_BLOCKER, _SMALLEST_FLOOR = 0.75, 1.5
+SMALLEST_BLOCKER, _SMALLEST_FLOOR, _LARGEST_WORN = 0.75, 1.5, 2.0
 """Radii, in spacings of the finest probes."""
 _THINNEST = 0.3
 """Half the width of what is more than a pole or a sword, in the same."""
@@ -42,13 +42,15 @@ class Candidates(NamedTuple):
 
     @staticmethod
     def rows_of(drawables: Drawables, spacing: float) -> Ints:
-        bounds, flags, casts = drawables.bounds, drawables.flags, drawables.shadow_key != NONE
+        rows = (drawables.bounds.radius >= SMALLEST_BLOCKER * spacing).nonzero()[0]
+        bounds, flags = drawables.bounds[rows], drawables.flags.take(rows)
         is_wide = np.minimum(bounds.half[0], bounds.half[2]) > np.maximum(2 * bounds.half[1], _SMALLEST_FLOOR * spacing)
-        is_floor = is_wide & (drawables.draw_key != NONE) & (flags & TRANSPARENT == 0)
-        is_large = bounds.radius >= SMALLEST_BLOCKER * spacing
-        rows: Ints = (np.where(casts, is_large, is_floor) & (flags & POSED == 0)).nonzero()[0]
+        is_floor = is_wide & (drawables.draw_key.take(rows) != NONE) & (flags & TRANSPARENT == 0)
+        is_worn = drawables.poses.on_bones().take(rows) & (bounds.radius < _LARGEST_WORN * spacing)
+        rows = rows[((drawables.shadow_key.take(rows) != NONE) | is_floor) & (flags & POSED == 0) & ~is_worn]
         widths = np.sort(drawables.local_bounds[rows, 3:6], axis=1)[:, 1] * drawables.stretch.take(rows)
-        return rows.compress(widths >= _THINNEST * spacing)
+        blocking: Ints = rows.compress(widths >= _THINNEST * spacing)
+        return blocking
 
     @staticmethod
     def of(drawables: Drawables, rows: Ints) -> "Candidates":

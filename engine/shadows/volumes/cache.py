@@ -39,23 +39,22 @@ class StaticSilhouettes:
     edges: RowPieces
     caps: RowPieces
 
-    def __init__(
-        self, frame: Frame, light: Floats, wanted: Bools, styles: Ints, old: "StaticSilhouettes | None"
-    ) -> None:
+    def __init__(self, frame: Frame, light: Floats, rows: Ints, styles: Ints, old: "StaticSilhouettes | None") -> None:
         """What an `old` one has of these rows is not found again."""
         drawables, edges, caps = frame.drawables, [np.zeros((0, 2, 4), np.float32)], [np.zeros((0, 3, 4), np.float32)]
-        is_known = wanted & (old.styles == styles) if old else np.zeros_like(wanted)
+        self.styles: Ints = np.full(len(drawables), _NOT_CACHED)
+        """By row: the style that its pieces were found for."""
+        self.styles[rows] = styles
         if old:
+            is_known = (old.styles == self.styles) & (self.styles != _NOT_CACHED)
             edges, caps = ([one.pieces[is_known.take(one.rows)]] for one in (old.edges, old.caps))
-        new = (wanted ^ is_known).nonzero()[0]
-        for style, alike in groups(styles.take(new), new):
+            rows = rows[~is_known.take(rows)]
+        for style, alike in groups(self.styles.take(rows), rows):
             mesh, capped = drawables.keys[style >> KEY_SHIFT].mesh, bool(style & CAPPED)
             own_edges, own_caps = find_pieces(mesh, alike, drawables.world_from_mesh, light, side_of(style), capped)
             edges.append(own_edges)
             caps += [] if own_caps is None else [own_caps]
         self.edges, self.caps = (RowPieces(np.concatenate(found), len(drawables)) for found in (edges, caps))
-        self.styles: Ints = np.where(wanted, styles, _NOT_CACHED)
-        """By row: the style that its pieces were found for."""
         self._revision = drawables.revision
 
     def drop_changed(self, frame: Frame) -> None:
@@ -65,9 +64,9 @@ class StaticSilhouettes:
 
 def _worth_keeping(known: Styles, wanted: Bools) -> Bools:
     """Less the largest of the capped casters, while there are too many caps."""
-    rows = (wanted & (known.cap_count > 0)).nonzero()[0]
-    rows = rows.take(known.cap_count.take(rows).argsort(kind="stable"))
-    wanted[rows[known.cap_count.take(rows).cumsum() > _MOST_CAPS]] = False
+    capped = (wanted & (known.cap_count > 0)).nonzero()[0]
+    capped = capped.take(known.cap_count.take(capped).argsort(kind="stable"))
+    wanted[capped[known.cap_count.take(capped).cumsum() > _MOST_CAPS]] = False
     return wanted
 
 
@@ -84,27 +83,29 @@ class LightCache:
         """Less those that have changed, and found again if more have come to rest."""
         cached = self._silhouettes
         if cached is None or self._version != mobility.version or len(cached.styles) != len(mobility.is_static):
-            wanted = _worth_keeping(known, selection.in_range & known.cacheable & mobility.is_static)
+            wanted = _worth_keeping(known, selection.in_range & known.cacheable & mobility.is_static.take(known.rows))
+            rows, styles = known.rows[wanted], known.usual[wanted]
             if cached:
                 cached.drop_changed(frame)
-            if cached is None or (wanted & (cached.styles != known.usual)).any():
-                cached = StaticSilhouettes(frame, selection.light.vector, wanted, known.usual, cached)
+            if cached is None or (cached.styles.take(rows) != styles).any():
+                cached = StaticSilhouettes(frame, selection.light.vector, rows, styles, cached)
             self._silhouettes, self._version = cached, mobility.version
         return cached
 
     def may_overflow(self, frame: Frame, known: Styles, selection: Selection, mobility: Mobility) -> bool:
         """Whether the stencil may wrap. Rough bounds on the count are tried before closer ones."""
         complexity, vector = known.depth_complexity, selection.light.vector
-        is_stale = self._overlap_arrivals != mobility.arrivals
-        if is_stale and complexity @ selection.matters < STENCIL_LIMIT:
+
+        def overlap(among: Bools) -> float:
+            some = among.nonzero()[0]
+            return culling.deepest_overlap(frame.drawables.bounds_of(known.rows)[some], complexity.take(some), vector)
+
+        if complexity @ selection.matters < STENCIL_LIMIT:
             return False
-
-        def overlap(rows: Ints) -> float:
-            return culling.deepest_overlap(frame.drawables.bounds[rows], complexity.take(rows), vector)
-
-        if is_stale:
-            self._overlap_arrivals = mobility.arrivals
-            self._static_overlap = overlap((selection.in_range & mobility.is_static).nonzero()[0])
-        room = STENCIL_LIMIT - self._static_overlap
-        dynamic = mobility.dynamic_casters[selection.matters.take(mobility.dynamic_casters)]
-        return bool(complexity.take(dynamic).sum() >= room and overlap(dynamic) >= room)
+        if self.frames == 1:  # The light may be moving, so nothing is worth keeping.
+            return overlap(selection.matters) >= STENCIL_LIMIT
+        is_static = mobility.is_static.take(known.rows)
+        if self._overlap_arrivals != mobility.arrivals:
+            self._overlap_arrivals, self._static_overlap = mobility.arrivals, overlap(selection.in_range & is_static)
+        room, dynamic = STENCIL_LIMIT - self._static_overlap, selection.matters > is_static
+        return bool(complexity @ dynamic >= room and overlap(dynamic) >= room)

@@ -10,7 +10,6 @@ from engine.render.records import LightInView, VisibleSet
 from engine.render.screen_rects import screen_rects
 from engine.render.systems import RenderSystem
 from engine.world.billboards import IS_LIT, LAYERS, Billboards
-from engine.world.draw_keys import NONE
 from engine.world.extraction import Lights
 from engine.world.layers import EVERY_LAYER
 from engine.world.mobility import Mobility, MobilityTracker
@@ -36,7 +35,7 @@ class CullingSystem(RenderSystem):
             tracking.frame_number, tracking.mobility = frame.number, tracking.tracker.update(drawables)
         rows, tracker = drawables.drawn_rows, tracking.tracker
         if frame.graphics.savings.culling:
-            rows = (drawables.bounds.inside(frame.view.box_tests) & (drawables.draw_key != NONE)).nonzero()[0]
+            rows = rows.compress(drawables.bounds_of(rows).inside(frame.view.box_tests))
         if frame.layers != EVERY_LAYER:
             rows = drawables.in_layers(rows, frame.layers)
         receivers, casters = tracker.receiver_box(drawables, frame.layers), tracker.caster_box(drawables)

@@ -10,7 +10,7 @@ from engine.assets.material import Texture
 from engine.components.particles import MOST_PARTICLES, Particles
 from engine.components.transform import Transform
 from engine.core.watched import unwatch, watch
-from engine.geometry.arrays import Floats, Ints, grown, normalized
+from engine.geometry.arrays import Bools, Floats, Ints, grown, normalized
 from engine.world.billboards import COLOR, LAYERS, Billboards
 from engine.world.world import World
 
@@ -32,7 +32,9 @@ class ParticleSystem(esper.Processor):
     def __init__(self) -> None:
         world = self._world = World.current()
         self._random = np.random.default_rng(0)
-        self._particles: Floats = np.zeros((_HEIGHT, 0))
+        self._room: Floats = np.zeros((_HEIGHT, 0))
+        self._particles = self._room
+        """The part of that which is in use."""
         self._emitters: Floats = np.zeros((0, _VARIETY + 1))
         self._slots: dict[int, int] = {}
         self._free: list[int] = []
@@ -83,11 +85,21 @@ class ParticleSystem(esper.Processor):
         finished = self._read_emitters()
         due, self._emitters[:, _OWED] = np.divmod(self._emitters[:, _OWED] + self._emitters[:, _RATE] * dt, 1)
         slots = np.arange(len(due)).repeat(np.minimum(due, MOST_PARTICLES).astype(np.intp))[-MOST_PARTICLES:]
-        survivors = (live[_AGE] < live[_LIFE]).nonzero()[0]
-        live = live.take(survivors[max(len(survivors) + len(slots) - MOST_PARTICLES, 0) :], axis=1)
-        self._particles = np.hstack([live, self._emit(slots)]) if len(slots) else live
+        is_dead = live[_AGE] >= live[_LIFE]
+        if (excess := len(self) - np.count_nonzero(is_dead) + len(slots) - MOST_PARTICLES) > 0:
+            is_dead[np.where(is_dead, 0, -1 - live[_AGE]).argpartition(excess - 1)[:excess]] = True
+        self._replace(is_dead, self._emit(slots) if len(slots) else live[:, :0])
         for entity in finished:
             self._world.destroy(entity)
+
+    def _replace(self, is_dead: Bools, born: Floats) -> None:
+        """The newborn take the places of the dead, and the last fill any that are left, so that few are moved."""
+        old, holes = len(self), is_dead.nonzero()[0]
+        if (count := old - len(holes) + len(born.T)) > len(self._room.T):
+            self._room = np.hstack([self._particles, np.empty((_HEIGHT, 2 * count - old))])
+        holes = np.append(holes[holes < count], np.arange(old, count))
+        self._room[:, holes] = np.hstack([born, self._particles[:, count:][:, ~is_dead[count:]]])
+        self._particles = self._room[:, :count]
 
     def _read_emitters(self) -> list[int]:
         """Those that have changed. Returns the ones that are to be destroyed."""

@@ -7,10 +7,10 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from engine.assets.keyframes import Library, Sampler, starts
+from engine.assets.keyframes import Library, Sampler
 from engine.components.animator_actions import PLACE, SHARE, TIME, WEIGHT, Action
 from engine.components.transform_table import TABLE
-from engine.geometry.arrays import Floats, Ints, normalized
+from engine.geometry.arrays import Floats, Ints, normalized, starts_of
 from engine.systems.simulation.animation.rigs import Rig, Targets
 
 _Rounds: TypeAlias = dict[tuple[int, int], list[tuple[int, int]]]
@@ -31,7 +31,7 @@ class Batch:
 
     def __init__(self, library: Library, rigs: list[Rig]) -> None:
         self._rigs = rigs
-        first_slots = starts(np.array([rig.slots.size for rig in rigs]))
+        first_slots = starts_of(np.array([rig.slots.size for rig in rigs]))
         rounds: _Rounds = defaultdict(list)
         for owner, rig in enumerate(rigs):
             layer = turn = 0

@@ -9,7 +9,6 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from engine.assets.clips import Clip, Target
-from engine.assets.keyframes import ranges
 from engine.components.animator import Animator, Mask, Stacks, stacks_of
 from engine.components.animator_actions import MOST_ACTIONS, NO_ACTION
 from engine.components.deformers import Morph
@@ -17,7 +16,7 @@ from engine.components.name import Name
 from engine.components.transform import Transform
 from engine.components.transform_table import POSITION, ROTATION, SCALE, TABLE, WIDTH
 from engine.core.errors import UsageError, suggestion
-from engine.geometry.arrays import Floats, Ints
+from engine.geometry.arrays import Floats, Ints, spans
 from engine.world.hierarchy import Hierarchy
 from engine.world.world import World
 
@@ -145,7 +144,7 @@ class Slots:
         self._release({key[:2] for key in self._first_slots})
         self._names = dict(animator.targets)
 
-        self.cells = ranges(np.array(self._first_cells, int), np.array([key[2] for key in self._first_slots], int))
+        self.cells = spans(np.array(self._first_cells, int), np.array([key[2] for key in self._first_slots], int))
         """For each slot, a place in the flattened table."""
         self.rest = np.concatenate([np.zeros(0), *self._rests])
         self.turns = np.array([slot for key, slot in self._first_slots.items() if key[1] == "rotation"], int)
@@ -175,7 +174,7 @@ class Slots:
 
     def _learn(self, clip: Clip, keys: list[tuple[int, str, int]]) -> None:
         firsts, widths = [self._first_slots[key] for key in keys], [key[2] for key in keys]
-        self.of_clip[clip] = ranges(np.array(firsts, int), np.array(widths, int))
+        self.of_clip[clip] = spans(np.array(firsts, int), np.array(widths, int))
 
     def _claim(self, clip: Clip, target: int, channel: str, width: int) -> None:
         world, cell = self.world, _NOWHERE
