@@ -48,7 +48,14 @@ def hall(app, thickness=0.1, place=None, near=0.1):
 )
 def test_a_sealed_hall_is_dark(app, thickness, position, yaw, scale):
     hall(app, thickness, Transform(position, (0, yaw, 0), scale), near=0.1 * scale)
-    assert (shares(app) > 0.01).mean() < (0.002 if yaw else 1e-4)
+    assert (shares(app) > 0.01).mean() < 1e-4
+
+
+@pytest.mark.parametrize("dice", range(10), indirect=True)
+def test_no_sliver_of_light_shows_where_walls_and_a_roof_meet_aslant(app, dice):
+    root = app.get(hall(app, place=Transform(dice.random(3), (0, dice.choice([0, dice.uniform(0, 90)]), 0))), Transform)
+    caster(app, Mesh.box((7, 0.1, 10)), (0, 2.4, 0), (0, 0, dice.uniform(-9, 9)), parent=root.parent)
+    assert (shares(app) > 0.01).mean() < 1e-4
 
 
 @pytest.mark.parametrize("height", [2, 4])

@@ -37,6 +37,26 @@ float from_screen(vec3 position, vec3 facet, vec3 normal) {
     return sum.x / sum.y;
 }
 
+// From 0 for two roots that are far apart, to 1 for those that are near enough.
+float likeness(float first, float second) {
+    return smoothstep(0.5, 0.75, (min(first, second) + 0.01) / (max(first, second) + 0.01));
+}
+
+// The way to the eye is clear, so a step along it leaves any corner on the side that is seen. Where walls meet aslant, a
+// probe on their other side may still claim a sliver. So light that is unlike the eye's must be there a longer step on too.
+float root_on_seen_side(vec3 position, vec3 facet, vec3 normal, vec3 to_eye) {
+    vec3 lift = 0.1 * facet + 0.12 * to_eye;
+    float at_eye = root_at_eye(), root = -1.0;
+    bool is_doubtful;
+    do {
+        float found = root_of_sky_share(position, lift, normal, at_eye);
+        is_doubtful = root < 0.0 && likeness(found, at_eye) < 1.0;
+        root = root < 0.0 ? found : mix(clamp(found, min(root, at_eye), max(root, at_eye)), root, max(likeness(found, root), likeness(root, at_eye)));
+        lift = 0.2 * facet + min(0.7, length(position) * sky_level(0).inverse_spacing) * to_eye;
+    } while (is_doubtful);
+    return root;
+}
+
 float sky_share(vec3 position, vec3 facet, vec3 normal, vec3 to_eye) {
 #if !defined(SKY_SHADOWS)
     return 1.0;
@@ -47,8 +67,8 @@ float sky_share(vec3 position, vec3 facet, vec3 normal, vec3 to_eye) {
 #else
 #ifdef TRACED_SKY
     float root = TEXEL(sky_table, soft_pixel).r;
-#else  // The way to the eye is clear, so a step along it leaves any corner on the side that is seen.
-    float root = root_of_sky_share(position, 0.1 * facet + 0.12 * to_eye, normal, root_at_eye());
+#else
+    float root = root_on_seen_side(position, facet, normal, to_eye);
 #endif
     return root * root;
 #endif

@@ -10,7 +10,7 @@ import numpy as np
 
 from engine.geometry.arrays import Bools, Floats, Ints
 from engine.gpu.layouts import constants
-from engine.shadows.sky.probes import FURTHEST_WALL, PAIRS, solve
+from engine.shadows.sky.probes import FURTHEST_WALL, ONE_PLANE, PAIRS, SQUARE, solve
 
 _CONTRAST = 1.25
 _ROOM = 1.5
@@ -55,21 +55,22 @@ def cells_of(probes: Floats, first: Ints, scale: int) -> Cells:
     if scale > 1:
         is_walled |= _hidden(flat["distance"][corners[..., None], _INWARDS]).max(axis=(1, 2)) * scale > _ROOM
     walled = (is_walled | (brightest == 0)).nonzero()[0]
-    closeness, is_slanted = _planes(flat["distance"], flat["is_slanted"], corners.take(walled, axis=0))
+    closeness, is_slanted = _planes(flat["distance"], flat["corner"], corners.take(walled, axis=0))
     texels[walled, :, :3] += np.sign(closeness) * np.rint(_STEPS * np.sqrt(np.abs(closeness)))
     texels[walled, :, :3] *= 1 - 2 * is_slanted
     return Cells(first, counts, texels.reshape(-1, 4))
 
 
-def _planes(distances: Floats, slants: Bools, corners: Ints) -> tuple[Floats, Bools]:
+def _planes(distances: Floats, kinds: Ints, corners: Ints) -> tuple[Floats, Bools]:
     """For each corner and axis: the closeness of what ends its view, and whether that is part of one slanted plane."""
     ahead, behind = distances[corners[..., None], _INWARDS], distances[corners[..., None], _INWARDS ^ 1]
-    is_pair = np.zeros((*corners.shape, 6, 6), bool)
-    is_pair[..., PAIRS[:, 0], PAIRS[:, 1]] = is_pair[..., PAIRS[:, 1], PAIRS[:, 0]] = slants[corners]
+    pairs = np.zeros((*corners.shape, 6, 6), np.int8)
+    pairs[..., PAIRS[:, 0], PAIRS[:, 1]] = pairs[..., PAIRS[:, 1], PAIRS[:, 0]] = kinds[corners]
     own, inwards = _NUMBERS[:, None, None], _INWARDS[:, :, None]
-    nears = is_pair[:, own, inwards, _INWARDS[:, None]]
+    nears = pairs[:, own, inwards, _INWARDS[:, None]] != SQUARE
     # A wall that falls away along an axis is met by going back along it.
-    recedes = is_pair[:, own, inwards, _INWARDS[:, None] ^ 1] & (ahead < 1)[..., None] & (ahead >= 1)[..., None, :]
+    recedes = pairs[:, own, inwards, _INWARDS[:, None] ^ 1] == ONE_PLANE
+    recedes &= (ahead < 1)[..., None] & (ahead >= 1)[..., None, :]
     recedes &= (behind < FURTHEST_WALL)[..., None, :] & ~nears.any(axis=2, keepdims=True)
     is_slanted = np.asarray((nears | recedes | recedes.swapaxes(2, 3)).any(axis=3))
     limited = np.where(is_slanted, ahead, _round_corners(ahead))

@@ -6,7 +6,7 @@ with no more rays (after Majercik and others, 2019).
 
 import numpy as np
 
-from engine.geometry.arrays import Floats, Ints, length, normalized, wide_product
+from engine.geometry.arrays import Floats, Ints, dot, length, normalized, wide_product
 from engine.shadows.sky.blockers import Blockers
 
 ALBEDO = 0.5
@@ -49,11 +49,12 @@ PROBE = np.dtype(
         ("direct", np.float32, 6),
         ("source", np.int8, (_RAYS, 4)),  # Cells to the probe that lights what a ray met, and the way that faces.
         ("distance", np.float32, 6),  # Spacings to the first surface along each axis.
-        ("is_slanted", bool, len(PAIRS)),  # Whether the corner between two axes is cut off.
+        ("corner", np.int8, len(PAIRS)),  # Of the walls along each pair of axes.
         ("is_buried", bool),
         ("freshness", np.int8),
     ]
 )
+SQUARE, CUT_OFF, ONE_PLANE = 0, 1, 2
 MISSING, OUTDATED, FRESH = 0, 1, 2
 """An outdated probe was traced before something changed far from it."""
 _SKY = -1
@@ -101,28 +102,31 @@ def _gather(blockers: Blockers, cells: Ints, spacing: float, probes: Floats) -> 
 
 
 def _find_walls(blockers: Blockers, places: Floats, spacing: float, probes: Floats) -> None:
-    def met_at(probe: Ints, ends: Floats) -> Floats:
-        """The share of the way to each end, in spacings from its probe, that is clear; infinite if all is."""
+    def met_at(probe: Ints, ends: Floats) -> tuple[Floats, Floats]:
+        """The share of the way to each end, in spacings from its probe, that is clear; and the normal that ends it."""
         reach = length(ends) * spacing
-        shares: Floats = blockers.cast(places[probe], normalized(ends), reach, any_way=True).distance / reach
-        return shares
+        hits = blockers.cast(places[probe], normalized(ends), reach, any_way=True)
+        return hits.distance / reach, normalized(hits.normal)
 
     everyone = np.arange(len(places))
-    shares = met_at(everyone.repeat(6), np.tile(AXES * FURTHEST_WALL, (len(places), 1)))
-    distances = np.minimum(shares.reshape(-1, 6), 1) * FURTHEST_WALL
+    shares, normals = met_at(everyone.repeat(6), np.tile(AXES * FURTHEST_WALL, (len(places), 1)))
+    distances, normals = np.minimum(shares.reshape(-1, 6), 1) * FURTHEST_WALL, normals.reshape(-1, 6, 3)
 
     # A slanted wall may end before the second axis would meet it. A ray between the two shows where that would be.
     for first, second in (PAIRS.T, PAIRS.T[::-1]):
         probe, pair = ((distances[:, first] < 1) & (distances[:, second] == FURTHEST_WALL)).nonzero()
-        shares = met_at(probe, 0.7 * distances[probe, first[pair], None] * AXES[first[pair]] + AXES[second[pair]])
-        probe, pair, shares = (values[np.isfinite(shares)] for values in (probe, pair, shares))
+        shares, met = met_at(probe, 0.7 * distances[probe, first[pair], None] * AXES[first[pair]] + AXES[second[pair]])
+        probe, pair, shares, met = (values[np.isfinite(shares)] for values in (probe, pair, shares, met))
         np.minimum.at(distances, (probe, second[pair]), np.maximum(shares / (1 - 0.7 * shares), 1))
+        normals[probe, second[pair]] = met
 
     # One plane through both lies half way to the far corner of their box; a room's own corner lies further.
     pairs = distances[:, PAIRS]
     probe, pair = ((pairs.min(axis=2) < 1) & (pairs.max(axis=2) < FURTHEST_WALL)).nonzero()
     ends = np.einsum("nk,nkj->nj", pairs[probe, pair], AXES[PAIRS[pair]])
-    probes["distance"], probes["is_slanted"][probe, pair] = distances, np.isfinite(met_at(probe, 0.7 * ends + 1e-9))
+    is_cut = np.isfinite(met_at(probe, 0.7 * ends + 1e-9)[0])
+    is_flat = dot(normals[probe, PAIRS[pair, 0]], normals[probe, PAIRS[pair, 1]]) > 0.7
+    probes["distance"], probes["corner"][probe, pair] = distances, is_cut * np.where(is_flat, ONE_PLANE, CUT_OFF)
 
 
 def solve(probes: Floats) -> Floats:
