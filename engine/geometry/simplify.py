@@ -1,12 +1,12 @@
-"""Simpler versions of a mesh, for casting its shadow."""
+"""Simpler versions of a mesh: with fewer triangles, for casting its shadow, or with fewer vertices."""
 
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from engine.geometry.arrays import Floats, Ints, dot, length
-from engine.geometry.mesh import Mesh
-from engine.geometry.topology import connected_parts
+from engine.geometry.mesh import MORPH_FIELDS, Mesh
+from engine.geometry.topology import connected_parts, weld
 
 _simplified: WeakKeyDictionary[Mesh, dict[int, Mesh]] = WeakKeyDictionary()
 _welded: WeakKeyDictionary[Mesh, Mesh] = WeakKeyDictionary()
@@ -66,6 +66,18 @@ def simplified(mesh: Mesh, triangles: int) -> Mesh:
     nearest[went_into[furthest_first]] = vertices[furthest_first]
     known[triangles] = _bending_like(mesh, nearest, positions, faces)
     return known[triangles]
+
+
+def indexed(mesh: Mesh) -> Mesh:
+    """The same triangles, with vertices that are alike in every way made one, so that each is posed and placed once."""
+    arrays = {name: values for name, values in mesh.arrays().items() if name != "triangles"}
+    by_vertex = [values.swapaxes(0, 1) if name in MORPH_FIELDS else values for name, values in arrays.items()]
+    twins = weld(np.hstack([values.reshape(len(values), -1) for values in by_vertex]))
+    kept, numbers = np.unique(twins, return_inverse=True)
+    if len(kept) == len(twins):
+        return mesh
+    fewer = {name: values.take(kept, axis=int(name in MORPH_FIELDS)) for name, values in arrays.items()}
+    return Mesh(triangles=numbers[mesh.triangles], **fewer)
 
 
 def welded(mesh: Mesh) -> Mesh:

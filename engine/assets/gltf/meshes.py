@@ -14,6 +14,7 @@ from engine.assets.material import Material
 from engine.core.errors import UsageError
 from engine.geometry.arrays import Ints
 from engine.geometry.mesh import Mesh
+from engine.geometry.simplify import indexed
 
 ATTRIBUTES = {
     "POSITION": "positions",
@@ -70,7 +71,8 @@ def _mesh(document: Document, primitive: Json) -> Mesh | None:
         if name in found and any(name == "POSITION" or name in target for target in targets):
             still = np.zeros((count, 3), np.float32)
             arrays[field] = np.stack([accessor(document, one[name]) if name in one else still for one in targets])
-    return Mesh(triangles=triangles, **arrays, **_influences(found))
+    mesh = Mesh(triangles=triangles, **arrays, **_influences(found))
+    return mesh if mesh.joints is None or packed or "indices" in primitive else indexed(mesh)
 
 
 def _triangles(indices: Ints, mode: int) -> Ints:
