@@ -3,12 +3,13 @@
 import math
 
 from engine.shadows.maps.projections import Axes, Vector, along, axes_along
-from engine.world.mobility import SETTLING_FRAMES
 
 _JUMP = math.radians(1)
 """A sun that turns further in one frame has moved every shadow anyway, so its grid starts afresh."""
 _UNTWISTING = 0.25
 """Radians that the grid's rows may turn back towards the world's x, for each radian that the sun turns."""
+_RESTING_FRAMES = 12
+"""A sun that has not turned for so many has stopped."""
 
 
 class SunGrid:
@@ -20,13 +21,13 @@ class SunGrid:
         self.axes: Axes = axes_along(direction)
         self.pace = 0.0
         """Radians that it turned in this frame."""
-        self._frames_at_rest = SETTLING_FRAMES
+        self._frames_at_rest = _RESTING_FRAMES
         self._shifts: dict[int, tuple[Axes, tuple[float, float]]] = {}
 
     @property
     def may_lag(self) -> bool:
         """Once the sun has stopped, its cascades catch up."""
-        return self._frames_at_rest < SETTLING_FRAMES
+        return self._frames_at_rest < _RESTING_FRAMES
 
     def turn_to(self, direction: Vector) -> None:
         old_x, _, old_z = self.axes
