@@ -1,5 +1,6 @@
 """Simpler versions of a mesh: with fewer triangles, for casting its shadow, or with fewer vertices."""
 
+from threading import Lock
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -10,6 +11,7 @@ from engine.geometry.topology import connected_parts, weld
 
 _simplified: WeakKeyDictionary[Mesh, dict[int, Mesh]] = WeakKeyDictionary()
 _welded: WeakKeyDictionary[Mesh, Mesh] = WeakKeyDictionary()
+_library = Lock()  # fast_simplification holds the mesh that it works on in globals.
 
 
 def collapse(mesh: Mesh, triangles: int) -> tuple[Floats, Ints, Ints, Ints]:
@@ -25,14 +27,16 @@ def collapse(mesh: Mesh, triangles: int) -> tuple[Floats, Ints, Ints, Ints]:
     points = (mesh.positions[vertices] - middle) / mesh.radius  # The library's thresholds are absolute.
     faces, merged_into = _without_slivers(points, faces.reshape(-1, 3), triangles)
     while True:
-        _, left, collapses = fast_simplification.simplify(
-            points, faces, target_count=min(triangles, len(faces)), agg=6, return_collapses=True
-        )
+        with _library:
+            _, left, collapses = fast_simplification.simplify(
+                points, faces, target_count=min(triangles, len(faces)), agg=6, return_collapses=True
+            )
         if len(left) <= 1.1 * triangles + 2:
             break
         triangles = len(left) * 3 // 2  # It got stuck somewhere, and ruined the rest in trying to reach the number.
     if len(collapses):
-        points, faces, went_into = fast_simplification.replay_simplification(points, faces, collapses)
+        with _library:
+            points, faces, went_into = fast_simplification.replay_simplification(points, faces, collapses)
         merged_into = went_into[merged_into]
     return points * mesh.radius + middle, faces, vertices, merged_into
 
