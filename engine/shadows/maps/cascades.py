@@ -17,7 +17,7 @@ import numpy as np
 from engine.geometry.arrays import Floats, power_of_two_above
 from engine.geometry.viewpoint import Lens, Viewpoint
 from engine.gpu.layouts import constants
-from engine.shadows.maps.projections import BORDER, MapView, Projection
+from engine.shadows.maps.projections import BORDER, Axes, MapView, Projection
 from engine.shadows.maps.sun_grid import SunGrid
 
 MOST_CASCADES = 8
@@ -170,7 +170,7 @@ def fit_cascades(
         # A lagging grid has turned about the pivot, so its window must have that much to spare.
         border = min(penumbra, _STEP * texel) + 2 * most_lag * math.dist(corners[:3], corners[3:])
         size, scale, center, window = _window(x, y, shift, texel, border, largest_side)
-        if (kept := old.get(split)) and kept.scale == scale and _serves(kept, window, z_axis, most_lag):
+        if (kept := old.get(split)) and kept.scale == scale and _serves(kept, window, grid.axes, most_lag):
             views.append(kept)
         else:
             lifetime = most_lag / grid.pace if grid.pace else math.inf
@@ -184,10 +184,11 @@ def _longest_ray(receivers: Sequence[float], casters: Sequence[float], way: Sequ
     return min([size / abs(part) for size, part in zip(sizes, way, strict=True) if part]) + 1e-30
 
 
-def _serves(kept: MapView, needed: Window, way: Sequence[float], most_lag: float) -> bool:
+def _serves(kept: MapView, needed: Window, axes: Axes, most_lag: float) -> bool:
     assert kept.axes
     (left, bottom, right, top), (x0, y0, x1, y1) = needed, kept.window
-    if math.dist(kept.axes[2], way) > (most_lag if kept.lifetime >= BRIEF else 0):
+    lag = 0 if kept.axes is axes else max(map(math.dist, kept.axes, axes))  # The grid also twists about the sun's rays.
+    if lag > (most_lag if kept.lifetime >= BRIEF else 0):
         return False
     holds = x0 <= left and y0 <= bottom and right <= x1 and top <= y1
     return holds and (x1 - x0) * (y1 - y0) <= _MOST_WASTE * (right - left) * (top - bottom)

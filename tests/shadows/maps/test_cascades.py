@@ -36,6 +36,18 @@ def test_all_that_is_seen_lies_inside_its_cascade_with_room_for_the_filter(dice)
         assert (np.abs(clip[:, 2]) < 1).all()
 
 
+def test_a_swaying_sun_leaves_no_cascade_turned_further_than_the_shader_can_follow(dice):
+    def way(y, z):
+        return (1 - y * y - z * z) ** 0.5, y, z
+
+    view, grid, projection = random_view(dice), SunGrid(way(-0.001, 0.004)), None
+    # Passing close to the x axis twists the grid, which then untwists for as long as the sun sways.
+    for frame in range(400):
+        grid.turn_to(way(-0.001, -0.004 + 2e-4 * (frame % 2)))
+        projection = fit_cascades(view, grid, SCENE, SCENE, 0.1, 0.0, 4096, projection)
+        assert all(np.abs(np.subtract(one.axes, grid.axes)).max() <= 0.005 for one in projection.views if one)
+
+
 def test_a_slice_s_planes_hold_all_that_reads_its_cascade(dice):
     projection = fitted(view := random_view(dice), random_direction(dice))
     for index, points in lookups(dice, view, projection):
