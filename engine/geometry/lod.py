@@ -55,13 +55,19 @@ def levels_of_detail(mesh: Mesh) -> list[Lod]:
             break
         homes = np.full(len(mesh.positions), -1)
         homes[vertices] = home
-        edge = float(length(positions[faces[:, 0]] - positions[faces[:, 1]]).mean())
-        pixel = max(drawn_error / _DRAWN_ERROR, edge / _DRAWN_EDGE)
+        pixel = max(drawn_error / _DRAWN_ERROR, _edge_length(mesh, positions[faces]) / _DRAWN_EDGE)
         if levels:
             error, pixel = max(error, levels[-1].error), max(pixel, levels[-1].least_pixel)
         levels.append(Lod(level, error, *_dressed(mesh, twins, outset, homes[mesh.topology.welded]), pixel))
         home = weld(coarser.positions)[home]
     return levels
+
+
+def _edge_length(mesh: Mesh, corners: Floats) -> float:
+    """Of a level's triangles. Flat parts get the longest edges, which matters only if vertex colours paint them."""
+    edges = length(corners - np.roll(corners, -1, axis=1))
+    is_painted = mesh.colors is not None and (mesh.colors != mesh.colors[0]).any()
+    return float(edges.max() if is_painted else edges[:, 0].mean())
 
 
 def _attributes(mesh: Mesh) -> dict[str, Floats]:

@@ -61,3 +61,21 @@ def test_the_level_follows_a_camera_that_alone_moves(app):
     camera.z = 1.2
     app.draw()
     assert drawn.count == len(mesh.triangles)
+
+
+def test_a_level_keeps_what_vertex_colours_paint_on_flat_ground(new_app):
+    camera = (app := new_app((320, 180))).get(eye(app, (0, 7, 0.1)), Transform)
+    drawn = app.renderer.systems.add(Triangles())
+    x, z = np.meshgrid(*[np.linspace(-1, 1, 150)] * 2)
+    first = (np.arange(149)[:, None] * 150 + np.arange(149)).reshape(-1, 1)
+    triangles = np.add(first, (0, 150, 1, 1, 150, 151)).reshape(-1, 3)
+    hills = 0.02 * np.maximum(x - 0.3, 0) * np.sin(20 * x) * np.sin(20 * z)
+    colors = np.where((np.sin(9 * z) > -0.7).reshape(-1, 1), (1, 1, 1, 1), (0.1, 0, 0, 1))
+    caster(app, Mesh(np.dstack([x, hills, z]).reshape(-1, 3), triangles, colors=colors), (0, 0, 0))
+    light(app, None)
+    for camera.y in (18, 24, 30):
+        app.graphics.savings.detail_levels = True
+        coarse, few = app.screenshot().astype(int), drawn.count
+        app.graphics.savings.detail_levels = False
+        assert (np.abs(coarse - app.screenshot()).max(axis=2) > 100).sum() <= 5
+    assert few < 0.3 * drawn.count

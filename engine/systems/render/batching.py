@@ -136,7 +136,9 @@ def _add_empty_batches(frame: Frame, kept: _Kept, families: Families, lists: Dra
     rows = drawables.in_layers(drawables.drawn_rows, frame.layers)
     for number in np.unique(families.leader.take(drawables.draw_key.take(rows))).tolist():
         is_drawn = id(drawables.keys.memos[number]) in drawn
-        levels = len(lods_of(frame, drawables.keys[number]))
-        for level in range(levels + (levels > 0 or not is_drawn)):
+        lods = lods_of(frame, drawables.keys[number])
+        if is_drawn and not lods:  # With levels of detail, some are out of view even if one is drawn.
+            continue
+        for level in range(1 + len(lods)):
             batch = _batch(frame, kept, families, number << _KIND_BITS | level, rows[:0])
             (lists.transparent if batch.key.transparent else lists.opaque).append(batch)
