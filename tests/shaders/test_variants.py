@@ -2,7 +2,9 @@ from importlib import resources
 
 import glsl
 import pytest
+from scenery import caster, eye, floor, light, ring_texture
 
+from engine import PRESETS, Material, Mesh, ShadowVolumes
 from engine.gpu.program import Shader, Variant
 
 
@@ -17,6 +19,18 @@ def test_the_validator_takes_only_glsl_330_core(tmp_path):
 def test_a_driver_is_given_only_ascii():
     variant = Variant(Shader("post/effect.frag"), user_code="// Möller's x²\n")
     assert all(source.isascii() for _, source in variant.sources())
+
+
+def test_every_texture_under_every_kind_of_shadow_needs_no_more_samplers_than_are_promised(new_app):
+    eye(app := new_app((64, 48), sky_shadows=True))
+    floor(app)
+    slots = "texture", *(f"{slot}_texture" for slot in ("metallic_roughness", "normal", "occlusion", "emission"))
+    caster(app, Mesh.box(2), material=Material(alpha_mode="cutout", **dict.fromkeys(slots, ring_texture())))
+    caster(app, Mesh.box(2), (2, 1, 0), material=Material(transmission=1))
+    for shadows in (PRESETS["volume"], PRESETS["vsm"], PRESETS["pcss"], ShadowVolumes(softening="blur")):
+        light(app, shadows, "point")
+    app.draw()
+    assert max(len(program.inputs) for program in app.renderer._device._programs.values()) == glsl.FRAGMENT_SAMPLERS
 
 
 def test_no_shader_file_is_unused():

@@ -44,7 +44,7 @@ struct PackedSurface {
 };
 
 vec3 words_of(PackedSurface s) {
-    vec3 root = sqrt(s.color);
+    vec3 root = sqrt(max(s.color, 0.0));  // Under anti-aliasing, vertex colours are extrapolated past an edge.
     return vec3(word_of(direction_fields(s.facet, 12) | field(s.lean.x / MOST_LEAN, 24, 7)),
                 word_of(direction_fields(s.normal, 11) | field(s.lean.y / MOST_LEAN, 22, 5) | field(s.metallic, 27, 4)),
                 word_of(field(root.r, 0, 8) | field(root.g, 8, 8) | field(root.b, 16, 8) | field(s.roughness, 24, 7)));

@@ -26,14 +26,14 @@ void main() {
     find_own_samples(view_depth);
 #endif
     picture = encoded(shown(surface));
+    float alpha = opacity(surface.alpha);  // It may take derivatives, which are undefined after a discard.
 #ifdef CUTOUT  // Equal depth alone would let a hole paint over another cutout in the same plane.
-    if (solid_share(surface.alpha) <= 0.0) discard;
+    if (alpha <= 0.0) discard;
 #endif
 #ifdef BY_SIDES
     if (side != only_side) discard;
 #endif
 #ifdef TRANSPARENT
-    float alpha = opacity(surface.alpha);
     float transmission = transmission_of(surface);
     picture *= alpha;
     let_through = vec4(1.0 - alpha + alpha * transmission * surface.color, 1.0 - alpha + alpha * transmission);
