@@ -14,7 +14,8 @@ from engine.geometry.arrays import Floats, Ints, starts_of
 from engine.geometry.mesh import Mesh
 from engine.gpu.device import Device, MultiDraw
 from engine.gpu.layouts import FIRST_INSTANCE_LOCATION
-from engine.gpu.objects import Buffer, Image, Table, VertexArray
+from engine.gpu.objects import Buffer, Image, VertexArray
+from engine.gpu.uploads import Uploads
 from engine.render.meshes import ATTRIBUTE_WIDTHS, Meshes
 
 
@@ -31,8 +32,7 @@ class MeshPool:
         self._indices = Buffer(device.objects, 4 * indices)
         attributes = [(at, self._buffers[at], width) for at, width in self._widths.items()]
         self.array = VertexArray(device.objects, 0, attributes, self._indices)
-        self.table = Table(device.objects)
-        self.in_table: Floats | None = None
+        self.tables = Uploads(device.objects)
         self.slots: WeakKeyDictionary[Mesh, int] = WeakKeyDictionary()
         self.index_counts: Ints = np.zeros(0, np.int32)
         self.index_offsets: Ints = np.zeros(0, np.uintp)
@@ -102,11 +102,8 @@ class MergedDraw(NamedTuple):
         )
         return MergedDraw(pool, table, calls)
 
-    def submit(self, device: Device) -> None:
+    def submit(self, device: Device, frame_number: int) -> None:
         """With the program in use, which must have POOLED defined."""
-        pool = self.pool
-        if pool.in_table is not self.table:
-            pool.table.write(self.table)
-            pool.in_table = self.table
-        device.bind("instance_table", pool.table.image)
-        device.multi_draw(pool.array, self.calls)
+        self.pool.tables.begin(frame_number)
+        device.bind("instance_table", self.pool.tables.image_of(self.table))
+        device.multi_draw(self.pool.array, self.calls)

@@ -168,7 +168,7 @@ def draw_batch(frame: Frame, batch: Batch, program: Program, state: RenderState)
         frame.textures.bind(key, program, batch.memo)
     frame.device.set_state(facing(state, None if key.double_sided else "BACK", batch.mirrored))
     if batch.merged:
-        batch.merged.submit(frame.device)
+        batch.merged.submit(frame.device, frame.number)
     else:
         frame.meshes.draw(batch.mesh, batch.instances)
 

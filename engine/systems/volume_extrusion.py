@@ -11,6 +11,7 @@ from engine.geometry.lod import LEVEL_BITS
 from engine.geometry.mesh import Mesh
 from engine.gpu.objects import Image, Table
 from engine.gpu.program import Shader
+from engine.gpu.uploads import Uploads
 from engine.render.frame import Frame
 from engine.render.model_draws import RowRecords, owners
 from engine.render.records import PosedVertices, VisibleSet
@@ -33,28 +34,12 @@ _ONCE, _TWICE, _CAP = range(3)
 _SHAPES = np.array([_ONCE, _ONCE, _CAP])  # For each section of a solid's table.
 
 
-class _Uploads:
+class _Kept:
     def __init__(self, frame: Frame) -> None:
-        self._objects = frame.device.objects
-        self._casters, self._caster_table = RowRecords(CASTER.dtype), Table(self._objects)
+        objects = frame.device.objects
+        self._casters, self._caster_table = RowRecords(CASTER.dtype), Table(objects)
         self._posed: PosedVertices | None = None
-        self._pieces: dict[int, tuple[Floats, Table]] = {}
-        self._last_pieces: dict[int, tuple[Floats, Table]] = {}
-        self._spare: list[Table] = []
-        self.indices = PieceIndices(self._objects)
-
-    def end_frame(self) -> None:
-        """Tables that this frame did not read are filled again in the next, as making one can stall a driver."""
-        self._spare = [table for key, (_, table) in reversed(self._last_pieces.items()) if key not in self._pieces]
-        self._last_pieces, self._pieces = self._pieces, {}
-
-    def pieces(self, pieces: Floats) -> Image:
-        """An array that was here last frame too is not sent again."""
-        if not (upload := self._pieces.get(id(pieces)) or self._last_pieces.get(id(pieces))):
-            upload = pieces, self._spare.pop() if self._spare else Table(self._objects)
-            upload[1].write(pieces)
-        self._pieces[id(pieces)] = upload
-        return upload[1].image
+        self.pieces, self.indices = Uploads(objects), PieceIndices(objects)
 
     def caster_table(self, frame: Frame) -> Image:
         drawables, posed = frame.drawables, frame.get(PosedVertices)
@@ -77,31 +62,33 @@ class VolumeExtrusionSystem(RenderSystem):
     reads, may_read, writes = (VisibleSet, Silhouettes), (PosedVertices,), (ExtrudedVolumes,)
 
     def process(self, frame: Frame) -> None:
-        uploads, (silhouettes, meshes) = frame.cache(_Uploads), frame[Silhouettes]
+        kept, (silhouettes, meshes) = frame.cache(_Kept), frame[Silhouettes]
+        kept.pieces.begin(frame.number)
         if silhouettes:
             tables = frame.shared_cache(_tables)
             tables.hold(meshes)
-            lights = [_for_light(frame, uploads, one) for one in silhouettes]
+            lights = [_for_light(frame, kept.pieces, one) for one in silhouettes]
             for place, style, shape, page, chunks in _searches(tables, silhouettes):
                 lights[place].draws.append(_search_draw(frame, silhouettes[place], style, shape, page, chunks))
             if frame.waits:
                 lights[0].draws.extend(_empty_draws(frame, silhouettes[0], tables, meshes))
-            frame.put(ExtrudedVolumes(lights, uploads.caster_table(frame), uploads.indices))
-        uploads.end_frame()
+            frame.put(ExtrudedVolumes(lights, kept.caster_table(frame), kept.indices))
 
 
 def _tables(frame: Frame) -> PieceTables:
     return PieceTables(frame.device.objects)
 
 
-def _for_light(frame: Frame, uploads: _Uploads, silhouettes: LightSilhouettes) -> LightVolumes:
+def _for_light(frame: Frame, uploads: Uploads, silhouettes: LightSilhouettes) -> LightVolumes:
     """With the draws of what the CPU found."""
     light, draws = silhouettes.light, []
     for style, pieces, ranges in silhouettes.found:
         if len(pieces):
             is_caps = pieces.shape[1] == 3
             triangles = _triangles(frame, silhouettes, style, is_caps)
-            draws.append(VolumeDraw(style, _FROM_CPU, is_caps, uploads.pieces(pieces), triangles, ranges))
+            draws.append(
+                VolumeDraw(style, _FROM_CPU, is_caps, uploads.image_of(pieces), triangles, len(pieces), ranges)
+            )
     scissor = light.rect if frame.graphics.savings.short_volumes else frame.whole_screen
     block = _volume_block(frame, silhouettes)
     return LightVolumes(light, silhouettes.settings, block, scissor, draws, silhouettes.may_overflow)
@@ -151,7 +138,7 @@ def _search_draw(
     is_caps, sides = shape == _CAP, _BY_GEOMETRY if silhouettes.settings.extrusion == "geometry" else _BY_VERTEX
     triangles, copies = _triangles(frame, silhouettes, style, is_caps), 1 + (shape == _TWICE)
     shader = _CAPS if is_caps else sides
-    return VolumeDraw(style, shader, is_caps, page.table.image, triangles, None, chunks, page.chunk, copies)
+    return VolumeDraw(style, shader, is_caps, page.table.image, triangles, page.chunk, None, chunks, copies)
 
 
 def _empty_draws(

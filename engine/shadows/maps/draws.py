@@ -168,7 +168,8 @@ def submit(frame: Frame, draws: list[MapDraw], peels: bool = False) -> None:
             frame.textures.bind(key, program, memo)
         device.set_state(state)
         if is_merged:
-            frame.shared_cache(_families).merge(frame.drawables.shadow_key.take(rows), instances).submit(device)
+            merged = frame.shared_cache(_families).merge(frame.drawables.shadow_key.take(rows), instances)
+            merged.submit(device, frame.number)
         else:
             frame.meshes.draw(mesh, instances)
         frame.stats.casters += len(rows)

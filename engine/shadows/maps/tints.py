@@ -24,6 +24,8 @@ class TintLayers:
         self._size = size[0] // 2, size[1] // 2
         self._layers: list[Framebuffer] = []
         self._peeled_for: object = None
+        self._nearer: Framebuffer | None = None
+        """A copy of the layer before, kept for as long as each draw peels."""
 
     @property
     def image(self) -> Image:
@@ -42,15 +44,17 @@ class TintLayers:
         submit(frame, draws)
         # Only the first layer heeds solid casters, so the others last until glass moves.
         key = self.image.serial, tiles, glass.tobytes(), drawables.changed_at[glass].max()
-        if key != self._peeled_for and count > 1:
-            self._peeled_for, whole = key, [(0, 0, *self._size)]
-            nearer = Framebuffer(device.objects, Image(device.objects, self._size, RGBA32F))
-            device.bind("source", nearer.color)
-            for last, layer in zip(self._layers, self._layers[1:], strict=False):
-                device.copy(last, nearer, whole)  # OpenGL cannot read one layer while it draws to another.
-                device.draw_to(layer)
-                device.clear(_CLEAR)
-                submit(frame, draws, peels=True)
+        if key == self._peeled_for or count == 1:
+            self._nearer = None
+            return
+        nearer = self._nearer or Framebuffer(device.objects, Image(device.objects, self._size, RGBA32F))
+        self._peeled_for, self._nearer, whole = key, None if frame.waits else nearer, [(0, 0, *self._size)]
+        device.bind("source", nearer.color)
+        for last, layer in zip(self._layers, self._layers[1:], strict=False):
+            device.copy(last, nearer, whole)  # OpenGL cannot read one layer while it draws to another.
+            device.draw_to(layer)
+            device.clear(_CLEAR)
+            submit(frame, draws, peels=True)
 
     def _layer_count(self, frame: Frame, glass: Ints) -> int:
         half_size = frame.drawables.local_bounds[glass[0], 3:6]

@@ -1,6 +1,5 @@
 """Draws a light's volumes: into the stencil, into a float count, or as a pass's own fragment shader likes."""
 
-import math
 from collections.abc import Iterator
 from functools import cache
 
@@ -114,14 +113,13 @@ class VolumeDrawer:
         device.set_state(state)
         if draw.chunks is None:
             assert draw.ranges
-            (firsts, counts), corners = draw.ranges, 3 if draw.is_caps else 2
-            array = self._indices.array(triangles, math.prod(draw.pieces.size) // corners, 0)
+            (firsts, counts), array = draw.ranges, self._indices.array(triangles, draw.piece_count, 0)
             device.draw_ranges(array, firsts * len(triangles), counts * len(triangles))
         elif draw.shader.geometry:
-            device.draw_generated(self._indices.array(triangles, 1, 1), draw.chunk_length, draw.chunks, points=True)
+            device.draw_generated(self._indices.array(triangles, 1, 1), draw.piece_count, draw.chunks, points=True)
         else:
-            array = self._indices.array(triangles, draw.chunk_length, 1)
-            device.draw_indexed(array, draw.chunk_length * len(triangles), draw.chunks)
+            array = self._indices.array(triangles, draw.piece_count, 1)
+            device.draw_indexed(array, draw.piece_count * len(triangles), draw.chunks)
 
 
 @cache

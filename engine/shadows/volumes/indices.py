@@ -9,6 +9,8 @@ SIDES, FAR_FAN = (0, 1, 2, 2, 1, 3), (3, 1, 4)
 NEAR_CAP, FAR_CAP = (0, 1, 2), (3, 4, 5)
 WEDGE = (0, 2, 4, 1, 5, 3, 0, 4, 5, 0, 5, 1, 0, 1, 3, 0, 3, 2, 2, 3, 5, 2, 5, 4)
 
+_LEAST_ROOM = 1024
+
 
 def corner_count(triangles: tuple[int, ...]) -> int:
     return max(triangles) + 1
@@ -23,10 +25,9 @@ class PieceIndices:
         """With those triangles for each of at least so many pieces."""
         room, array = self._arrays.get((triangles, instance_vectors)) or (-1, None)
         if array is None or room < pieces:
-            room = pieces + pieces // 2
-            indices = np.arange(room, dtype=np.uint32)[:, None] * corner_count(triangles) + np.array(
-                triangles, np.uint32
-            )
+            room = max(pieces + pieces // 2, _LEAST_ROOM)
+            first_corners = np.arange(room, dtype=np.uint32) * corner_count(triangles)
+            indices = first_corners[:, None] + np.array(triangles, np.uint32)
             array = VertexArray(self._objects, instance_vectors, indices=Buffer(self._objects, indices))
             self._arrays[triangles, instance_vectors] = room, array
         return array

@@ -56,11 +56,12 @@ class VolumeDraw(NamedTuple):
     """A table of edges or triangles."""
     triangles: tuple[int, ...]
     """Those that each piece turns into, by their corners."""
+    piece_count: int
+    """All that the CPU found, or else those in one chunk."""
     ranges: tuple[Ints, Ints] | None = None
     """For pieces that the CPU found."""
     chunks: Floats | None = None
     """For the rest: a `CHUNK` for each instance."""
-    chunk_length: int = 0
     copies: int = 1
 
 

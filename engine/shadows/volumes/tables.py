@@ -53,7 +53,8 @@ class PieceTables:
         self.pages: list[Page] = []
 
     def hold(self, meshes: Mapping[int, Mesh]) -> None:
-        if meshes is self._meshes:
+        if meshes is self._meshes or meshes == self._meshes:  # Each camera has a mapping of its own.
+            self._meshes = meshes
             return
         places = [self._places.get(mesh) or self._places.setdefault(mesh, self._add(mesh)) for mesh in meshes.values()]
         pages = {page: number for number, page in enumerate(dict.fromkeys(place.page for place in places))}
