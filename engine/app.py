@@ -115,6 +115,7 @@ class App(AppSchedule, AppEntities):
         The scene's entities, systems, timers, tweens, handlers, particles and sounds end with it, and any pause or
         time scale. What was made before the first scene, or under `lasting`, stays.
         """
+        self._check_open()
         check_function(build, "a scene", *arguments)
 
         def enter() -> None:
@@ -280,6 +281,8 @@ class App(AppSchedule, AppEntities):
         Args:
             progress: called as `progress(share, doing)`, with a share from 0 to 1 of each task.
         """
+        if progress is not None:
+            check_function(progress, "progress", "share", "doing")
         renderer = self.renderer
         before, renderer.progress = renderer.progress, progress or renderer.progress
         try:
@@ -316,12 +319,8 @@ class App(AppSchedule, AppEntities):
             last = time.perf_counter() - self.time.fixed_dt
             while frames_left > 0 and seconds_left > 1e-9 and self.running:
                 now = time.perf_counter()
-                dt, last = (
-                    self.time.fixed_dt
-                    if self.headless
-                    else self._loop.pace.affordable(min(now - last, _LONGEST_FRAME)),
-                    now,
-                )
+                elapsed, last = min(now - last, _LONGEST_FRAME), now
+                dt = self.time.fixed_dt if self.headless else self._loop.pace.affordable(elapsed)
                 self.step(dt)
                 if not self.headless and self.running:
                     self.draw()

@@ -181,4 +181,5 @@ class AppEntities:
         """Write the world as a level that `load` reads."""
         from engine.levels.saving import save
 
+        self._check_open()  # Closing empties the world, which would then be written over a good file.
         save(self.world, path)

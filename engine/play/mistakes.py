@@ -42,7 +42,7 @@ _SETTINGS_ELSEWHERE = {
     "volume": "audio",
     **dict.fromkeys(("sky", "fog", "bloom", "exposure"), "graphics"),
 }
-_PARTS = ("world", "time", "input", "physics", "audio", "lighting")
+_PARTS = ("world", "time", "input", "physics", "audio", "lighting", "navigation")
 
 
 def check_setting(app: object, name: str, value: object) -> None:

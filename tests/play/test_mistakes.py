@@ -83,6 +83,9 @@ MISTAKES = {
     "app.switch_scene(lambda: (yield))": "would never run",
     "app.after(1, (lambda: (yield))())": "would never run",
     "def cutscene(): yield\napp.after(0, lambda: cutscene()); app.step()": "cutscene would never run",
+    "app.navigation = None": "cannot be replaced",
+    "app.warm_up(lambda share: None)": r"\(share, doing\)",
+    "app.close(); app.switch_scene(print)": "has been closed",
     "app.children(dead)": "was destroyed",
     "app.hide(Model(Mesh.box()))": "an entity is wanted",
     "app.tint(alive, 'rde')": "did you mean 'red'",
@@ -115,3 +118,13 @@ def test_no_handler_is_given_an_entity_that_an_earlier_one_destroyed(app):
     app.emit(Died(ground, ground))
     assert not app.exists(bullet)
     assert seen == [Died(ground, ground)]
+
+
+def test_a_closed_app_does_not_save_its_empty_world_over_a_level(app, tmp_path):
+    app.spawn(engine.Model(engine.Mesh.box()))
+    app.save(path := tmp_path / "level.glb")
+    saved = path.read_bytes()
+    app.close()
+    with pytest.raises(UsageError, match="has been closed"):
+        app.save(path)
+    assert path.read_bytes() == saved
