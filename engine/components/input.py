@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import ClassVar
 
+from engine.assets.files import write_atomically
 from engine.components.control_names import CONTROLS, DEFAULT_ACTIONS, GAMEPAD, WAYS, plain_label
 from engine.components.input_state import HELD_FROM, Changes, InputState, on_pad
 from engine.core import checks
@@ -92,7 +93,7 @@ class Controls(Checked):
                 self._state.report(control, 0.0, pad)
 
     def _pads_with(self, control: str) -> Iterable[int]:
-        return [self._pad or 0] * ((control in GAMEPAD) == (self._pad is not None))
+        return (self._pad or 0,) if (control in GAMEPAD) == (self._pad is not None) else ()
 
     def tap(self, name: str) -> None:
         """Hold for one step."""
@@ -187,9 +188,7 @@ class Input(Controls):
     def save_bindings(self, path: str | os.PathLike[str]) -> None:
         """Write them as JSON. An older file stays whole until the new one is."""
         (file := Path(path)).parent.mkdir(parents=True, exist_ok=True)
-        draft = file.with_name(f"{file.name}.new")
-        draft.write_text(json.dumps(self._actions, indent=1), encoding="utf-8")
-        draft.replace(file)
+        write_atomically(file, json.dumps(self._actions, indent=1).encode())
 
     def load_bindings(self, path: str | os.PathLike[str], *, missing_ok: bool = False) -> None:
         """Bind what `save_bindings` wrote. Actions that the file lacks are kept, and a bad file changes none."""

@@ -172,3 +172,12 @@ def test_macos_events_are_taken_only_by_the_window(app, pyglet, darwin):
     window_module.Window(real := MagicMock(), app.input).poll()
     assert darwin.cocoapy.cf["CFRunLoopRunInMode"].called and real.dispatch_events.called
     assert not pyglet.app.platform_event_loop.step.called
+
+
+def test_rebinding_waits_through_a_button_that_has_no_name(app, pads):
+    pads.on_connect(pad := Mock())
+    app.input.rebind("jump")
+    for button in ("guide", "x"):
+        pads.on_button_press(pad, button)
+        app.step()
+    assert app.input.controls("jump") == ("space", "pad_x")

@@ -4,6 +4,7 @@ import math
 from contextlib import suppress
 from typing import Any
 
+from engine.components.control_names import GAMEPAD
 from engine.components.input import Input
 
 _DEAD_ZONE = 0.2
@@ -23,7 +24,8 @@ class Gamepads:
         return len(self._numbers)
 
     def _report(self, controller: Any, control: str, value: float) -> None:
-        self._input.report(control, value, self._numbers.get(controller, 0))
+        if control in GAMEPAD:  # pyglet also reports the guide button, which is the system's.
+            self._input.report(control, value, self._numbers.get(controller, 0))
 
     def close(self) -> None:
         for controller in list(self._numbers):
