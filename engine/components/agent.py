@@ -1,16 +1,11 @@
 """What finds its own way round a level."""
 
 from dataclasses import KW_ONLY, dataclass
-from numbers import Real
 from typing import Any, ClassVar, Protocol
 
 from engine.components.layers import DEFAULT_LAYER, LayerNames, layer_names
 from engine.core import checks
 from engine.core.watched import Watched
-
-
-def _target(name: str, value: Any) -> int | checks.WholeVector:
-    return checks.entity(name, value) if isinstance(value, Real) else checks.vector_field(name, value)
 
 
 class Progress(Protocol):
@@ -51,7 +46,7 @@ class Agent(Watched):
     """The layers that it walks on and round; None for all. Its `Character`'s mask narrows this."""
 
     field_checks: ClassVar[dict[str, checks.Check]] = {
-        "target": checks.optional(_target),
+        "target": checks.optional(checks.entity_or_point),
         **dict.fromkeys(("speed", "dark", "step"), checks.number(0)),
         "within": checks.optional(checks.number(0)),
         "turns": checks.flag,

@@ -1,26 +1,23 @@
 """What bends a model's mesh."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
-import numpy as np
-
 from engine.core import checks
-from engine.core.errors import UsageError
+from engine.core.errors import UsageError, shown
 from engine.core.watched import Watched
 from engine.geometry.arrays import Floats
 
 
 def _entities(name: str, value: Any) -> tuple[int, ...]:
+    if not isinstance(value, Iterable):
+        raise UsageError(f"{name} must be a list of entities, not {shown(value)}")
     return tuple(checks.entity(f"each of {name}", entity) for entity in value)
 
 
 def _numbers(name: str, value: Any) -> Floats:
-    numbers = np.array(value, float)
-    if not np.isfinite(numbers).all():
-        raise UsageError(f"{name} holds NaN or infinity")
-    return numbers
+    return checks.array(name, value).copy()
 
 
 @dataclass(eq=False)
@@ -47,3 +44,7 @@ class Morph(Watched):
     """One number a target. It can be changed in place."""
 
     field_checks: ClassVar[dict[str, checks.Check]] = {"weights": _numbers}
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy has weights of its own, as they are changed in place."""
+        return super().__getstate__() | {"weights": self.weights.copy()}

@@ -161,6 +161,21 @@ def vector_field(name: str, value: Any, length: int = 3) -> WholeVector:
     return WholeVector(vector(name, value, length))
 
 
+def entity_or_point(name: str, value: Any) -> int | WholeVector:
+    return entity(name, value) if isinstance(value, Real) else vector_field(f"{name} (an entity or a point)", value)
+
+
+def array(name: str, value: Any) -> NDArray[Any]:
+    """Finite floats in any shape. An array of them is not copied."""
+    try:
+        numbers = np.asarray(value, float)
+    except (TypeError, ValueError, OverflowError):
+        raise UsageError(f"{name} must be an array of numbers, not {shown(value)}") from None
+    if not np.isfinite(numbers).all():
+        raise UsageError(f"{name} hold NaN or infinity")
+    return numbers
+
+
 def rgba(name: str, value: Any) -> tuple[float, ...]:
     """A colour as linear red, green, blue and alpha."""
     if isinstance(value, str):

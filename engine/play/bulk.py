@@ -10,28 +10,23 @@ from numpy.typing import ArrayLike
 from engine.components.transform import Transform
 from engine.components.transform_journal import note_writes
 from engine.components.transform_table import POSITION, ROTATION, SCALE, TABLE
+from engine.core import checks
 from engine.core.errors import UsageError
 from engine.geometry.arrays import Floats, normalized
 from engine.geometry.rotations import from_angles
 from engine.world.world import World
 
 
-def _rows_of(name: str, values: ArrayLike, count: int, *widths: int) -> Floats:
-    """`values` as `count` rows of one of those widths. One row stands for all."""
-    try:
-        array = np.asarray(values, float)
-    except (TypeError, ValueError):
-        raise UsageError(f"{name} must be an array of numbers") from None
+def _rows_of(name: str, array: Floats, count: int, *widths: int) -> Floats:
+    """`array` as `count` rows of one of those widths. One row stands for all."""
     if array.shape[:-1] not in ((), (count,)) or not array.ndim or array.shape[-1] not in widths:
         wanted = " or ".join(f"({count}, {width})" for width in widths)
         raise UsageError(f"{name} must have the shape {wanted}, not {array.shape}")
-    if not np.isfinite(array).all():
-        raise UsageError(f"{name} hold NaN or infinity")
     return np.broadcast_to(array, (count, array.shape[-1]))
 
 
 def _quaternions(values: ArrayLike, count: int) -> Floats:
-    given = _rows_of("rotations", values, count, 3, 4)
+    given = _rows_of("rotations", checks.array("rotations", values), count, 3, 4)
     if given.shape[1] == 4:
         if not given.any(axis=1).all():
             raise UsageError("rotations hold a quaternion of all zeros: no turn is (0, 0, 0, 1)")
@@ -39,10 +34,11 @@ def _quaternions(values: ArrayLike, count: int) -> Floats:
     return np.column_stack(from_angles(*given.T))
 
 
-def _scales(values: Any, count: int) -> Floats:
-    if np.ndim(values) == 0 or (np.shape(values) == (count,) and count != 3):
-        values = np.expand_dims(values, -1)
-    return np.broadcast_to(_rows_of("scales", values, count, 3, 1), (count, 3))
+def _scales(values: ArrayLike, count: int) -> Floats:
+    scales = checks.array("scales", values)
+    if scales.ndim == 0 or (scales.shape == (count,) and count != 3):
+        scales = scales[..., None]
+    return np.broadcast_to(_rows_of("scales", scales, count, 3, 1), (count, 3))
 
 
 class _Gathered(np.ndarray[Any, Any]):
@@ -90,7 +86,7 @@ class Transforms:
 
     @positions.setter
     def positions(self, values: ArrayLike) -> None:
-        self._store(POSITION, _rows_of("positions", values, len(self), 3))
+        self._store(POSITION, _rows_of("positions", checks.array("positions", values), len(self), 3))
 
     @property
     def rotations(self) -> Floats:
@@ -113,7 +109,7 @@ class Transforms:
 
 def spawn_many(
     world: World,
-    positions: Any,
+    positions: ArrayLike,
     components: tuple[object, ...],
     rotations: ArrayLike | None,
     scales: ArrayLike,
@@ -122,8 +118,11 @@ def spawn_many(
     """An entity at each position, with its own shallow copy of each component."""
     if any(type(component) is Transform for component in components):
         raise UsageError("spawn_many makes each entity's Transform: give it positions, rotations and scales instead")
-    if np.ndim(positions) != 2:
-        raise UsageError(f"positions must have the shape (n, 3), not {np.shape(positions)}")
+    positions = checks.array("positions", positions)
+    if positions.shape == (0,):
+        return []
+    if positions.ndim != 2:
+        raise UsageError(f"positions must have the shape (n, 3), not {positions.shape}")
     transforms = [Transform(parent=parent) for _ in range(len(positions))]
     many = Transforms(transforms)
     many.positions, many.scales = positions, scales

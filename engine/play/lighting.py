@@ -25,14 +25,9 @@ _some_layers = checks.optional(layer_names)
 
 
 def _points(value: ArrayLike) -> Floats:
-    try:
-        points = np.asarray(value, float)
-    except (TypeError, ValueError):
-        raise UsageError("points must be an (n, 3) array of numbers") from None
+    points = checks.array("points", value)
     if points.size and points.shape[1:] != (3,):
         raise UsageError(f"points must have the shape (n, 3), not {points.shape}: for one point, use lighting.at")
-    if not np.isfinite(points).all():
-        raise UsageError("points hold NaN or infinity")
     return points.reshape(-1, 3)
 
 

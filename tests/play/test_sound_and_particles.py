@@ -3,7 +3,7 @@ import wave
 import numpy as np
 import pytest
 
-from engine import Camera, LoadError, Particles, Sound, Transform
+from engine import Camera, LoadError, Particles, Sound, Transform, UsageError
 
 
 def write_wav(path, data, width, channels):
@@ -94,3 +94,18 @@ def test_a_puff_outlives_its_entity(app):
     entity = app.spawn(Particles.puff(40))
     app.run(frames=5)
     assert (app.exists(entity), len(app._loop.particles)) == (False, 40)
+
+
+def test_a_sound_follows_an_entity_that_came_from_an_array(app):
+    (source,) = np.array(app.spawn_many([(3, 0, 0)]))
+    voice = app.audio.play(Sound.tone(), source)
+    app.step()
+    assert voice.mix.direction == pytest.approx((1, 0, 0))
+
+
+def test_music_that_is_refused_leaves_the_old_playing(app):
+    app.audio.music(tune := Sound.tone())
+    for sound, volume in (("theme.ogg", 1), (Sound.tone(), -1)):
+        with pytest.raises(UsageError):
+            app.audio.music(sound, volume=volume, fade=0)
+    assert [voice.sound for voice in app.audio.voices] == [tune]

@@ -18,12 +18,6 @@ MOST_VOICES = 32
 _volume = checks.number(0)
 
 
-def _source(name: str, value: object) -> object:
-    if value is None or isinstance(value, int):
-        return value
-    return checks.vector_field(f"{name} (an entity or a point)", value)
-
-
 @dataclass
 class Mix:
     """How far a voice has got, and how it is heard."""
@@ -55,7 +49,7 @@ class Voice(Checked):
 
     field_checks: ClassVar[dict[str, checks.Check]] = {
         "sound": checks.instance(Sound),
-        "at": _source,
+        "at": checks.optional(checks.entity_or_point),
         "volume": _volume,
         "pitch": checks.number(0.1, 10),
         "loop": checks.flag,
@@ -123,8 +117,8 @@ class Audio(Checked):
             reach: the distance from the camera at which it has faded to nothing.
         """
         voice = Voice(sound, at, volume, pitch, loop, reach)
-        if isinstance(at, int):
-            voice.mix.point = self._world.get(at, Transform).world_position
+        if isinstance(voice.at, int):
+            voice.mix.point = self._world.get(voice.at, Transform).world_position
         if len(playing := self.voices) >= MOST_VOICES:
             min(playing, key=lambda old: (old.mix.is_music, old.loop)).stop()
         self._voices.append(voice)
@@ -132,7 +126,8 @@ class Audio(Checked):
 
     def music(self, sound: Sound | None, *, volume: float = 1.0, fade: float = 1.0) -> None:
         """Loop this through pauses and scenes, in place of other music. What is already playing carries on."""
-        fade, carries_on = checks.number(0)("fade", fade), False
+        checks.optional(checks.instance(Sound))("the music", sound)
+        volume, fade, carries_on = _volume("volume", volume), checks.number(0)("fade", fade), False
         for voice in self.voices:
             if voice.mix.is_music and voice.sound is sound:
                 voice.volume, voice.mix.fade, carries_on = volume, abs(voice.mix.fade), True
