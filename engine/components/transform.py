@@ -28,7 +28,7 @@ from engine.core.checks import Vector
 from engine.core.errors import UsageError
 from engine.core.triples import triple
 from engine.geometry import rotations
-from engine.geometry.arrays import Floats
+from engine.geometry.arrays import Floats, normalized
 
 _finite = checks.number()
 _entity = checks.optional(checks.entity)
@@ -70,7 +70,8 @@ def _quaternion(value: Any) -> tuple[float, ...]:
     if shape in ((3, 3), (4, 4)):
         matrix = np.array(value, float)[:3, :3]
         is_pyrr = type(value).__module__.startswith("pyrr")  # pyrr's matrices act on row vectors.
-        value = rotations.quaternion_of(matrix.T if is_pyrr else matrix)
+        axes = normalized(matrix if is_pyrr else matrix.T)  # A scale would skew the quaternion.
+        value = rotations.quaternion_of(axes.T)
     elif shape != (4,):
         degrees = triple("Transform.rotation (degrees about x, y and z, or a quaternion)", value)
         return rotations.from_angles(*degrees)

@@ -1,9 +1,10 @@
 """The vectors that components' fields give back."""
 
 import numpy as np
+import pyrr
 import pytest
 
-from engine import Body, Character, LightSource, Particles, Text, UsageError
+from engine import Body, Character, LightSource, Particles, Text, Transform, UsageError
 
 
 @pytest.mark.parametrize(
@@ -33,3 +34,10 @@ def test_every_kind_of_field_has_them(app):
 def test_lengths_must_match():
     with pytest.raises(UsageError, match="must be 3 finite numbers"):
         Body().velocity + (1, 2)  # noqa: RUF005 (it is a sum)
+
+
+@pytest.mark.parametrize("scale", [1, 0.1, (1, 2, 5)])
+def test_a_matrix_gives_its_rotation_whatever_its_scale(scale):
+    matrix = Transform((1, 2, 3), (20, 70, -40), scale).matrix
+    for given in (matrix, pyrr.Matrix44(matrix.T.copy())):
+        assert Transform(rotation=given).angles == pytest.approx((20, 70, -40))
