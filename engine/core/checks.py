@@ -176,8 +176,13 @@ def array(name: str, value: Any) -> NDArray[Any]:
     return numbers
 
 
-def rgba(name: str, value: Any) -> tuple[float, ...]:
-    """A colour as linear red, green, blue and alpha."""
+def _channels(name: str, value: Any) -> tuple[float, ...]:
+    if isinstance(value, tuple) and 3 <= len(value) <= 4:  # The short way, as tweens set thousands in a frame.
+        for channel in value:
+            if type(channel) is not float or not 0.0 <= channel <= 1.0:
+                break
+        else:
+            return value if len(value) == 4 else (*value, 1.0)
     if isinstance(value, str):
         from PIL import ImageColor
 
@@ -185,14 +190,19 @@ def rgba(name: str, value: Any) -> tuple[float, ...]:
             *encoded, alpha = (channel / 255 for channel in (*ImageColor.getrgb(value), 255)[:4])
         except ValueError:
             raise UsageError(f"{name} cannot be {value!r}: {suggestion(value, ImageColor.colormap)}") from None
-        return WholeVector((*map(srgb.decoded, encoded), alpha))
+        return *map(srgb.decoded, encoded), alpha
     has_alpha = hasattr(value, "__len__") and len(value) == 4
     channels = vector(name, value, 4) if has_alpha else (*vector(name, value), 1.0)
     if min(channels) < 0 or max(channels) > 1:
         raise UsageError(f"{name} takes channels from 0 to 1, or text such as '#ff8800', not {shown(value)}")
-    return WholeVector(channels)
+    return channels
+
+
+def rgba(name: str, value: Any) -> tuple[float, ...]:
+    """A colour as linear red, green, blue and alpha."""
+    return WholeVector(_channels(name, value))
 
 
 def rgb(name: str, value: Any) -> tuple[float, ...]:
     """A colour as linear red, green and blue."""
-    return WholeVector(rgba(name, value)[:3])
+    return WholeVector(_channels(name, value)[:3])

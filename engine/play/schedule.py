@@ -9,7 +9,8 @@ from engine.components.body import Collided, Entered, Exited, Separated
 from engine.core import checks
 from engine.core.callbacks import call, check_function
 
-_ROUNDING = 1e-9
+ROUNDING = 1e-9
+"""Seconds by which a timer or a tween may end early, so that sixty steps of 1/60 make one second."""
 _ENTITY_FIELDS: dict[type, tuple[str, ...]] = {
     **dict.fromkeys((Collided, Separated), ("first", "second")),
     **dict.fromkeys((Entered, Exited), ("trigger", "entity")),
@@ -60,12 +61,12 @@ class Timer(Task):
         """Seconds until it next calls."""
 
     def prepare(self, argument: float) -> None:
-        if self.left - argument <= _ROUNDING:
+        if self.left - argument <= ROUNDING:
             self._catch_up()
 
     def advance(self, argument: float) -> None:
         self.left -= argument
-        while self.left <= _ROUNDING and not self.done:
+        while self.left <= ROUNDING and not self.done:
             if self._period is None:
                 self.done = True
             else:

@@ -16,10 +16,12 @@ import numpy as np
 
 from engine.components.transform import Transform
 from engine.components.transform_table import POSITION, ROTATION, SCALE, TABLE, WIDTH
+from engine.core.callbacks import call
 from engine.core.errors import UsageError
 from engine.geometry.arrays import Bools, Floats, Ints
 from engine.geometry.rotations import slerp
-from engine.play.tweens import EASES, ROUNDING, Tween
+from engine.play.schedule import ROUNDING
+from engine.play.tweens import EASES, Tween
 from engine.world.world import World
 
 _PARTS = {"position": POSITION, "rotation": ROTATION, "scale": SCALE} | {
@@ -66,7 +68,7 @@ class TweenSystem:
         self._count += 1
         for field in tween.ends:
             if older := self._holders.get((id(tween.subject), field)):
-                tween.take_over(older)
+                older.release(field)  # Two tweens must not fight over it.
             self._holders[id(tween.subject), field] = tween
         if type(tween.subject) is Transform and tween.ends.keys() <= _PARTS.keys() and not self._is_orphan(tween):
             self._batch.add(tween, tween.subject)
@@ -107,7 +109,7 @@ class TweenSystem:
             if tween.order not in self._singles:
                 self._batch.write_until(tween.order + 1)
                 tween.done = True
-                tween.function()
+                call(tween.function)
             else:
                 if isinstance(tween.subject, Transform) or tween.ends_within(dt):
                     self._batch.write_until(tween.order)

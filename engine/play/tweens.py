@@ -2,7 +2,7 @@
 
 import copy
 import math
-from collections.abc import Callable, Container
+from collections.abc import Callable
 from functools import partial
 from numbers import Real
 from typing import Any, Literal, TypeAlias
@@ -15,12 +15,9 @@ from engine.core.callbacks import call, check_function
 from engine.core.errors import UsageError, shown, suggestion
 from engine.geometry.arrays import Floats
 from engine.geometry.rotations import slerp
-from engine.play.schedule import Task
+from engine.play.schedule import ROUNDING, Task
 
 Ease: TypeAlias = Literal["linear", "smooth", "in", "out", "back"] | Callable[[float], float]
-
-ROUNDING = 1e-9
-"""Seconds by which a tween may end early, so that sixty steps of 1/60 make one second."""
 
 EASES: dict[str, Callable[[Any], Any]] = {
     "linear": lambda t: t,
@@ -52,6 +49,8 @@ def _ends(subject: object, field: str, goal: Any) -> tuple[Floats, Floats]:
         raise UsageError(f"{type(subject).__name__} has no field {field!r}: {suggestion(field, known)}")
     if check := getattr(subject, "field_checks", {}).get(field):
         goal = check(f"{type(subject).__name__}.{field}", goal)
+        if type(goal) is int:
+            raise UsageError(f"{type(subject).__name__}.{field} cannot be tweened, as it holds only whole numbers")
     elif isinstance(subject, Transform) and field == "yaw":
         goal = _nearest_yaw(subject.yaw, checks.number()("Transform.yaw", goal))
     elif isinstance(subject, Transform):
@@ -72,8 +71,8 @@ def _between(start: Floats, end: Floats, is_array: bool) -> Callable[[float], An
     if start.ndim == 0:
         return lambda share: last if share == 1 else first + (last - first) * share
     if start.ndim == 1:
-        pairs = list(zip(first, last, strict=True))
-        return lambda share: tuple(last if share == 1 else [a + (b - a) * share for a, b in pairs])
+        steps = list(zip(first, (end - start).tolist(), strict=True))
+        return lambda share: tuple(last if share == 1 else [begin + change * share for begin, change in steps])
     return lambda share: tuple(last if share == 1 else (start + (end - start) * share).tolist())
 
 
@@ -120,19 +119,15 @@ class Tween(Task):
     @done.setter
     def done(self, done: bool) -> None:
         if done:
-            self._release(self._paths)
-
-    def _release(self, fields: Container[str]) -> None:
-        for field in [field for field in self._paths if field in fields]:
-            self._paths = {other: path for other, path in self._paths.items() if other != field}
-            self.on_release(self, field)
+            for field in list(self._paths):
+                self.release(field)
 
     # The rest is for `TweenSystem`.
 
-    def take_over(self, older: "Tween") -> None:
-        """Two tweens must not fight over a field: the older gives it up, and stops if it has no other."""
-        if older.subject is self.subject:
-            older._release(self._paths)
+    def release(self, field: str) -> None:
+        """Stop moving a field. With none left, it is done."""
+        self._paths = {other: path for other, path in self._paths.items() if other != field}
+        self.on_release(self, field)
 
     def ends_within(self, dt: float) -> bool:
         return self._elapsed + dt >= self.seconds - ROUNDING
