@@ -30,8 +30,8 @@ def check_function(function: Any, what: str, *parameters: object) -> None:
     except TypeError:
         name, wanted = getattr(function, "__name__", "it"), ", ".join(map(str, parameters))
         raise UsageError(f"{what} is called as {name}({wanted}), so it must take just those arguments") from None
-    except ValueError:  # Some built-in functions do not tell their signatures.
-        pass
+    except (ValueError, NameError):
+        pass  # Some built-ins have no signature, and Python 3.14 gives none if an annotation is not yet defined.
 
 
 def call(function: Callable[..., object], *arguments: object) -> None:

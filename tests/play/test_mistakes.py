@@ -137,3 +137,13 @@ def test_a_closed_app_does_not_save_its_empty_world_over_a_level(app, tmp_path):
     with pytest.raises(UsageError, match="has been closed"):
         app.save(path)
     assert path.read_bytes() == saved
+
+
+def test_a_function_whose_annotations_cannot_be_read_yet_is_accepted(app, monkeypatch):
+    """Python 3.14 evaluates annotations when it is asked for a signature."""
+    seen = []
+    with monkeypatch.context() as patch:
+        patch.setattr("inspect.signature", lambda function: eval("DefinedLater"))
+        app.on_update(seen.append)
+    app.step(0.5)
+    assert seen == [0.5]
