@@ -140,3 +140,20 @@ def test_a_trailing_follower_is_not_left_behind_a_wall(app):
     feet.z = -6
     app.step()
     assert eye.z < -3.1
+
+
+def test_the_mouse_is_freed_with_the_last_first_person_camera(app):
+    player = app.spawn()
+    cameras = [app.spawn(Camera(), FirstPersonCamera(player)) for _ in range(2)]
+    assert [(app.destroy(camera), app.input.captured)[1] for camera in cameras] == [True, False]
+
+
+def test_a_follower_that_is_given_back_does_not_trail_from_where_it_left_off(app):
+    player = app.spawn(place := Transform())
+    camera = app.spawn(eye := Transform(), Camera(), FollowCamera(player))
+    app.step()
+    rig, place.x = app.remove(camera, FollowCamera), 100
+    app.step()
+    app.add(camera, rig)
+    app.step()
+    assert eye.x == pytest.approx(100)

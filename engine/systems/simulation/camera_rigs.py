@@ -36,11 +36,14 @@ class CameraRigSystem(esper.Processor):
         self._orbits, self._fliers = world.all(OrbitCamera), world.all(FlyCamera)
         self._eyes, self._followers = world.all(FirstPersonCamera), world.all(FollowCamera)
         self._pivots: dict[int, Floats] = {}
-        world.listen(
-            FirstPersonCamera,
-            attached=lambda entity, rig: setattr(controls, "captured", True),
-            detached=lambda entity, rig: setattr(controls, "captured", False),
-        )
+        world.listen(FirstPersonCamera, self._capture_mouse, self._free_mouse)
+
+    def _capture_mouse(self, entity: int, rig: FirstPersonCamera) -> None:
+        self._input.captured = True
+
+    def _free_mouse(self, entity: int, rig: FirstPersonCamera) -> None:
+        if self._eyes.keys() <= {entity}:
+            self._input.captured = False
 
     @property
     def tracking(self) -> bool:
@@ -52,6 +55,8 @@ class CameraRigSystem(esper.Processor):
         return bool(self._eyes)
 
     def steer(self, real_dt: float, paused: bool, in_menu: bool) -> None:
+        if self._pivots and not self._followers:  # `process`, which forgets them, may not be called.
+            self._pivots = {}
         if not (self._orbits or self._fliers or self._eyes or self._followers):
             return
         if not in_menu:
