@@ -26,5 +26,5 @@ class ShadowCaster(Watched):
     def __init__(
         self, *, enabled: bool = True, when_hidden: bool = False, cutouts: Literal["map", "skip"] = "map"
     ) -> None:
-        if enabled is not True or when_hidden is not False or cutouts != "map":  # As for Model.
+        if enabled is not True or when_hidden is not False or cutouts != "map":  # Defaults need no checking.
             self.enabled, self.when_hidden, self.cutouts = enabled, when_hidden, cutouts

@@ -69,16 +69,10 @@ def show(world: World, entity: int) -> None:
     held = world.all(Model)
     for member in (entity, *children(world, entity, True)):
         if (model := held.get(member)) and (model._hidden_by or member == entity):
-            # It may have been dropped by an entity that hid it.
-            model._hidden_by &= {member, *_ancestors(world, member)} - {entity}
+            # An entity that hid it counts only while it still carries it.
+            ancestors = world.hierarchy.ancestors(member) if member in world.hierarchy else ()
+            model._hidden_by &= {member, *ancestors} - {entity}
             model.visible = model.visible or not model._hidden_by
-
-
-def _ancestors(world: World, entity: int) -> set[int]:
-    found: set[int] = set()
-    while entity in world.hierarchy and (entity := world.hierarchy.transform_of(entity).parent or 0):
-        found.add(entity)
-    return found
 
 
 def _models_under(world: World, entity: int) -> list[int]:

@@ -20,10 +20,9 @@ from engine.geometry.mesh import Mesh
 from engine.geometry.rotations import rotation_matrices
 from engine.play.physics.compounds import is_all_parts, owner_of
 from engine.play.physics.places import Placement, Places
-from engine.play.physics.solids import Solid, measure
+from engine.play.physics.solids import FITTED_BOX, Solid, measure
 from engine.world.world import World
 
-_FITTED_BOX = Collider()
 _RESTING_SPEED = 0.1
 
 
@@ -141,7 +140,7 @@ class Obstacles:
 
     def _is_solid(self, entity: int) -> bool:
         known, hierarchy = self._known, self._world.hierarchy
-        collider = known[Collider].get(entity, _FITTED_BOX if entity in known[Body] else None)
+        collider = known[Collider].get(entity, FITTED_BOX if entity in known[Body] else None)
         if collider is None or collider.trigger or entity not in hierarchy or is_all_parts(self._world, entity):
             return False
         return not any(one in known[Agent] or one in known[Character] for one in (entity, *hierarchy.ancestors(entity)))
@@ -155,7 +154,7 @@ class Obstacles:
         return body is not None and math.hypot(*body.velocity) > _RESTING_SPEED
 
     def _measure(self, entity: int) -> Obstacle:
-        placement, collider = self._placements[entity], self._known[Collider].get(entity, _FITTED_BOX)
+        placement, collider = self._placements[entity], self._known[Collider].get(entity, FITTED_BOX)
         solid = measure(self._world, entity, collider, placement[SCALE], needs_inside=bool(self._dynamic_body(entity)))
         turn = rotation_matrices(np.array([placement[ROTATION]]))[0]
         corners = _corners(solid) @ turn.T + placement[POSITION]

@@ -18,6 +18,7 @@ from engine.play.physics.places import Places
 from engine.world.world import World
 
 _ARM = 0.65
+"""How far beyond its own radius an agent stops from an entity that it follows."""
 _REMEASURE_EVERY = 30
 """In fixed steps. Characters are not watched, as physics and steering write to them in every step."""
 _ROW = np.dtype(
@@ -113,7 +114,7 @@ class Roster:
         if build not in self.builds:
             self.builds.append(build)
         row, quarry = self.table[self._rows[entity]], target if isinstance(target, int) else 0
-        is_new = self._targets.get(entity, self) != target
+        is_new = entity not in self._targets or self._targets[entity] != target
         is_changed = is_new or (self.builds[row["build"]], row["dark"]) != (build, agent.dark)
         row["speed"], row["dark"], row["turns"], row["steers"] = agent.speed, agent.dark, agent.turns, bool(character)
         row["build"], row["radius"], row["height"] = self.builds.index(build), build.radius, build.height

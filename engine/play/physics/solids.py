@@ -12,6 +12,8 @@ from engine.core.errors import UsageError
 from engine.geometry.arrays import Floats, Ints, placed
 from engine.world.world import World
 
+FITTED_BOX = Collider()
+"""What a body with no collider gets."""
 _THINNEST = 0.02
 """What is fitted to a flat model is this thick, below its face."""
 

@@ -67,6 +67,11 @@ def grown(area: Area, margin: float) -> Area:
     return Area(area.left - margin, area.top - margin, area.width + 2 * margin, area.height + 2 * margin)
 
 
+def fills_window(root: Widget) -> bool:
+    """Such a panel does so whatever its anchor."""
+    return isinstance(root, Panel) and root.size is None
+
+
 def overlap(one: Area, other: Area | None) -> Area:
     if other is None:
         return one
@@ -133,7 +138,7 @@ class Arrangement:
 
     def places(self, root: Widget) -> list[Placed]:
         """It and what is visible in it, as they are drawn. One in the world is measured from its entity's pixel."""
-        if isinstance(root, Panel) and root.size is None:
+        if fills_window(root):
             return [Placed(root, Area(0, 0, *self.window))]
         measured = self._measure(root)
         places: list[Placed] = []

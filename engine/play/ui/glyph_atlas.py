@@ -8,6 +8,8 @@ from engine.components.widgets import Area
 from engine.geometry.arrays import Pixels, grown
 
 WIDTH = 2048
+ROOMY_HEIGHT = 2048
+"""Rows. An atlas that passes this is worth renewing, to be rid of glyphs that are no longer shown."""
 _HEADROOM = 1.25
 """A new shelf is this much taller than its first glyph, so that the font's other glyphs fit it too."""
 

@@ -8,7 +8,8 @@ from engine.components.theme import Theme
 from engine.components.widget_controls import Control
 from engine.components.widget_groups import WIDGETS, Group, ScrollList, family
 from engine.components.widgets import Bar, Image, Panel, Text, Widget
-from engine.play.ui.arrangement import Arrangement, Placed, Styling, grown
+from engine.play.ui.arrangement import Arrangement, Placed, Styling, fills_window, grown
+from engine.play.ui.glyph_atlas import ROOMY_HEIGHT
 from engine.world.widget_journal import KINDS, WidgetJournal
 from engine.world.world import World
 
@@ -16,7 +17,6 @@ _SOLID = 0.5
 """What is at least this opaque takes the clicks of what it covers. Flashes and tints do not."""
 _BUSY_KINDS = (Bar, Text)
 """These change all the time, so they are not followed, but looked at when the pointer moves or clicks."""
-_ROOMY_ATLAS = 2048
 
 
 class HitTester:
@@ -37,7 +37,7 @@ class HitTester:
         journal, theme, window = self._journal, self._styling.theme, self._window_size()
         journal.update()
         fonts = self.arrangement._fonts
-        is_crowded = fonts is not None and fonts.atlas.height > _ROOMY_ATLAS
+        is_crowded = fonts is not None and fonts.atlas.height > ROOMY_HEIGHT
         if window != self.arrangement.window or theme._revision != self._theme_revision:
             self.arrangement, self._theme_revision = Arrangement(window, theme, fonts), theme._revision
             journal.changed.update(journal.widgets)
@@ -104,7 +104,7 @@ class HitTester:
 
 
 def _is_on_screen(root: Widget) -> bool:
-    return root.visible and (root.anchor != "world" or (isinstance(root, Panel) and root.size is None))
+    return root.visible and (root.anchor != "world" or fills_window(root))
 
 
 def _alpha(texture: Texture, across: float, down: float) -> float:

@@ -7,10 +7,10 @@ from engine.assets.material import Texture
 from engine.components.widget_controls import Binding, Control
 from engine.components.widget_groups import Group
 from engine.components.widgets import Bar, Panel, Text, Widget
-from engine.play.ui.arrangement import Styling
+from engine.play.ui.arrangement import Styling, fills_window
 from engine.play.ui.draw_list import Batch, DrawList, Locator, Order
 from engine.play.ui.fonts import Fonts
-from engine.play.ui.glyph_atlas import GlyphAtlas
+from engine.play.ui.glyph_atlas import ROOMY_HEIGHT, GlyphAtlas
 from engine.play.ui.layout import Layout
 from engine.play.ui.marks import Mark, texture_of
 from engine.play.ui.quads import quads_of
@@ -19,8 +19,8 @@ from engine.world.world import World
 
 _PICTURELESS = frozenset((Text, Bar, Panel))
 _TABLE_ORDER = (math.inf,)
-_ROOMY_ATLAS, _TALLEST_ATLAS = 2048, 8192
-"""Rows. Old glyphs are cleared out when the atlas passes the first, or twice what was needed the last time."""
+_TALLEST_ATLAS = 8192
+"""Rows. Below that, an atlas may grow to twice what was needed when it was last renewed."""
 
 
 class Overlay:
@@ -30,7 +30,7 @@ class Overlay:
         self._journal, self._styling = WidgetJournal(world), styling
         self._theme_revision = self._input_revision = 0
         self._tallest = min(_TALLEST_ATLAS, largest_texture)
-        self._atlas_limit = min(_ROOMY_ATLAS, self._tallest)
+        self._atlas_limit = min(ROOMY_HEIGHT, self._tallest)
         self._layout = Layout((1, 1), styling, Fonts())
         self._list = DrawList()
         self._orders: dict[int, tuple[Order, ...]] = {}
@@ -80,7 +80,7 @@ class Overlay:
             if 2 * self.atlas.height <= self._tallest or fonts.largest == 1:
                 break
             fonts = Fonts(fonts.largest // 2)
-        self._atlas_limit = min(max(_ROOMY_ATLAS, 2 * self.atlas.height), self._tallest)
+        self._atlas_limit = min(max(ROOMY_HEIGHT, 2 * self.atlas.height), self._tallest)
 
     def _lay_out(self, table: list[tuple[str, str]] | None) -> None:
         journal = self._journal
@@ -95,7 +95,7 @@ class Overlay:
     def _place(self, slot: int, widget: Widget | None) -> None:
         orders: tuple[Order, ...] = ()
         if widget and widget.visible:
-            is_pinned = widget.anchor == "world" and not (isinstance(widget, Panel) and widget.size is None)
+            is_pinned = widget.anchor == "world" and not fills_window(widget)
             marks = self._layout.marks(widget, self._pointed_at)
             for part, texture in ((marks, None),) if type(widget) in _PICTURELESS else _by_picture(marks):
                 order = widget.layer, slot, orders[-1][2] + 1 if orders else 0

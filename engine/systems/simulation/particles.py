@@ -76,7 +76,8 @@ class ParticleSystem(esper.Processor):
 
     def process(self, dt: float) -> None:
         if not self._slots and not len(self):
-            return self._textures.clear()
+            self._textures.clear()
+            return
         live = self._particles
         live[_AGE] += dt
         live[_VELOCITY] += live[_GRAVITY] * dt

@@ -16,10 +16,9 @@ from engine.play.physics.places import Placement
 from engine.play.physics.rapier.groups import Groups
 from engine.play.physics.rapier.shapes import collider_of, isometry, shape_of
 from engine.play.physics.rapier.walker import Walker, measures
-from engine.play.physics.solids import measure
+from engine.play.physics.solids import FITTED_BOX, measure
 from engine.world.world import World
 
-_FITTED_BOX = Collider()
 BUILDERS = {
     "dynamic": rp.RigidBody.dynamic,
     "kinematic": rp.RigidBody.kinematic_position_based,
@@ -119,7 +118,7 @@ class Mirror:
 
 def build(rapier: rp.PhysicsWorld, world: World, groups: Groups, entity: int, placement: Placement) -> Mirror:
     held, recipe = world.components(entity), recipe_of(world, entity)
-    body, collider, character = held.get(Body), held.get(Collider, _FITTED_BOX), held.get(Character)
+    body, collider, character = held.get(Body), held.get(Collider, FITTED_BOX), held.get(Character)
     if character and (body or Collider in held):
         raise UsageError(f"{world.describe(entity)} has a Character, so it takes no Body or Collider")
     kind: BodyKind = "kinematic" if character else body.kind if body else "static"
@@ -168,5 +167,5 @@ def _seat(owner: Mirror, placement: Placement, of_owner: Placement) -> rp.Isomet
 
 
 def _shape(world: World, entity: int, kind: BodyKind, scale: Placement) -> tuple[rp.SharedShape, list[float]]:
-    collider = world.components(entity).get(Collider, _FITTED_BOX)
+    collider = world.components(entity).get(Collider, FITTED_BOX)
     return shape_of(measure(world, entity, collider, scale, collider.trigger or kind == "dynamic"))
