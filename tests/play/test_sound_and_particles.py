@@ -3,7 +3,8 @@ import wave
 import numpy as np
 import pytest
 
-from engine import Camera, LoadError, Particles, Sound, Transform, UsageError
+from engine import Camera, LoadError, Particles, Sound, Texture, Transform, UsageError
+from engine.world.billboards import TEXTURE
 
 
 def write_wav(path, data, width, channels):
@@ -84,7 +85,10 @@ def test_particles_fly_within_their_cone_and_die(app):
     along, across = drawn[:, 0] - 5, np.hypot(drawn[:, 1], drawn[:, 2])
     assert len(drawn) == pytest.approx(50, abs=2)
     assert 0.85 < along.max() <= 1 and (across <= along * np.tan(np.radians(20)) + 1e-9).all()
-    assert np.allclose(drawn[:, 3:7], (0.15, 3, 0, 0)) and drawn[0, 7] < 0.1 and drawn[-1, 7] == 1
+    assert np.allclose(drawn[:, 3:7], (0.15, 3, 0, 0))
+    spent = np.hypot(along, across)  # Each flies one unit in its life.
+    assert drawn[:, 7] == pytest.approx(np.minimum(2 - 2 * spent, 1), abs=1e-6)
+    assert drawn[:, 7].min() < 0.1 and drawn[:, 7].max() == 1
     app.destroy(source)
     app.run(seconds=0.6)
     assert app.world.billboards() is None
@@ -109,3 +113,16 @@ def test_music_that_is_refused_leaves_the_old_playing(app):
         with pytest.raises(UsageError):
             app.audio.music(sound, volume=volume, fade=0)
     assert [voice.sound for voice in app.audio.voices] == [tune]
+
+
+def test_particles_let_go_of_old_textures_and_keep_their_own(app):
+    textures = [Texture(np.full((1, 1, 3), shade, np.uint8)) for shade in range(6)]
+    app.spawn(Transform((-1, 0, 0)), Particles(rate=100, speed=0))
+    for x, texture in enumerate(textures):
+        app.spawn(Transform((x, 0, 0)), Particles.puff(1, texture=texture, speed=0, life=0.15, variety=0))
+        app.run(seconds=0.1)
+    app.spawn(Transform((6, 0, 0)), Particles.puff(1, texture=textures[0], speed=0))
+    app.step()
+    positions, looks, held = app.world.billboards()
+    shown = {(x, (None, *held)[int(number)]) for x, number in zip(positions[0], looks[TEXTURE], strict=True)}
+    assert shown == {(-1, None), (5, textures[5]), (6, textures[0])} and len(held) == 2

@@ -11,7 +11,7 @@ from engine.components.particles import MOST_PARTICLES, Particles
 from engine.components.transform import Transform
 from engine.core.watched import unwatch, watch
 from engine.geometry.arrays import Bools, Floats, Ints, grown, normalized
-from engine.world.billboards import COLOR, LAYERS, Billboards
+from engine.world.billboards import COLOR, LAYERS, TEXTURE, Billboards
 from engine.world.world import World
 
 # The rows of a particle. A look is a diameter and a colour with alpha; a style is the rest of `Billboards.looks`.
@@ -20,6 +20,7 @@ _AGE, _LIFE, _DRAG, _CARRIER = 9, 10, 11, 12
 _FIRST_LOOK, _LAST_LOOK, _STYLE, _HEIGHT = slice(13, 18), slice(18, 23), slice(23, 27), 27
 # An emitter is a particle to copy, with the box that it starts in for a position, and then these.
 _RATE, _OWED, _SPEED, _NARROWING, _VARIETY = range(_HEIGHT, _HEIGHT + 5)
+_TEXTURE = _STYLE.start + TEXTURE - COLOR.stop
 _UNCARRIED = -1
 
 
@@ -109,7 +110,7 @@ class ParticleSystem(esper.Processor):
         if self._links != world.hierarchy.link_revision:
             self._links = world.hierarchy.link_revision
             self._rows[list(self._slots.values())] = [world.hierarchy.rows.get(entity, 0) for entity in self._slots]
-        touched = sorted(self._touched)
+        touched, known = sorted(self._touched), len(self._textures)
         for entity in touched:
             world.get(entity, Transform)
             emitter, slot = emitters[entity], self._slots[entity]
@@ -117,7 +118,17 @@ class ParticleSystem(esper.Processor):
             self._emitters[slot] = self._numbers(emitter, slot, self._emitters[slot, _OWED] + emitter.burst)
             emitter.burst = 0
         self._touched.clear()
+        if len(self._textures) > known:
+            self._drop_unused_textures()
         return [entity for entity in touched if emitters[entity].once]
+
+    def _drop_unused_textures(self) -> None:
+        """And number the rest afresh, from 1."""
+        numbers = self._particles[_TEXTURE], self._emitters[:, _TEXTURE]
+        used, textures = np.union1d(np.concatenate(numbers), [0]), list(self._textures)
+        self._textures = {textures[int(old) - 1]: new for new, old in enumerate(used.tolist()) if old}
+        for row in numbers:
+            row[:] = used.searchsorted(row)
 
     def _numbers(self, emitter: Particles, slot: int, owed: float) -> list[float]:
         e: Any = emitter  # Its vectors and colours are tuples of floats once they have been checked.
