@@ -10,6 +10,9 @@ from engine.assets.files import Source
 from engine.assets.material import Texture, Wrap
 from engine.geometry.arrays import Floats, Ints, Pixels
 
+WHITE = np.full((1, 1, 4), 255, np.uint8)
+"""The pixels of a layer that is absent."""
+
 _MOST_SIDE = 4096
 """Tiling makes no image larger than this."""
 _COARSE_SIDE = 512

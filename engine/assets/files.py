@@ -57,12 +57,14 @@ def stamp(path: Path) -> Stamp:
 
 def read_bytes(path: Path, called: str = "it") -> bytes:
     try:
-        if not path.is_file():
-            fault = "is not a file" if path.exists() else "does not exist"
-            raise Unreachable(f"{called} {fault}", "check the name and the folder")
-        if path.stat().st_size > limits.FILE_BYTES:
+        status = path.stat()  # From Python 3.14, `exists` denies a file in a folder that may not be read.
+        if not stat.S_ISREG(status.st_mode):
+            raise Unreachable(f"{called} is not a file", "check the name and the folder")
+        if status.st_size > limits.FILE_BYTES:
             raise Fault(f"{called} is over the limit of {limits.FILE_BYTES >> 30} GiB", "split it up")
         return path.read_bytes()
+    except (FileNotFoundError, NotADirectoryError):
+        raise Unreachable(f"{called} does not exist", "check the name and the folder") from None
     except (OSError, ValueError) as error:
         reason = getattr(error, "strerror", error)
         raise Unreachable(f"{called} cannot be read ({reason})", "check its name and permissions") from None

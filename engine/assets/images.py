@@ -8,7 +8,7 @@ from weakref import WeakValueDictionary
 import numpy as np
 
 from engine.assets import limits
-from engine.assets.files import Fault
+from engine.assets.files import Fault, Source, Unreachable
 from engine.geometry.arrays import Pixels
 
 FORMATS = ("PNG", "JPEG", "WEBP", "BMP", "GIF", "TGA")
@@ -36,6 +36,19 @@ def decode_image(data: bytes | memoryview, called: str, spend: Callable[[int], N
     pixels = _in_use[data] = (_transcoded if data.startswith(_KTX2) else _decoded)(data, called, admit)
     pixels.flags.writeable = False
     return pixels
+
+
+def image_beside(source: Source, name: str) -> Pixels | None:
+    """None, with a warning, if the model's image cannot be reached."""
+    try:
+        return decode_image(source.beside(name), f"the image {name!r}", source.spend_on_image)
+    except Unreachable as fault:
+        leave_out_texture(source, fault)
+        return None
+
+
+def leave_out_texture(source: Source, fault: Unreachable) -> None:
+    source.warn(f"the texture {fault.cause}, so it is left out: {fault.cure}")
 
 
 def encode_image(pixels: Pixels) -> tuple[bytes, str]:

@@ -1,20 +1,19 @@
 """Wavefront materials, read as Blender writes them."""
 
-import io
 import math
 import re
-from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from engine.assets.baking import baked
+from engine.assets.baking import WHITE, baked
 from engine.assets.files import Fault, Source, Unreachable
-from engine.assets.images import decode_image
+from engine.assets.images import image_beside
 from engine.assets.material import Material, Texture
-from engine.assets.polygons import PLAIN, refuse_wide_text
+from engine.assets.polygons import PLAIN
+from engine.assets.text import statements
 from engine.core import checks
 from engine.core.errors import UsageError
 from engine.geometry.arrays import Pixels
@@ -30,19 +29,6 @@ class _Map(NamedTuple):
     def channel(self, default: int = 0) -> int:
         """The one that holds its numbers, where it stands for one number."""
         return _CHANNELS.get(self.options.get("imfchan", [""])[0], default)
-
-
-def statements(data: bytes, called: str = "it") -> Iterator[tuple[int, str, str]]:
-    """Each line of an OBJ or MTL file as its number, its keyword in lower case, and the rest."""
-    refuse_wide_text(data, called)
-    carried = ""
-    for number, ended in enumerate(io.TextIOWrapper(io.BytesIO(data), "utf-8-sig", "replace"), 1):
-        line = ended.rstrip("\n")
-        if line.endswith("\\") and not line.startswith("#"):
-            carried += line[:-1] + " "
-        elif words := (carried + line).split(None, 1):
-            yield number, words[0].lower(), words[1].strip() if len(words) > 1 else ""
-            carried = ""
 
 
 class MaterialLibrary:
@@ -91,7 +77,9 @@ class MaterialLibrary:
             return min(float(numbers(keyword, default)[0]), 1.0)
 
         def mapped(*keywords: str) -> _Map | None:
-            return next((self._map(folder, entry[keyword]) for keyword in keywords if keyword in entry), None)
+            # Exporters write an empty slot as its keyword alone, or with "." for a name.
+            used = (keyword for keyword in keywords if entry.get(keyword, "") not in ("", "."))
+            return next((self._map(folder, entry[keyword]) for keyword in used), None)
 
         paint, mask, bumps = mapped("map_kd"), mapped("map_d"), mapped("norm", "map_bump", "bump")
         rough, metal = mapped("map_pr"), mapped("map_pm")
@@ -127,13 +115,13 @@ class MaterialLibrary:
         channel = mask.channel(3 if is_own or mask.texture.has_alpha else 0)
         if image and is_own and channel == 3:
             return image
-        layers = [image or _white(mask.texture), mask.texture]
+        layers = [image or replace(mask.texture, pixels=WHITE), mask.texture]
         return baked(self._source, layers, lambda color, alpha: np.dstack([color[..., :3], alpha[..., channel]]))
 
     def _metallic_roughness(self, rough: _Map | None, metal: _Map | None) -> Texture | None:
         if (either := rough or metal) is None:
             return None
-        green, blue = (one or _Map(_white(either.texture), {}) for one in (rough, metal))
+        green, blue = (one or _Map(replace(either.texture, pixels=WHITE), {}) for one in (rough, metal))
 
         def combine(roughness: Pixels, metalness: Pixels) -> Pixels:
             full = np.full(roughness.shape[:2], 255, np.uint8)
@@ -156,15 +144,3 @@ class MaterialLibrary:
         # OBJ's v runs up the image, and ours down it.
         texture = Texture(pixels, wrap_u=wrap, wrap_v=wrap, offset=(left, 1 - down - bottom), scale=(across, down))
         return _Map(texture, options)
-
-
-def _white(laid_as: Texture) -> Texture:
-    return replace(laid_as, pixels=np.full((1, 1, 4), 255, np.uint8))
-
-
-def image_beside(source: Source, name: str) -> Pixels | None:
-    try:
-        return decode_image(source.beside(name), f"the image {name!r}", source.spend_on_image)
-    except Unreachable as fault:
-        source.warn(f"the texture {fault.cause}, so it is left out: {fault.cure}")
-        return None

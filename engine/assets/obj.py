@@ -13,9 +13,10 @@ import numpy as np
 
 from engine.assets.description import Description, Node, Part
 from engine.assets.files import Fault, Source
-from engine.assets.mtl import MaterialLibrary, statements
+from engine.assets.mtl import MaterialLibrary
 from engine.assets.polygons import filled, linear_colors, parsing, side_by_side
-from engine.geometry.arrays import Floats, Ints
+from engine.assets.text import statements
+from engine.geometry.arrays import Floats, Ints, starts_of
 from engine.geometry.mesh import Mesh
 from engine.geometry.topology import weld
 
@@ -63,7 +64,7 @@ Lists: TypeAlias = dict[str, _Rows]
 
 def describe(source: Source) -> Description:
     library = MaterialLibrary(source)
-    lists, groups = _sorted(source, library)
+    lists, groups = _lists_and_groups(source, library)
     if not groups:
         return side_by_side([])
     source.spend(32 * sum(map(len, (*lists.values(), *groups.values()))))
@@ -81,7 +82,7 @@ def describe(source: Source) -> Description:
     ])  # fmt: skip
 
 
-def _sorted(source: Source, library: MaterialLibrary) -> tuple[Lists, dict[_Group, _Rows]]:
+def _lists_and_groups(source: Source, library: MaterialLibrary) -> tuple[Lists, dict[_Group, _Rows]]:
     """The rows of numbers by their kind, and the faces by their group."""
     lists: Lists = {kind: _Rows() for kind in _LISTS}
     groups: dict[_Group, _Rows] = defaultdict(_Rows)
@@ -117,7 +118,7 @@ def _table(rows: _Rows, width: int) -> Floats:
     """The first numbers of each row, with NaN for those that it lacks."""
     counts = rows.counts()
     numbers = np.append(rows.numbers(float), np.nan)
-    places = (counts.cumsum() - counts)[:, None] + np.arange(width)
+    places = starts_of(counts)[:, None] + np.arange(width)
     table: Floats = numbers[np.where(np.arange(width) < counts[:, None], places, -1)]
     return table
 

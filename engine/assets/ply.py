@@ -8,11 +8,12 @@ import numpy as np
 
 from engine.assets.description import Description, Node, Part
 from engine.assets.files import Fault, Source
+from engine.assets.images import image_beside
 from engine.assets.material import Texture
-from engine.assets.mtl import image_beside
-from engine.assets.polygons import PLAIN, filled, linear_colors, parsing, refuse_wide_text, side_by_side, text_of
+from engine.assets.polygons import PLAIN, filled, linear_colors, parsing, side_by_side
+from engine.assets.text import lines_of, refuse_wide_text
 from engine.core import checks
-from engine.geometry.arrays import Floats, Ints, groups
+from engine.geometry.arrays import Floats, Ints, groups, starts_of
 from engine.geometry.mesh import Mesh
 
 _CODES = {
@@ -42,7 +43,7 @@ def describe(source: Source) -> Description:
     if not (end := re.search(rb"end_header[ \t]*(\r\n|\n|\r)", data)):
         raise Fault("it is cut short, or is not PLY in binary or UTF-8: it has no end_header")
     source.spend(4 * len(data))
-    head, body = text_of(data[: end.start()]), data[end.end() :]
+    head, body = "\n".join(lines_of(data[: end.start()])), data[end.end() :]
     header = [words for line in head.splitlines() if (words := line.split()) and words[0] != "comment"]
     with parsing("PLY"):
         elements = _elements(header, body)
@@ -105,13 +106,14 @@ def _element(body: bytes, start: int, count: int, properties: Properties) -> tup
 def _row_type(body: bytes, start: int, properties: Properties) -> np.dtype[Any]:
     fields: list[tuple[Any, ...]] = []
     for field, (kind, *items) in properties.items():
-        fields.append((f"{field} size" if items else field, kind))
-        size = np.frombuffer(body, kind, 1, start).item() if items else 0
-        if items:
-            fields.append(
-                (field, items[0], (checks.whole(0, len(body))("a list's length", size if size % 1 else int(size)),))
-            )
-        start += kind.itemsize + (int(size) * items[0].itemsize if items else 0)
+        if not items:
+            fields.append((field, kind))
+            start += kind.itemsize
+            continue
+        size = np.frombuffer(body, kind, 1, start).item()
+        size = checks.whole(0, len(body))("a list's length", size if size % 1 else int(size))  # Text gives floats.
+        fields += [(f"{field} size", kind), (field, items[0], (size,))]
+        start += kind.itemsize + size * items[0].itemsize
     return np.dtype(fields)
 
 
@@ -123,7 +125,14 @@ def _colors(element: Element) -> Floats | None:
     encoded = _columns(element, "red", "green", "blue")
     if encoded is None:
         return None
-    return linear_colors(encoded / (1 if encoded.dtype.kind == "f" else np.iinfo(encoded.dtype).max))
+    return linear_colors(encoded / _full_scale(encoded))
+
+
+def _full_scale(colors: Floats) -> int:
+    """The number that stands for white. Scanners write 0 to 255 in floats and in 32-bit integers too."""
+    if colors.dtype.kind == "f":
+        return 255 if colors.max() > 1 and not (colors % 1).any() else 1
+    return 255 if colors.itemsize == 4 and colors.max() <= 255 else int(np.iinfo(colors.dtype.name).max)
 
 
 def _mesh(vertices: Element, faces: Element) -> Mesh:
@@ -146,7 +155,7 @@ def _mesh(vertices: Element, faces: Element) -> Mesh:
         arrays["uvs"] = arrays["uvs"] * (1, -1) + (0, 1)
     triangles = [
         filled(arrays["positions"], corners[starts[:, None] + np.arange(size)])
-        for size, starts in groups(sizes, np.cumsum(sizes) - sizes)
+        for size, starts in groups(sizes, starts_of(sizes))
         if size >= 3
     ]
     return Mesh(triangles=np.concatenate(triangles), **arrays)

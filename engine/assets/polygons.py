@@ -1,6 +1,5 @@
 """What OBJ, STL and PLY have in common: bare polygons, and filling them with triangles."""
 
-import codecs
 import logging
 import warnings
 from collections.abc import Iterator, Sequence
@@ -18,18 +17,6 @@ from engine.geometry.rotations import basis_along
 
 PLAIN = Material(double_sided=True)
 """These formats do not say which side of a face is meant to be seen."""
-
-
-def refuse_wide_text(data: bytes, called: str = "it") -> None:
-    """Windows saves "Unicode" as UTF-16. With no byte-order mark, it shows by a zero beside each letter."""
-    has_gaps = any(not any(data[start:16:2]) and all(data[1 - start : 16 : 2]) for start in (0, 1)) and len(data) > 16
-    if has_gaps or data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        kind = "UTF-32" if data.startswith(codecs.BOM_UTF32_LE) else "UTF-16"
-        raise Fault(f"{called} is {kind} text", "save it as UTF-8")
-
-
-def text_of(data: bytes) -> str:
-    return data.decode("utf-8-sig", "replace")
 
 
 @contextmanager

@@ -64,7 +64,7 @@ def read(path: PathLike, root: PathLike | None = None, progress: Progress | None
 
 def _describe(source: Source) -> Description:
     if (reader := READERS.get(source.path.suffix.lower())) is None:
-        source.read()  # That it is missing would be the better news.
+        source.read()  # If it is missing too, say that instead.
         raise Fault(f"its name does not end in one of {', '.join(READERS)}", "export it as glTF")
     with np.errstate(all="ignore"):  # Whatever overflows is refused by name later.
         description: Description = importlib.import_module(f"engine.assets.{reader}").describe(source)

@@ -6,7 +6,8 @@ from trimesh.exchange.stl import load_stl_ascii, load_stl_binary
 
 from engine.assets.description import Description, Node, Part
 from engine.assets.files import Fault, Source
-from engine.assets.polygons import PLAIN, parsing, refuse_wide_text, side_by_side, text_of
+from engine.assets.polygons import PLAIN, parsing, side_by_side
+from engine.assets.text import lines_of, refuse_wide_text
 from engine.geometry.mesh import Mesh
 
 _HEADER_BYTES, _FACE_BYTES = 84, 50
@@ -22,7 +23,7 @@ def describe(source: Source) -> Description:
         if size <= len(data):
             found = load_stl_binary(io.BytesIO(bytes(80) + data[80:size]))
         elif b"endsolid" in data.lower():
-            found = load_stl_ascii(io.StringIO(text_of(data), newline=None))
+            found = load_stl_ascii(io.StringIO("\n".join(lines_of(data))))
         else:
             refuse_wide_text(data)
             raise Fault("it is cut short, or is not STL in binary or UTF-8", "copy or export it again")

@@ -7,7 +7,7 @@ is measured, as a photographer would: at points all over the file's surfaces, ig
 import numpy as np
 
 from engine.assets.description import Description, Light
-from engine.geometry.arrays import Floats, dot, groups, length, normalized
+from engine.geometry.arrays import Floats, dot, groups, length, normalized, placed
 
 DAYLIGHT = 3.0
 """The intensity of a sun that makes white look white."""
@@ -63,20 +63,20 @@ def _metered(description: Description, lamps: dict[int, Light], sunlight: float)
 
 def _probes(description: Description) -> tuple[Floats, Floats, Floats]:
     """Points spread over the surfaces, their normals, and the area that each stands for."""
-    placed = [(index, part.mesh) for index, node in enumerate(description.nodes) for part in node.parts]
-    if not placed:
+    parts = [(index, part.mesh) for index, node in enumerate(description.nodes) for part in node.parts]
+    if not parts:
         return np.zeros((0, 3)), np.zeros((0, 3)), np.zeros(0)
     random = np.random.default_rng(0)
-    matrices = description.file_from_node[[index for index, _ in placed]]
-    sizes = (np.array([mesh.radius for _, mesh in placed]) * length(matrices[:, :3, :3]).max(axis=1)) + 1e-30
+    matrices = description.file_from_node[[index for index, _ in parts]]
+    sizes = (np.array([mesh.radius for _, mesh in parts]) * length(matrices[:, :3, :3]).max(axis=1)) + 1e-30
     chances = sizes / sizes.sum()  # By size and not by area, or a wide ground would take every probe.
     corners, stands_for = [], []
-    for chosen, own in groups(random.choice(len(placed), _PROBES, p=chances), np.arange(_PROBES)):
-        mesh, matrix = placed[chosen][1], matrices[chosen]
+    for chosen, own in groups(random.choice(len(parts), _PROBES, p=chances), np.arange(_PROBES)):
+        mesh, matrix = parts[chosen][1], matrices[chosen]
         faces = mesh.triangles[random.integers(len(mesh.triangles), size=len(own))]
-        corners.append(mesh.positions[faces] @ matrix[:3, :3].T + matrix[:3, 3])
+        corners.append(placed(mesh.positions[faces.ravel()], matrix))
         stands_for.append(np.full(len(own), len(mesh.triangles) / (chances[chosen] * _PROBES)))
-    triangles = np.concatenate(corners)
+    triangles = np.concatenate(corners).reshape(-1, 3, 3)
     across = np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
     points = np.einsum("nk,nki->ni", random.dirichlet((1, 1, 1), _PROBES), triangles)
     return points, normalized(across), length(across) / 2 * np.concatenate(stands_for)

@@ -1,13 +1,15 @@
 """How long files stay shared, and what names, encodings, permissions and memory do to them."""
 
+import errno
 import gc
 import unicodedata
 import weakref
+from pathlib import Path
 
 import numpy as np
 import pytest
 
-from engine import GnomonError, LoadError, Material, Mesh, Model, Texture, Transform
+from engine import Animator, Clip, GnomonError, LoadError, Material, Mesh, Model, Texture, Track, Transform
 from engine.assets import obj, reading
 from engine.levels.loading import load
 from engine.levels.saving import save
@@ -91,3 +93,22 @@ def test_a_loaded_image_is_saved_as_it_came(world, other_world, tmp_path):
     assert photo in (tmp_path / "world.glb").read_bytes()
     load(other_world, tmp_path / "world.glb")
     assert only_model(other_world).material.texture.pixels is texture.pixels
+
+
+def test_a_file_in_a_folder_that_may_not_be_read_is_not_called_missing(tmp_path, monkeypatch):
+    def refuse(*_, **__):
+        raise PermissionError(errno.EACCES, "Permission denied")
+
+    with monkeypatch.context() as patch, pytest.raises(LoadError, match="Permission denied"):
+        patch.setattr(Path, "stat", refuse)
+        patch.setattr(Path, "is_file", lambda path: False)  # As Python 3.14 answers.
+        patch.setattr(Path, "exists", lambda path: False)
+        Texture.load(tmp_path / "wood.png")
+
+
+def test_a_playing_clip_with_an_empty_name_comes_back(world, other_world, tmp_path):
+    clip = Clip("", [Track(None, "position", [0, 1], [(0, 0, 0), (1, 0, 0)])])
+    world.spawn(Transform(), Animator([clip]).play(""))
+    save(world, tmp_path / "a.glb")
+    load(other_world, tmp_path / "a.glb")
+    assert [animator.playing for animator in other_world.all(Animator).values()] == [""]

@@ -185,3 +185,36 @@ def test_broken_files_name_the_cause(world, spawn, name, content, cause):
     with pytest.raises(LoadError, match=f"{name}: .*{cause}"):
         spawn(name, content)
     assert not world.entities
+
+
+@pytest.mark.parametrize(
+    ("kind", "full"), [("uchar", 255), ("int", 255), ("float", 255), ("float", 1), ("ushort", 65535)]
+)
+def test_ply_colours_of_any_type(world, spawn, kind, full):
+    points = [(*point, full, f"{full / 5:g}", full) for point in TRIANGLE]
+    text = ply(points, [(0, 1, 2)], vertex_fields="x y z red green blue")
+    for channel in ("red", "green", "blue"):
+        text = text.replace(f"float {channel}".encode(), f"{kind} {channel}".encode())
+    spawn("a.ply", text)
+    assert_allclose(only_model(world).mesh.colors, [(1, 0.0331, 1, 1)] * 3, atol=1e-4)
+
+
+def test_a_texture_named_in_windows_own_encoding_is_found(world, spawn, tmp_path):
+    (tmp_path / "Bäume.png").write_bytes(image_bytes([[(9, 8, 7)]]))
+    (tmp_path / "a.mtl").write_text("newmtl grün\nmap_Kd Bäume.png\n", "cp1252")
+    spawn("a.obj", f"mtllib a.mtl\n{OBJ_TRIANGLE}usemtl grün\nf 1 2 3\n".encode("cp1252"))
+    assert only_model(world).material.texture.pixels.tolist() == [[[9, 8, 7, 255]]]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1251", "koi8-r"])
+def test_materials_named_in_any_code_page_stay_apart(world, spawn, tmp_path, encoding):
+    (tmp_path / "a.mtl").write_text("newmtl дом\nKd 1 0 0\nnewmtl лес\nKd 0 1 0\n", encoding)
+    spawn("a.obj", f"mtllib a.mtl\n{OBJ_TRIANGLE}usemtl дом\nf 1 2 3\nusemtl лес\nf 3 2 1\n".encode(encoding))
+    assert [model.material.color for model in world.all(Model).values()] == [(1, 0, 0, 1), (0, 1, 0, 1)]
+
+
+@pytest.mark.filterwarnings("error::engine.GnomonWarning")
+def test_empty_slots_and_a_comment_that_ends_in_a_folder_are_passed_over(world, spawn, tmp_path):
+    (tmp_path / "a.mtl").write_text("newmtl m\n  # from C:\\art\\\nKd 1 0 0\nmap_Kd \nmap_Bump .\n")
+    spawn("a.obj", f"mtllib a.mtl\n{OBJ_TRIANGLE}usemtl m\nf 1 2 3\n")
+    assert only_model(world).material.color == (1, 0, 0, 1)

@@ -37,7 +37,7 @@ class Animations:
         for index in range(count):
             document.source.progress(0.6 + 0.1 * index / count, "reading clips")
             entry = document.entry("animations", index)
-            name = str(entry.get("name") or index)
+            name = str(entry.get("name", index) if saved else entry.get("name") or index)
             while name in taken and not saved:  # A saved world has many animators, each with names of its own.
                 name = f"{name}#{index}"
             taken.add(name)

@@ -9,7 +9,7 @@ import numpy as np
 from engine.assets.files import Unreachable
 from engine.assets.gltf.document import Document, Json, buffer_view, extension, modest, natural, reads
 from engine.assets.gltf.specular import DIELECTRIC, from_specular
-from engine.assets.images import decode_image
+from engine.assets.images import decode_image, leave_out_texture
 from engine.assets.material import Material, RenderTexture, Texture
 from engine.core import checks
 from engine.geometry.arrays import Pixels
@@ -115,7 +115,7 @@ def _image(document: Document, entry: Json) -> Pixels | None:
     except Unreachable as fault:
         if "uri" not in entry:
             raise
-        document.source.warn(f"the texture {fault.cause}, so it is left out: {fault.cure}")
+        leave_out_texture(document.source, fault)
         return None
     name = entry.get("name", "") if uri.startswith("data:") else unquote(uri)
     return decode_image(data, f"the image {name!r}" if name else "an embedded image", document.source.spend_on_image)

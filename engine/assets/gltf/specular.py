@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from engine.assets.baking import baked
+from engine.assets.baking import WHITE, baked
 from engine.assets.files import Source
 from engine.assets.material import Texture
 from engine.core import srgb
@@ -24,11 +24,10 @@ def from_specular(
     if specular_map is None and (diffuse_map is None or _brightness(specular) <= _LEAST_METAL):
         color, metallic = _metal(diffuse, specular)
         return {"color": color, "metallic": metallic.item(), "roughness": 1 - specular[3], "texture": diffuse_map}
-    white = Texture(np.full((1, 1, 4), 255, np.uint8))
     layers = [layer for layer in (diffuse_map, specular_map) if layer]
 
     def linear(texels: tuple[Pixels, ...]) -> tuple[Floats, Floats]:
-        first, last = texels[0] if diffuse_map else white.pixels, texels[-1] if specular_map else white.pixels
+        first, last = texels[0] if diffuse_map else WHITE, texels[-1] if specular_map else WHITE
         one, other = np.broadcast_arrays(_LINEAR[first, range(4)] * diffuse, _LINEAR[last, range(4)] * specular)
         return one, other
 

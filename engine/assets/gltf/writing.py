@@ -41,9 +41,8 @@ class _Writer:
             holder, field = (scene, "nodes") if parent is None else (entries[parent], "children")
             holder.setdefault(field, []).append(index)
         for node, entry in zip(nodes, entries, strict=False):
-            if (
-                node.extras.get("visible") is False and not node.light and "children" not in entry
-            ):  # It would hide them.
+            # The extension would hide the node's light and children too.
+            if node.extras.get("visible") is False and not node.light and "children" not in entry:
                 self.packer.extend(entry, "KHR_node_visibility", visible=False)
         self.packer.json["scene"] = self.packer.add("scenes", scene)
 
