@@ -2,12 +2,22 @@
 
 import argparse
 import json
-from importlib.metadata import version
+from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from typing import NoReturn, get_args
 
 from engine.components.graphics import VIEWS
 from engine.components.techniques import PRESETS, Counting, Extrusion
+
+DISTRIBUTION = "gnomon-engine"
+
+
+def installed_version(package: str) -> str:
+    """Even the engine is "absent" when it runs from a checkout that was never installed."""
+    try:
+        return version(package)
+    except PackageNotFoundError:
+        return "absent"
 
 
 class _Parser(argparse.ArgumentParser):
@@ -65,7 +75,7 @@ def _add_scene(command: argparse.ArgumentParser, size: str = "1280x720", techniq
 def parser() -> argparse.ArgumentParser:
     """Each command is run by the module of its name."""
     top = _Parser(prog="gnomon", description="Look at levels and models, and start games.")
-    top.add_argument("--version", action="version", version=version("gnomon-engine"))
+    top.add_argument("--version", action="version", version=installed_version(DISTRIBUTION))
     commands = top.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
     def command(name: str, purpose: str) -> argparse.ArgumentParser:

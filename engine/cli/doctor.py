@@ -2,13 +2,13 @@
 
 import platform
 from argparse import Namespace
-from importlib.metadata import PackageNotFoundError, version
 from statistics import median
 from time import perf_counter
 
 import numpy as np
 
 from engine import App, Camera, GnomonError, Graphics, LightSource, Mesh, Model, ShadowCaster, Transform
+from engine.cli.arguments import DISTRIBUTION, installed_version
 from engine.cli.known_answers import CHECKS, SIZE, Check, window_copy
 from engine.gpu.pyglet_options import HAS_DISPLAY
 
@@ -17,8 +17,8 @@ _LEVEL_SIZE, _MOST_FRAMES, _LONGEST_TIMING = (640, 360), 30, 3.0
 
 
 def run(options: Namespace) -> int:
-    print(f"gnomon {_version('gnomon-engine')}, Python {platform.python_version()}, {platform.platform()}")
-    print(", ".join(f"{name} {_version(name)}" for name in _LIBRARIES))
+    print(f"gnomon {installed_version(DISTRIBUTION)}, Python {platform.python_version()}, {platform.platform()}")
+    print(", ".join(f"{name} {installed_version(name)}" for name in _LIBRARIES))
     with App(size=(SIZE, SIZE), headless=True) as app:
         for name, value in app.renderer.driver._asdict().items():
             print(f"OpenGL {name}: {value}")
@@ -30,16 +30,9 @@ def run(options: Namespace) -> int:
     return int(failed > 0)
 
 
-def _version(package: str) -> str:
-    try:
-        return version(package)
-    except PackageNotFoundError:
-        return "absent"
-
-
 def _report(app: App, name: str, check: Check) -> bool:
     """Returns whether it failed."""
-    if name in ("traced", "sky shadows") and _version("embreex") == "absent":
+    if name in ("traced", "sky shadows") and installed_version("embreex") == "absent":
         print(f"{name:18} skipped: it needs embreex")
         return False
     faults = [f"{fault} with samples={samples}" for samples in (1, 4) if (fault := _fault(app, check, samples))]

@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any, TypeAlias
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from engine import (
     PRESETS,
@@ -31,11 +31,10 @@ from engine import (
 )
 from engine.components.techniques import Technique
 from engine.core import srgb
-from engine.geometry.arrays import Floats
+from engine.geometry.arrays import Bools, Floats
 from engine.gpu.window import back_buffer
 
-Mask: TypeAlias = NDArray[np.bool_]
-Check: TypeAlias = Callable[[App], Mask]
+Check: TypeAlias = Callable[[App], Bools]
 
 SIZE = 64
 _VIEW, _CASTER_HEIGHT, _LAMP_HEIGHT, _DOWN = 8.0, 2.0, 4.0, (-90, 0, 0)
@@ -71,13 +70,13 @@ def _seen(app: App) -> Floats:
     return np.asarray(srgb.decoded(app.screenshot() / 255))
 
 
-def _wrong(seen: Floats, expected: ArrayLike, from_edge: ArrayLike = np.inf, within: float = 0.04) -> Mask:
+def _wrong(seen: Floats, expected: ArrayLike, from_edge: ArrayLike = np.inf, within: float = 0.04) -> Bools:
     """`expected` and `from_edge` hold one value for each pixel, or for each of its channels."""
     is_off = np.abs(seen - np.atleast_3d(expected)) > within
     return np.asarray((is_off & (np.abs(np.atleast_3d(from_edge)) > _EDGE)).any(axis=2))
 
 
-def _technique(app: App, shadows: Technique) -> Mask:
+def _technique(app: App, shadows: Technique) -> Bools:
     """A red sun's shadow is the disc's size. That of a green point, or a blue spot, is twice as wide."""
     _stage(app)
     _hang(app, _disc())
@@ -92,7 +91,7 @@ def _technique(app: App, shadows: Technique) -> Mask:
     return _wrong(_seen(app) / unshadowed, from_edge > 0, from_edge, within=0.15)
 
 
-def _many_meshes(app: App) -> Mask:
+def _many_meshes(app: App) -> Bools:
     """Sixty-four tiles, each with a mesh and a colour of its own."""
     _stage(app)
     _sun(app)
@@ -102,7 +101,7 @@ def _many_meshes(app: App) -> Mask:
     return _wrong(_seen(app), np.dstack([(_X + 4) // 1 / 10, (_Z + 4) // 1 / 10, np.full_like(_X, 0.3)]))
 
 
-def _cutouts(app: App) -> Mask:
+def _cutouts(app: App) -> Bools:
     """Two black cards, each with its right half cut away: one is seen, and the other casts."""
     _stage(app)
     _sun(app)
@@ -115,7 +114,7 @@ def _cutouts(app: App) -> Mask:
     return _wrong(_seen(app), _GREY * (from_edge > 0), from_edge * (np.abs(_Z) > _EDGE) * (np.abs(_Z) < 3.5))
 
 
-def _glass(app: App, casts: bool) -> Mask:
+def _glass(app: App, casts: bool) -> Bools:
     """A pane tints the floor that is seen through it, or the light that falls through it."""
     _stage(app)
     _sun(app)
@@ -127,7 +126,7 @@ def _glass(app: App, casts: bool) -> Mask:
     return _wrong(_seen(app), _GREY * np.where(_SQUARE[..., None] < 2, _TINT, 1), _SQUARE - 2)
 
 
-def _skins(app: App, shadows: Technique | None) -> Mask:
+def _skins(app: App, shadows: Technique | None) -> Bools:
     """A bone carries a disc, and its shadow, to one side."""
     _stage(app)
     _sun(app, shadows=shadows)
@@ -139,7 +138,7 @@ def _skins(app: App, shadows: Technique | None) -> Mask:
     return _wrong(_seen(app), _GREY * (from_edge > 0), from_edge)
 
 
-def _sky_shadows(app: App) -> Mask:
+def _sky_shadows(app: App) -> Bools:
     """The sky lights an open floor, but not the floor of a sealed room."""
     _stage(app)
     app.graphics.sky, app.graphics.view = Sky(), "sky"
@@ -148,7 +147,7 @@ def _sky_shadows(app: App) -> Mask:
     return in_the_open | _wrong(_seen(app), 0)
 
 
-def _shafts(app: App) -> Mask:
+def _shafts(app: App) -> Bools:
     """Fog that halves light in one unit scatters half of a sun, evenly every way, but none in the disc's shadow."""
     _stage(app, Material("black", unlit=True))
     app.graphics.fog = Fog(distance=1, scattering=4, anisotropy=0)
@@ -157,7 +156,7 @@ def _shafts(app: App) -> Mask:
     return _wrong(_seen(app), 0.5 * (_ROUND > 2), (_ROUND - 2) / 3)
 
 
-def _occlusion(app: App) -> Mask:
+def _occlusion(app: App) -> Bools:
     """An open floor is not occluded, but the foot of a block is."""
     _stage(app)
     app.graphics.ambient_occlusion, app.graphics.view = AmbientOcclusion(), "ao"
@@ -166,7 +165,7 @@ def _occlusion(app: App) -> Mask:
     return np.asarray((seen < 0.95) & (_SQUARE > 2.5) | foot & (seen[foot].mean() > 0.9))
 
 
-def _bloom(app: App) -> Mask:
+def _bloom(app: App) -> Bools:
     """A bright square glows beyond its edge, but hardly into the far corners."""
     _stage(app, Material("black", unlit=True))
     app.graphics.bloom = 1
@@ -175,7 +174,7 @@ def _bloom(app: App) -> Mask:
     return np.asarray((seen < 0.1) & (_SQUARE < 0.7) | (seen > 0.1) & (_ROUND > 5))
 
 
-def _edges(app: App) -> Mask:
+def _edges(app: App) -> Bools:
     """A column of pixels that is half covered has half the light, however the driver stores it."""
     _stage(app, Material("black", unlit=True))
     edge = 0.5 * _VIEW / SIZE if app.graphics.samples > 1 else 0
@@ -183,7 +182,7 @@ def _edges(app: App) -> Mask:
     return _wrong(_seen(app), _GREY * (0.5 + (edge - _X) * SIZE / _VIEW).clip(0, 1))
 
 
-def _interface(app: App) -> Mask:
+def _interface(app: App) -> Bools:
     """White text leaves some ink on a panel, and none at the sides."""
     _stage(app)
     app.spawn(Panel(color=(0, 0, _GREY, 1), corner=0))
@@ -192,7 +191,7 @@ def _interface(app: App) -> Mask:
     return np.asarray(_wrong(seen, [[(0, 0, _GREY)]]) & sides | ~sides & (seen[..., 0].max() < 0.5))
 
 
-def window_copy(app: App) -> Mask:
+def window_copy(app: App) -> Bools:
     """The window holds the picture, the right way up and no lighter or darker."""
     _stage(app, Material(_TINT, unlit=True))
     app.spawn(Transform((2, 0.5, 2)), Model(Mesh.plane(4), Material((0.2, 0.2, 0.2), unlit=True)))

@@ -3,21 +3,28 @@
 import json
 import re
 import shlex
+import subprocess
+import sys
 from argparse import Namespace
 from importlib import metadata, resources
 from pathlib import Path
 from string import Template
 
+from engine.cli.arguments import DISTRIBUTION
 from engine.core.errors import UsageError
 
-_DISTRIBUTION = "gnomon-engine"
 _FILES = ("game.py", "test_game.py", "pyproject.toml", "README.md")
 
 
 def run(options: Namespace) -> None:
     create(options.folder)
     print(f"Wrote a game to {options.folder}. To play it, and then test it:\n")
-    print(f"  cd {shlex.quote(str(options.folder))}\n  python game.py\n  pytest")
+    print(f"  cd {_quoted(str(options.folder))}\n  python game.py\n  pytest")
+
+
+def _quoted(word: str) -> str:
+    """Windows' command prompt knows only double quotes."""
+    return subprocess.list2cmdline([word]) if sys.platform == "win32" else shlex.quote(word)
 
 
 def create(folder: Path) -> None:
@@ -45,9 +52,9 @@ def create(folder: Path) -> None:
 def _dependencies() -> list[str]:
     """The engine, from where it was installed. It is on no index, so its bare name might fetch a stranger's package."""
     try:
-        origin = json.loads(metadata.distribution(_DISTRIBUTION).read_text("direct_url.json") or "{}")
+        origin = json.loads(metadata.distribution(DISTRIBUTION).read_text("direct_url.json") or "{}")
     except metadata.PackageNotFoundError:
         return []
     if control := origin.get("vcs_info"):
-        return [f"{_DISTRIBUTION} @ {control['vcs']}+{origin['url']}@{control['commit_id']}"]
-    return [f"{_DISTRIBUTION} @ {origin['url']}"] if origin else []
+        return [f"{DISTRIBUTION} @ {control['vcs']}+{origin['url']}@{control['commit_id']}"]
+    return [f"{DISTRIBUTION} @ {origin['url']}"] if origin else []

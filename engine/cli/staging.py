@@ -85,14 +85,15 @@ def model_box(app: App) -> Floats:
     for row in np.setdiff1d(drawables.drawn_rows, rigid).tolist():
         matrix, mesh = drawables.world_from_mesh[row], drawables.keys[drawables.draw_key[row]].mesh
         points.append(placed(posed_positions(mesh, drawables.poses[row]), matrix))
-    return np.array([np.concatenate(points).min(axis=0), np.concatenate(points).max(axis=0)])
+    every = np.concatenate(points)
+    return np.array([every.min(axis=0), every.max(axis=0)])
 
 
-def add_what_is_missing(app: App) -> list[int]:
-    """Returns the entities that it added."""
+def add_what_is_missing(app: App, box: Floats | None = None) -> list[int]:
+    """Returns the entities that it added. `box` is the `model_box`, if that has been measured already."""
     added = []
     if not app.world.all(Camera):
-        added += _frame(app, model_box(app))
+        added += _frame(app, model_box(app) if box is None else box)
     if not app.world.all(LightSource):
         added.append(app.spawn(Transform().looking_at(np.negative(_TOWARDS_SUN)), LightSource.sun(), Name("sun")))
     return added
@@ -122,10 +123,8 @@ def _frame(app: App, box: Floats) -> list[int]:
 def apply_options(app: App, options: Namespace) -> None:
     graphics = app.graphics
     graphics.samples, graphics.exposure, graphics.view = min(options.samples, 16), options.exposure, options.view
-    graphics.sky.shadows, graphics.sky.traced = (
-        options.sky_shadows == "on",
-        options.shadows == "traced" and options.view == "sky",
-    )
+    graphics.sky.shadows = options.sky_shadows == "on"
+    graphics.sky.traced = options.shadows == "traced" and options.view == "sky"
     if options.ao is not None:
         graphics.ambient_occlusion = AmbientOcclusion(radius=options.ao, traced=options.shadows == "traced")
     app.camera = named(app, options.camera, Camera, "camera") if options.camera else next(iter(app.world.all(Camera)))

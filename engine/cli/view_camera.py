@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from engine import App, Camera, FlyCamera, OrbitCamera, Transform
+from engine import App, Camera, FlyCamera, GnomonError, OrbitCamera, Transform
 from engine.cli.staging import diagonal, framing_position
 from engine.geometry.arrays import Floats, length, normalized
 
@@ -85,7 +85,10 @@ class ViewCamera:
         eye, direction = self.transform, self._app.ray()[1]
         zoom = float(length(eye.position - rig.target)) / self._distance
         start = rig.target - eye.forward * self._distance
-        depth = self._depth_of_surface(start, direction)
+        try:
+            depth = self._depth_of_surface(start, direction)
+        except GnomonError:  # Rays need embreex, which not every machine can have. The rig's own zoom stands.
+            return
         if depth is not None and depth * zoom > self._lens.near:
             eye.position = start + direction * depth * (1 - zoom)
             rig.target = eye.position + eye.forward * depth * zoom * float(direction @ eye.forward)

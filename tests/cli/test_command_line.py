@@ -4,6 +4,8 @@ import json
 import os
 import subprocess
 import sys
+from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -16,6 +18,7 @@ from engine import (
     Camera,
     Clip,
     FlyCamera,
+    GnomonError,
     LightSource,
     Material,
     Mesh,
@@ -29,9 +32,10 @@ from engine import (
     Transform,
     preset_name,
 )
-from engine.cli import main
+from engine.cli import arguments, main, view_files
 from engine.cli.arguments import parser
 from engine.cli.view import Viewer
+from engine.shadows import embree
 
 
 def save_level(path, slab_x=0):
@@ -188,6 +192,19 @@ def test_info_lists_names_as_they_are(level, capsys):
     assert all(name in said for name in ("eye", "noon", "lamp", "slide", "slab {0} <b>"))
 
 
+def test_commands_run_from_a_checkout_that_is_not_installed(level, monkeypatch):
+    monkeypatch.setattr(arguments, "DISTRIBUTION", "gnomon-never-installed")
+    assert main(["info", level]) == 0
+
+
+@pytest.mark.parametrize(("platform", "line"), [("win32", 'cd "my game"'), ("linux", "cd 'my game'")])
+def test_new_quotes_its_folder_as_the_machine_s_shell_does(tmp_path, monkeypatch, capsys, platform, line):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("engine.cli.new.sys", SimpleNamespace(platform=platform))
+    assert main(["new", "my game"]) == 0
+    assert line in capsys.readouterr().out
+
+
 def test_the_doctor_finds_all_well(capsys):
     assert main(["doctor"]) == 0
     report = capsys.readouterr().out
@@ -279,6 +296,35 @@ def test_the_viewer_zooms_to_the_street_under_the_pointer_and_back(app, tmp_path
     tap(app, "r")
     assert eye.position == pytest.approx(start)
     assert lens.far == pytest.approx(far)
+
+
+def test_the_viewer_zooms_with_no_embreex(app, tmp_path, monkeypatch):
+    def refuse():
+        raise GnomonError("pip install embreex")
+
+    monkeypatch.setattr(embree, "require_embree", refuse)
+    view(app, save_town(tmp_path / "town.glb"), "--sky-shadows", "off")
+    eye = app.get(app.camera, Transform)
+    height = eye.y
+    app.input.move_mouse((160, 100))
+    app.input.turn_wheel(2)
+    app.run(frames=2)
+    assert eye.y < height
+
+
+def test_a_file_that_is_written_while_it_loads_is_loaded_again(app, level, tmp_path, monkeypatch):
+    newer, load_files = [save_level(tmp_path / "newer.glb", slab_x=-2)], view_files.load_files
+
+    def load_and_be_overtaken(*given):
+        roots = load_files(*given)
+        if newer:
+            Path(newer.pop()).replace(level)
+        return roots
+
+    monkeypatch.setattr(view_files, "load_files", load_and_be_overtaken)
+    view(app, level)
+    app.run(seconds=1)
+    assert app.get(app.find("slab {0} <b>"), Transform).x == -2
 
 
 def test_a_reload_reframes_only_a_model_whose_size_changed_greatly(app, tmp_path):
