@@ -5,9 +5,9 @@ import numpy as np
 from engine import Camera, LightSource, Mesh, Model, Name, ShadowCaster, Transform
 
 
-def _scatter(app, meshes, count, spacing, movers, seed=0):
+def _scatter(app, meshes, count, spacing, movers):
     """Props at random on a floor that grows with their number, under a camera that does not."""
-    dice, side = np.random.default_rng(seed), spacing * count**0.5
+    dice, side = np.random.default_rng(0), spacing * count**0.5
     app.spawn(Transform((0, -0.25, 0)), Model(Mesh.box((side + 4, 0.5, side + 4))), ShadowCaster())
     places = dice.uniform((-side / 2, 0.8, -side / 2), (side / 2, 1.6, side / 2), (count, 3))
     for index, (place, turn) in enumerate(zip(places, dice.normal(size=(count, 4)), strict=True)):

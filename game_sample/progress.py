@@ -73,14 +73,14 @@ class Progress:
             self.notice = f"Progress could not be saved to {self.path} ({error.strerror})."
 
     def _load(self) -> None:
-        if not self.path.exists():
-            return
         try:
             saved = json.loads(self.path.read_bytes())
             if saved["version"] > VERSION:
                 self._stop_saving("is from a newer version of the game")
             else:
                 self._take(_upgraded(saved))
+        except (FileNotFoundError, NotADirectoryError):
+            return
         except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
             names = (self.path.with_name(f"progress.damaged-{number}.json") for number in itertools.count(1))
             aside = self.path.rename(next(name for name in names if not name.exists()))

@@ -67,8 +67,8 @@ class Quality:
     def label(self) -> str:
         return f"Quality: auto ({self.level})" if self.choice == "auto" else f"Quality: {self.choice}"
 
-    def choose_next(self) -> None:
-        self.choice = CHOICES[(CHOICES.index(self.choice) + 1) % len(CHOICES)]
+    def choose_next(self, step: int) -> None:
+        self.choice = CHOICES[(CHOICES.index(self.choice) + step) % len(CHOICES)]
         self.apply()
 
     def apply(self) -> None:

@@ -108,9 +108,10 @@ def agents(app, count):
     for start in spread(count, 0):
         transform, animator = art.figure(app, start, coat)
         animator.add_blend("move", {"walk": 1, "run": 3})
-        chasers.append((engine.Agent(player), animator.play("move"), engine.Bar(anchor="world", size=(40, 5))))
+        agent, bar = engine.Agent(player), engine.Bar(anchor="world", size=(40, 5))
+        chasers.append((agent, animator.play("move"), bar))
         entity = next(entity for entity, one in app.world.all(Transform).items() if one is transform)
-        app.add(entity, *chasers[-1][::2])
+        app.add(entity, agent, bar)
 
     def show(chaser, now):
         agent, animator, bar = chaser

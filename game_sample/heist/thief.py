@@ -87,4 +87,4 @@ class ThiefSystems:
                 app.spawn(Transform(at), Particles.puff(40, color=GOLD, glow=3, additive=True, speed=3, drag=2))
                 app.audio.play(effects().treasure)
                 app.destroy(entity)
-                app.emit(Stolen(left=len(list(app.each(Treasure)))))
+                app.emit(Stolen(left=app.count(Treasure)))

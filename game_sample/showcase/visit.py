@@ -97,7 +97,7 @@ class Visit:
             "o": (f"Ambient occlusion: {state[graphics.ambient_occlusion is not None]}", self._switch_occlusion),
             "v": (f"View: {graphics.view}", self._switch_view),
             "l": (f"Light in that view: {inspected}", self._switch_inspected_light),
-            "q": (self._quality.label, lambda step: self._quality.choose_next()),
+            "q": (self._quality.label, self._quality.choose_next),
             "f3": (f"Statistics: {state[app.show_stats]}", self._switch_statistics),
             "h": ("Hide this help", self._switch_help),
         }

@@ -51,6 +51,16 @@ def test_keys_reach_every_interactive_technique_and_view(game):
     assert (app.graphics.view, app.graphics.view_light) == ("lit", None)
 
 
+def test_shift_switches_the_quality_backwards(game):
+    game.visit_showcase()
+    first = game.quality.choice
+    tap(game.app, "q")
+    assert game.quality.choice != first
+    game.app.input.press("shift")
+    tap(game.app, "q")
+    assert game.quality.choice == first
+
+
 def test_the_visitor_stays_inside_the_walls_and_out_of_the_statue(game):
     game.visit_showcase()
     position = game.app.get(game.visit.visitor, Transform).position
