@@ -8,12 +8,15 @@ from engine import App, Camera, Material, Mesh, Model, OrbitCamera, Panorama, Sk
 
 
 def painted() -> Panorama:
-    down, around = np.mgrid[0:1:512j, 0 : 2 * np.pi : 1024j][..., None]
-    sky = (0.03, 0.1, 0.4) + np.exp(14 * (down - 0.5)) * (1.2, 0.45, 0.05) * (1.2 + np.cos(around - 2.6))
-    moon = np.exp(-((np.hypot(around - 3.5, np.pi * (down - 0.42)) / 0.02) ** 2))
+    """The window shows a quarter of its width, so it needs thousands of pixels to look sharp."""
+    down = np.linspace(0, 1, 2048, dtype=np.float32)[:, None, None]
+    around = np.linspace(0, 2 * np.pi, 4096, dtype=np.float32)[:, None]
+    blue, glow, earth = np.array([(0.03, 0.1, 0.4), (1.2, 0.45, 0.05), (0.12, 0.07, 0.09)], np.float32)
+    sky = blue + np.exp(14 * (down - 0.5)) * glow * (1.2 + np.cos(around - 2.6))
+    moon = ((0.03 - np.hypot(around - 3.5, np.pi * (down - 0.42))) * 600).clip(0, 1)
     ridge = 0.48 + 0.02 * np.sin(7 * around) + 0.008 * np.sin(19 * around)
-    land = ((down - ridge) * 300).clip(0, 1)
-    return Panorama(land * (0.12, 0.07, 0.09) * (2 * down) ** 2 + (1 - land) * (sky + 40 * moon))
+    land = ((down - ridge) * 1500).clip(0, 1)
+    return Panorama(land * (earth * (2 * down) ** 2) + (1 - land) * (sky + 18 * moon))
 
 
 files = [name for name in sys.argv[1:] if name.endswith(".hdr")]
