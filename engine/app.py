@@ -100,6 +100,8 @@ class App(AppSchedule, AppEntities):
             elif name[0] != "_" and "_closed" in vars(self):
                 check_setting(self, name, value)
             super().__setattr__(name, value)
+            if name == "title" and vars(self).get("_screen"):
+                self.renderer.window.set_caption(value)
 
     def __enter__(self) -> Self:
         return self

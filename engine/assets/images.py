@@ -11,7 +11,7 @@ from engine.assets import limits
 from engine.assets.files import Fault, Source, Unreachable
 from engine.geometry.arrays import Pixels
 
-FORMATS = ("PNG", "JPEG", "WEBP", "BMP", "GIF", "TGA")
+FORMATS = ("PNG", "JPEG", "WEBP", "BMP", "GIF", "TIFF", "ICO", "TGA")
 """Pillow knows many more, and reads some of them by running other programs."""
 
 _KTX2 = b"\xabKTX 20\xbb"

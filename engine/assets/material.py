@@ -74,7 +74,7 @@ class Texture:
 
     @classmethod
     def load(cls, path: PathLike, **fields: Unpack[TextureFields]) -> Texture:
-        """A texture from a PNG, JPEG, WebP, BMP, GIF or TGA file, with any of the other fields."""
+        """A texture from a PNG, JPEG, WebP, BMP, GIF, TIFF, ICO or TGA file, with any of the other fields."""
         with reporting(path):
             return cls(decode_image(read_bytes(Path(path)), "it"), **fields)
 

@@ -1,4 +1,4 @@
-"""The text of OBJ, MTL, STL and PLY files, which do not say how they are encoded."""
+"""The text of OBJ, MTL, STL and PLY files."""
 
 import codecs
 import io
@@ -16,18 +16,8 @@ def refuse_wide_text(data: bytes, called: str = "it") -> None:
 
 
 def lines_of(data: bytes) -> Iterator[str]:
-    """A line that is not UTF-8 is taken to be in Windows' Western code page. Names in any other still stay distinct."""
-    # Latin-1 keeps every byte, so this only finds the lines, whichever way they end.
-    for ended in io.TextIOWrapper(io.BytesIO(data.removeprefix(codecs.BOM_UTF8)), "latin-1"):
-        line = ended.rstrip("\n")
-        yield line if line.isascii() else _decoded(line.encode("latin-1"))
-
-
-def _decoded(line: bytes) -> str:
-    try:
-        return line.decode()
-    except UnicodeDecodeError:
-        return line.decode("cp1252", "backslashreplace")
+    """Bytes that are not UTF-8 are spelt out, so that names in an old code page stay distinct."""
+    return (line.rstrip("\n") for line in io.TextIOWrapper(io.BytesIO(data), "utf-8-sig", "backslashreplace"))
 
 
 def statements(data: bytes, called: str = "it") -> Iterator[tuple[int, str, str]]:

@@ -19,7 +19,7 @@ _FILES = ("game.py", "test_game.py", "pyproject.toml", "README.md")
 def run(options: Namespace) -> None:
     create(options.folder)
     print(f"Wrote a game to {options.folder}. To play it, and then test it:\n")
-    print(f"  cd {_quoted(str(options.folder))}\n  python game.py\n  pytest")
+    print(f"  cd {_quoted(str(options.folder))}\n  python game.py\n  pip install pytest\n  pytest")
 
 
 def _quoted(word: str) -> str:

@@ -90,7 +90,9 @@ class AmbientOcclusion(Checked):
 
 @dataclass(kw_only=True)
 class Savings(Checked):
-    """Work that the engine avoids. None changes the picture, but for `detail_levels`, by under a pixel at edges."""
+    """Work that the engine avoids. Only `detail_levels`, and `cached_maps` under a turning sun, change the picture: by
+    about a pixel at edges.
+    """
 
     culling: bool = True
     """Skip models out of view, and casters whose shadows reach nothing in it."""

@@ -10,12 +10,9 @@ from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, ClassVar, Literal, NamedTuple, TypeAlias, get_args
 
-import numpy as np
-
 from engine.assets.material import Texture
 from engine.components.theme import font_or_file, font_size, or_themed, themed, width_and_height
 from engine.core import checks
-from engine.core.errors import LoadError
 from engine.core.watched import Observable
 from engine.geometry.arrays import Pixels
 
@@ -153,13 +150,7 @@ class Panel(Widget):
 
 def picture_of(name: str, value: Any) -> Texture:
     if isinstance(value, str | os.PathLike):
-        import PIL.Image
-
-        try:
-            with PIL.Image.open(value) as file:
-                value = np.array(file.convert("RGBA"))
-        except (OSError, ValueError, PIL.Image.DecompressionBombError) as error:
-            raise LoadError(f"cannot read the image {value}: {getattr(error, 'strerror', None) or error}") from None
+        return Texture.load(value)
     return value if isinstance(value, Texture) else Texture(value)
 
 

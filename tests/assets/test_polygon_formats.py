@@ -199,13 +199,6 @@ def test_ply_colours_of_any_type(world, spawn, kind, full):
     assert_allclose(only_model(world).mesh.colors, [(1, 0.0331, 1, 1)] * 3, atol=1e-4)
 
 
-def test_a_texture_named_in_windows_own_encoding_is_found(world, spawn, tmp_path):
-    (tmp_path / "Bäume.png").write_bytes(image_bytes([[(9, 8, 7)]]))
-    (tmp_path / "a.mtl").write_text("newmtl grün\nmap_Kd Bäume.png\n", "cp1252")
-    spawn("a.obj", f"mtllib a.mtl\n{OBJ_TRIANGLE}usemtl grün\nf 1 2 3\n".encode("cp1252"))
-    assert only_model(world).material.texture.pixels.tolist() == [[[9, 8, 7, 255]]]
-
-
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1251", "koi8-r"])
 def test_materials_named_in_any_code_page_stay_apart(world, spawn, tmp_path, encoding):
     (tmp_path / "a.mtl").write_text("newmtl дом\nKd 1 0 0\nnewmtl лес\nKd 0 1 0\n", encoding)

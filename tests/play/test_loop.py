@@ -268,3 +268,8 @@ def test_loading_tells_its_progress(app, tmp_path):
     app.load(tmp_path / "sail.obj", progress=lambda share, doing: shares.append(share))
     assert shares == sorted(shares)
     assert shares[-1] == 1
+
+
+def test_a_new_title_reaches_the_open_window(app):
+    window, app.title = app.renderer.window, "Level two"
+    assert window.caption == "Level two"
