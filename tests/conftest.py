@@ -14,8 +14,10 @@ import pytest
 
 os.environ |= {"MESA_GL_VERSION_OVERRIDE": "3.3", "MESA_GLSL_VERSION_OVERRIDE": "330", "GNOMON_GL_DEBUG": "1"}
 
+import spare_windows
+
 from engine import App
-from engine.gpu import device, program, pyglet_options  # noqa: F401
+from engine.gpu import device, program, pyglet_options, window  # noqa: F401
 from engine.gpu.api import gl
 
 pytest.register_assert_rewrite("scenery")
@@ -57,6 +59,12 @@ def watch_the_driver(monkeypatch):
     _driver_errors.clear()
     yield
     assert not _driver_errors
+
+
+@pytest.fixture(autouse=True)
+def reuse_hidden_windows(monkeypatch):
+    monkeypatch.setattr(window, "open_window", spare_windows.lend)
+    monkeypatch.setattr(program.Program, "_link", spare_windows.link_once)
 
 
 @pytest.fixture

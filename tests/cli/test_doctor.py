@@ -9,7 +9,7 @@ from engine.systems.render import transparency
 
 
 def restart_vertex_numbers(monkeypatch):
-    """As Mesa's softpipe does."""
+    """As Mesa's softpipe does in a draw with no indices."""
     text_of = program._text_of
     monkeypatch.setattr(program, "_text_of", lambda name: text_of(name).replace("gl_VertexID", "(gl_VertexID % 4096)"))
 
@@ -26,7 +26,7 @@ def resolve_without_decoding(monkeypatch):
 
 @pytest.mark.parametrize(
     ("fault", "check"),
-    [(restart_vertex_numbers, "volume"), (ignore_the_second_colour, "glass"), (resolve_without_decoding, "edges")],
+    [(restart_vertex_numbers, "volume, cpu"), (ignore_the_second_colour, "glass"), (resolve_without_decoding, "edges")],
 )
 def test_a_driver_s_fault_fails_its_check(monkeypatch, capsys, fault, check):
     fault(monkeypatch)

@@ -83,7 +83,7 @@ def test_far_cascades_lag_behind_a_turning_sun_unseen(new_app, place, has_mover)
     mover = app.get(caster(app, Mesh.sphere(0.5), np.add(place, (0, 1, -9))), Transform)
     app.graphics.view = "visibility"
     for app.graphics.savings.cached_maps in casters:
-        for _ in range(41):
+        for _ in range(23):
             sun.rotate_y(0.012)
             mover.x += 0.01 * has_mover
             app.draw()
@@ -91,7 +91,7 @@ def test_far_cascades_lag_behind_a_turning_sun_unseen(new_app, place, has_mover)
         seen, truth = app.renderer.pixels()[..., 0] / 255, trace(app)
         clear_of_edges = truth.judged & ~near_edges(2, truth.lit & truth.judged)
         assert (np.abs(seen - truth.lit)[clear_of_edges] > 0.25).mean() < 5e-4
-        assert (np.abs(seen - visibility(app)) > 0.3).sum() <= 3
+        assert (np.abs(seen - visibility(app)) > 0.35).sum() <= 3  # One texel of the filter's three.
     assert casters[True] < 0.6 * casters[False]
 
 

@@ -270,6 +270,7 @@ def test_loading_tells_its_progress(app, tmp_path):
     assert shares[-1] == 1
 
 
-def test_a_new_title_reaches_the_open_window(app):
-    window, app.title = app.renderer.window, "Level two"
-    assert window.caption == "Level two"
+def test_a_new_title_reaches_the_open_window(app, monkeypatch):
+    monkeypatch.setattr(app.renderer.window, "set_caption", (captions := []).append)
+    app.title = "Level two"
+    assert captions == ["Level two"]
