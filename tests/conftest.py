@@ -4,8 +4,6 @@ import ctypes
 import os
 import shutil
 import subprocess
-from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 
 import esper
 import glsl
@@ -13,6 +11,8 @@ import numpy as np
 import pytest
 
 os.environ |= {"MESA_GL_VERSION_OVERRIDE": "3.3", "MESA_GLSL_VERSION_OVERRIDE": "330", "GNOMON_GL_DEBUG": "1"}
+# The workers inherit these. They fill the cores already, and glibc would fault in every app's images page by page.
+os.environ |= {"OPENBLAS_NUM_THREADS": "1", "MALLOC_MMAP_MAX_": "0", "MALLOC_TRIM_THRESHOLD_": str(1 << 30)}
 
 import spare_windows
 
@@ -23,7 +23,7 @@ from engine.gpu.api import gl
 pytest.register_assert_rewrite("scenery")
 
 _driver_errors = []
-_variants = set()
+_variants = {}
 _callbacks = []
 
 
@@ -52,7 +52,7 @@ def watch_the_driver(monkeypatch):
 
     def built(self, objects, variant, slot_of):
         build_program(self, objects, variant, slot_of)
-        _variants.add(variant)
+        _variants[variant] = [one.name for one in self.inputs]
 
     monkeypatch.setattr(device.Device, "__init__", opened)
     monkeypatch.setattr(program.Program, "__init__", built)
@@ -126,5 +126,4 @@ def validate_shaders(tmp_path_factory):
     folder = tmp_path_factory.getbasetemp()
     folder = folder.parent if "PYTEST_XDIST_WORKER" in os.environ else folder
     if glsl.CAN_VALIDATE:
-        with ThreadPoolExecutor(2) as pool:
-            assert not list(filter(None, pool.map(partial(glsl.complaint, folder=folder), _variants)))[:3]
+        assert not glsl.complaints(_variants, folder)[:3]

@@ -6,23 +6,50 @@ import re
 import shutil
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 CAN_VALIDATE = bool(shutil.which("glslangValidator") or (os.environ.get("CI") and sys.platform == "linux"))
 FRAGMENT_SAMPLERS = 16
 """The least that OpenGL 3.3 promises."""
 
 
-def complaint(variant, folder):
-    """None if it is valid GLSL 330 core, or if another process has taken it on in the same folder."""
-    sources = dict(variant.sources())
-    own = folder / hashlib.sha256(repr(sources).encode()).hexdigest()[:20]
+def complaints(variants, folder):
+    """Of those that are not valid GLSL 330 core. `variants` gives the names of each one's samplers.
+
+    The compiler is slow to start, so all are compiled in a few runs, and one of each interface is linked. What another
+    process has taken on in the same folder is left to it.
+    """
+    stages, programs = [], []
+    for variant, samplers in variants.items():
+        sources = dict(variant.sources())
+        for kind, source in sources.items():
+            stages += _claim(folder, source, {kind: source})
+        bare = dict(variant._replace(defines=()).sources())
+        varying = [
+            define for define in variant.defines if define[1] and define[0] in bare["vert"] + bare.get("geom", "")
+        ]
+        programs.append(_claim(folder, (bare, varying, sorted(samplers)), sources))
+    runs = [stages[first : first + 100] for first in range(0, len(stages), 100)]
+    runs += [["-l", "-q", *files] for files in programs if files]
+    with ThreadPoolExecutor(2) as pool:
+        return list(filter(None, pool.map(_complaint, runs)))
+
+
+def _claim(folder, identity, sources):
+    """The files of those sources, or none if that identity has been claimed."""
+    own = folder / hashlib.sha256(repr(identity).encode()).hexdigest()[:20]
     try:
         own.mkdir()
     except FileExistsError:
-        return None
+        return []
     for kind, source in sources.items():
         (own / f"stage.{kind}").write_text(source, encoding="ascii")
-    result = subprocess.run(["glslangValidator", "-l", "-q", *own.iterdir()], capture_output=True, text=True)
+    return list(own.iterdir())
+
+
+def _complaint(arguments):
+    result = subprocess.run(["glslangValidator", *arguments], capture_output=True, text=True)
     samplers = len(re.findall(r"type (8b5[e-f]|8b6[2-4]|8dc1|8dd[25]|910[8b]),", result.stdout))
+    faults = re.findall(r".*\n(?:ERROR|WARNING).*", result.stdout)
     is_bad = result.returncode or "WARNING" in result.stdout or samplers > FRAGMENT_SAMPLERS
-    return f"{variant}: {samplers} samplers, {result.stdout[:400]}" if is_bad else None
+    return f"{samplers} samplers in {arguments[-1]}; {faults[:3]}" if is_bad else None

@@ -11,7 +11,8 @@ from engine.gpu.program import Shader, Variant
 @pytest.mark.skipif(not glsl.CAN_VALIDATE, reason="needs glslangValidator")
 def test_the_validator_takes_only_glsl_330_core(tmp_path):
     def complaint(value):
-        return glsl.complaint(Variant(Shader(f"out vec4 color; void main() {{ color = vec4({value}); }}")), tmp_path)
+        shader = Shader(f"out vec4 color; void main() {{ color = vec4({value}); }}")
+        return glsl.complaints({Variant(shader): ()}, tmp_path)
 
     assert not complaint("1.0") and complaint("bitCount(3)")
 
