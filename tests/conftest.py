@@ -12,7 +12,8 @@ import pytest
 
 os.environ |= {"MESA_GL_VERSION_OVERRIDE": "3.3", "MESA_GLSL_VERSION_OVERRIDE": "330", "GNOMON_GL_DEBUG": "1"}
 # The workers inherit these. They fill the cores already, and glibc would fault in every app's images page by page.
-os.environ |= {"OPENBLAS_NUM_THREADS": "1", "MALLOC_MMAP_MAX_": "0", "MALLOC_TRIM_THRESHOLD_": str(1 << 30)}
+os.environ |= {"OPENBLAS_NUM_THREADS": "1", "LP_NUM_THREADS": "0"}
+os.environ |= {"MALLOC_MMAP_MAX_": "0", "MALLOC_TRIM_THRESHOLD_": str(1 << 30)}
 
 import spare_windows
 

@@ -255,13 +255,14 @@ class Renderer:
     def _prepare_assets(self, world: World) -> None:
         drawables, meshes = world.drawables, self._meshes
         casts = any(light.shadows for light in world.lights.sources)
-        if (structure := (world, drawables.structure, casts)) != self._prepared_for:
+        wants_lods = self.graphics.savings.detail_levels
+        if (structure := (world, drawables.structure, casts, wants_lods)) != self._prepared_for:
             keys, self._prepared_for = drawables.keys.by_number, structure
             self._textures.prepare(keys.values())
             shadow_keys = map(keys.__getitem__, np.unique(drawables.shadow_key[drawables.caster_rows]).tolist())
             proxied = (key for key in keys.values() if key.proxied and not key.is_proxy)
             dense = filter(may_use_lods, keys.values())
-            meshes.studies.follow([*dense, *shadow_keys, *proxied] if casts else dense, self._frames)
+            meshes.studies.follow([*dense, *shadow_keys, *proxied] if casts else dense, self._frames, wants_lods)
         for mesh in meshes.studies.advance(self._frames, self._waits, self.progress):
             meshes.forget(mesh)
 

@@ -51,12 +51,13 @@ class Studies:
         """Whether its topology can be had at once."""
         return len(mesh.triangles) <= SMALL_MESH or mesh in self.done
 
-    def follow(self, keys: Iterable[DrawKey], frame: int) -> None:
+    def follow(self, keys: Iterable[DrawKey], frame: int, wants_lods: bool) -> None:
         """Give it the keys of all that casts or is dense, whenever those change."""
         old, self._waiting = self._waiting, {}
         for key in keys:
             if len((mesh := key.mesh).triangles) > SMALL_MESH:
-                with_lods, study = may_use_lods(key) or self._waiting.get(mesh, (False,))[0], self.done.get(mesh)
+                with_lods = wants_lods and (may_use_lods(key) or self._waiting.get(mesh, (False,))[0])
+                study = self.done.get(mesh)
                 if not study or (with_lods and study.lods is None):
                     self._waiting[mesh] = with_lods, old.get(mesh, (0, frame))[1]
 
