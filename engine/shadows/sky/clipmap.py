@@ -92,9 +92,9 @@ class _Level:
         is_placed = self.block and self.block.cells.first is self.first
         return not is_placed or bool((self.probes["freshness"] < least).any())
 
-    def refresh(self, blockers: Blockers, limits: Ints, least: int) -> None:
+    def refresh(self, blockers: Blockers, limits: Ints, least: int, pause: Callable[[], None] = lambda: None) -> None:
         is_stale = self.probes["freshness"] < least
-        self.probes[is_stale] = trace(blockers, np.argwhere(is_stale) + self.first, self.spacing)
+        self.probes[is_stale] = trace(blockers, np.argwhere(is_stale) + self.first, self.spacing, pause)
         self.block = Block(self.spacing, cells_of(self.probes, self.first, self.scale), limits)
 
 
@@ -114,11 +114,11 @@ class Clipmap:
         self.has_work = self.has_changes = False
         """Whether any level is still to be traced; and whether that is because the world has changed."""
 
-    def advance(self, request: Request) -> None:
+    def advance(self, request: Request, pause: Callable[[], None]) -> None:
         """Bring one level up to date. They take turns, from the finest after a change."""
         if stale := self._plan(request, at_once=False):
             self._turn = next((scale for scale in stale if scale > self._turn), min(stale))
-            self._levels[self._turn].refresh(self.blockers, stale.pop(self._turn), OUTDATED)
+            self._levels[self._turn].refresh(self.blockers, stale.pop(self._turn), OUTDATED, pause)
         self._publish(bool(stale))
 
     def settle(self, request: Request, each: Callable[[Callable[[int], None], Iterable[int]], Iterable[None]]) -> None:
@@ -137,9 +137,8 @@ class Clipmap:
         for scale in SPACINGS if box is not None else ():
             assert box is not None
             level = old.get(scale) or _Level(self.spacing, scale)
-            bottom = max(
-                request.bottom, box[0, 1] - float(length(box[1] - box[0]))
-            )  # So far down there is little shade.
+            # Further down than the blockers are wide, there is little shade.
+            bottom = max(request.bottom, box[0, 1] - float(length(box[1] - box[0])))
             limits = level.limits(box, bottom)
             is_whole = (limits[1] - limits[0] <= SIZE).all()
             if is_whole or length(request.eye - request.eye.clip(*box)) < SIZE[0] * level.spacing:

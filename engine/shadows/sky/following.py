@@ -1,6 +1,7 @@
 """Keeps a clipmap up with the eye and the world, on a thread."""
 
 from concurrent.futures import Future, ThreadPoolExecutor
+from threading import Event
 from time import perf_counter
 
 import numpy as np
@@ -12,8 +13,9 @@ from engine.shadows.sky.clipmap import Block, Clipmap, Request, finest_spacing
 
 _LOOK_EVERY = 6
 """Frames between looks at the world. What has not moved from one to the next is at rest."""
-_REST = 6.0
-"""While it only follows the camera, the thread rests this many times as long as it has worked."""
+_PAUSE, _REST = 3.0, 0.75
+"""While it only follows the camera, the thread pauses so many times as long as it works, so that frames hardly feel it.
+After each job it rests for such a share of the time that that took."""
 _threads = ThreadPoolExecutor(2, "gnomon-sky")
 
 
@@ -24,7 +26,9 @@ class Follower:
         self.has_ground = False
         self._clipmap: Clipmap | None = None
         self._job: Future[float] | None = None
-        self._resume_at = 0.0
+        self._resume_at, self._hurry = 0.0, Event()
+        self._hurry.set()
+        self._unsent: Candidates | None = None
         self._looked_at: object = None
         self._calm_at: int | None = None
         """The world's revision, if all was at rest when it was last looked at."""
@@ -35,28 +39,38 @@ class Follower:
         """Once the thread has done with them."""
         assert self._clipmap
         if self._job:
+            self._hurry.set()
             self._job.result()
         return self._clipmap.blockers
 
     def follow(self, frame: Frame, receivers: Floats) -> None:
         if self._job and (frame.waits or self._job.done()):
+            self._hurry.set()
             self._resume_at, self._job = self._job.result(), None
             self._take_result()
         has_changes = bool(self._clipmap and self._clipmap.has_changes)
-        if self._job or not (frame.waits or has_changes or frame.number % _LOOK_EVERY == 0):
+        if not (frame.waits or has_changes or self._unsent or frame.number % _LOOK_EVERY == 0):
+            return
+        if self._job and self._clipmap:
+            self._unsent = self._candidates(frame, self._clipmap) or self._unsent
+            if self._unsent:
+                self._hurry.set()
             return
         spacing = finest_spacing(frame.view.lens.near, receivers)
         if not self._clipmap or self._clipmap.spacing != spacing:
             self._clipmap, self._looked_at, self._calm_at = Clipmap(spacing), None, None
         clipmap, eye = self._clipmap, frame.view.eye
-        request = Request(eye, receivers.item(0, 1), self._candidates(frame, clipmap))
+        request = Request(eye, receivers.item(0, 1), self._candidates(frame, clipmap) or self._unsent)
+        self._unsent = None
         if frame.waits:
             frame.progress(0, "tracing the sky's shadows")
             clipmap.settle(request, _threads.map)
             self._eye = eye
             self._take_result()
         elif request.candidates or has_changes or self._should_follow(clipmap, eye):
-            self._eye, self._job = eye, _threads.submit(_advance, clipmap, request)
+            if not (request.candidates or has_changes):
+                self._hurry.clear()
+            self._eye, self._job = eye, _threads.submit(_advance, clipmap, request, self._hurry)
 
     def _should_follow(self, clipmap: Clipmap, eye: Floats) -> bool:
         has_walked = clipmap.blocks and np.abs(eye - self._eye).max() > clipmap.spacing
@@ -87,8 +101,14 @@ class Follower:
             self.blocks = self._clipmap.blocks
 
 
-def _advance(clipmap: Clipmap, request: Request) -> float:
+def _advance(clipmap: Clipmap, request: Request, hurry: Event) -> float:
     """Returns when the next such job may start."""
-    started = perf_counter()
-    clipmap.advance(request)
+    started = resumed = perf_counter()
+
+    def pause() -> None:
+        nonlocal resumed
+        hurry.wait(_PAUSE * (perf_counter() - resumed))
+        resumed = perf_counter()
+
+    clipmap.advance(request, pause)
     return (now := perf_counter()) + _REST * (now - started)

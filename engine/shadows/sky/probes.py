@@ -4,6 +4,8 @@ A probe's rays are kept: each got out, or met a surface that some other probe li
 with no more rays (after Majercik and others, 2019).
 """
 
+from collections.abc import Callable
+
 import numpy as np
 
 from engine.geometry.arrays import Floats, Ints, dot, length, normalized, wide_product
@@ -60,13 +62,14 @@ MISSING, OUTDATED, FRESH = 0, 1, 2
 _SKY = -1
 
 
-def trace(blockers: Blockers, cells: Ints, spacing: float) -> Floats:
-    """A `PROBE` for each of (n, 3) cells."""
+def trace(blockers: Blockers, cells: Ints, spacing: float, pause: Callable[[], None]) -> Floats:
+    """A `PROBE` for each of (n, 3) cells. It calls `pause` after every few."""
     probes = np.zeros(len(cells), PROBE)
     for first in range(0, len(cells), _PROBES_AT_ONCE):
         some, own = probes[first : first + _PROBES_AT_ONCE], cells[first : first + _PROBES_AT_ONCE]
         _gather(blockers, own, spacing, some)
         _find_walls(blockers, (own + PHASE) * spacing, spacing, some)
+        pause()
     probes["freshness"] = FRESH
     return probes
 
