@@ -35,7 +35,10 @@ class CullingSystem(RenderSystem):
             tracking.frame_number, tracking.mobility = frame.number, tracking.tracker.update(drawables)
         rows, tracker = drawables.drawn_rows, tracking.tracker
         if frame.graphics.savings.culling:
-            rows = rows.compress(drawables.bounds_of(rows).inside(frame.view.box_tests))
+            tests, are_most = frame.view.box_tests, 2 * len(rows) > len(drawables)  # Then gathering them saves nothing.
+            rows = rows[
+                drawables.bounds.inside(tests).take(rows) if are_most else drawables.bounds_of(rows).inside(tests)
+            ]
         if frame.layers != EVERY_LAYER:
             rows = drawables.in_layers(rows, frame.layers)
         receivers, casters = tracker.receiver_box(drawables, frame.layers), tracker.caster_box(drawables)
