@@ -13,9 +13,9 @@ from engine.shadows.sky.clipmap import Block, Clipmap, Request, finest_spacing
 
 _LOOK_EVERY = 6
 """Frames between looks at the world. What has not moved from one to the next is at rest."""
-_PAUSE, _REST = 3.0, 0.75
+_PAUSE, _PERIOD = 3.0, 7.0
 """While it only follows the camera, the thread pauses so many times as long as it works, so that frames hardly feel it.
-After each job it rests for such a share of the time that that took."""
+From the start of one such job to the next is so many times its work."""
 _threads = ThreadPoolExecutor(2, "gnomon-sky")
 
 
@@ -104,11 +104,13 @@ class Follower:
 def _advance(clipmap: Clipmap, request: Request, hurry: Event) -> float:
     """Returns when the next such job may start."""
     started = resumed = perf_counter()
+    worked = 0.0
 
     def pause() -> None:
-        nonlocal resumed
-        hurry.wait(_PAUSE * (perf_counter() - resumed))
+        nonlocal resumed, worked
+        worked += (spell := perf_counter() - resumed)
+        hurry.wait(_PAUSE * spell)
         resumed = perf_counter()
 
     clipmap.advance(request, pause)
-    return (now := perf_counter()) + _REST * (now - started)
+    return started + _PERIOD * (worked + perf_counter() - resumed)
