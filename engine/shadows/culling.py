@@ -126,11 +126,11 @@ def deepest_overlap(bounds: Bounds, complexity: Floats, light: Floats) -> float:
         scale = (_GRID - 1.5) / np.maximum(high.max(axis=1, keepdims=True) - start, 1e-30)
     (x0, y0), (x1, y1) = ((low - start) * scale).astype(int), ((high - start) * scale).astype(int) + 1
     # Add each rectangle at its corners, and sum along both axes. Rows hold two turns round a lamp, which then fold.
-    x1, width = np.minimum(x1, x0 + _GRID), 2 * _GRID + 1
+    x1, width = np.minimum(x1, x0 + _GRID), 2 * _GRID + 1 if light[3] else _GRID
     cells = np.concatenate([y0 * width + x0, y1 * width + x1, y0 * width + x1, y1 * width + x0])
     steps = np.bincount(cells, np.concatenate([complexity, complexity, -complexity, -complexity]), _GRID * width)
     sums = steps.reshape(_GRID, width).cumsum(axis=0).cumsum(axis=1)
-    return float((sums[:, :_GRID] + sums[:, _GRID:-1]).max())
+    return float((sums[:, :_GRID] + sums[:, _GRID:-1] if light[3] else sums).max())
 
 
 def _angles_from(lamp: Floats, bounds: Bounds) -> tuple[Floats, Floats]:

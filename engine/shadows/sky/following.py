@@ -13,7 +13,7 @@ from engine.shadows.sky.clipmap import Block, Clipmap, Request, finest_spacing
 
 _LOOK_EVERY = 6
 """Frames between looks at the world. What has not moved from one to the next is at rest."""
-_PAUSE, _PERIOD = 3.0, 7.0
+_PAUSE, _PERIOD = 3.0, 10.0
 """While it only follows the camera, the thread pauses so many times as long as it works, so that frames hardly feel it.
 From the start of one such job to the next is so many times its work."""
 _threads = ThreadPoolExecutor(2, "gnomon-sky")

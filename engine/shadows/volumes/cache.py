@@ -77,7 +77,7 @@ class LightCache:
         self.frames = 0
         self._silhouettes: StaticSilhouettes | None = None
         self._version = self._overlap_arrivals = -1
-        self._static_overlap = 0.0
+        self._static_overlap: float | None = None
 
     def silhouettes(self, frame: Frame, known: Styles, selection: Selection, mobility: Mobility) -> StaticSilhouettes:
         """Less those that have changed, and found again if more have come to rest."""
@@ -100,12 +100,15 @@ class LightCache:
             some = among.nonzero()[0]
             return culling.deepest_overlap(frame.drawables.bounds_of(known.rows)[some], complexity.take(some), vector)
 
-        if complexity @ selection.matters < STENCIL_LIMIT:
+        def total(among: Bools) -> float:
+            return float(complexity.compress(among).sum())  # A long dot product would wake BLAS's threads.
+
+        if self._static_overlap is None and total(selection.matters) < STENCIL_LIMIT:
             return False
         if self.frames == 1:  # The light may be moving, so nothing is worth keeping.
             return overlap(selection.matters) >= STENCIL_LIMIT
         is_static = mobility.is_static.take(known.rows)
-        if self._overlap_arrivals != mobility.arrivals:
+        if self._static_overlap is None or self._overlap_arrivals != mobility.arrivals:
             self._overlap_arrivals, self._static_overlap = mobility.arrivals, overlap(selection.in_range & is_static)
         room, dynamic = STENCIL_LIMIT - self._static_overlap, selection.matters > is_static
-        return bool(complexity @ dynamic >= room and overlap(dynamic) >= room)
+        return total(dynamic) >= room and overlap(dynamic) >= room and total(selection.matters) >= STENCIL_LIMIT
