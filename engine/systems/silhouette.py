@@ -72,9 +72,9 @@ def _for_light(frame: Frame, kept: _Kept, selection: Selection, cache: LightCach
     if savings.cached_silhouettes and settings.extrusion in ("auto", "cpu") and cache.frames > 1:
         static = cache.silhouettes(frame, kept.styles, selection, mobility)
         is_cached = styles & ~ZFAIL == static.styles.take(rows)
-        for counting, alike in groups(styles[is_cached] & ZFAIL, rows[is_cached]):
-            found += [FoundPieces(counting, own.pieces, own.ranges(alike)) for own in (static.edges, static.caps)]
-        rows, styles = rows[~is_cached], styles[~is_cached]
+        for counting, alike in groups(styles.compress(is_cached) & ZFAIL, rows.compress(is_cached)):
+            found += [FoundPieces(counting, own.pieces, own.ranges(alike)) for own in static.parts if len(own.pieces)]
+        rows, styles = rows.take(left := (~is_cached).nonzero()[0]), styles.take(left)
     if kept.styles.with_lods is not None:
         _choose_lods(frame, selection, rows, styles, kept.styles.with_lods)
     if settings.extrusion == "cpu":

@@ -125,7 +125,9 @@ class Drawables:
         return chosen
 
     def bounds_of(self, rows: Ints) -> Bounds:
-        """`bounds[rows]`, kept until anything changes, for an array that is itself kept, such as `drawn_rows`."""
+        """`bounds[rows]`, kept until anything changes. The rows must rise, and be kept too, as `drawn_rows` are."""
+        if len(rows) and rows.item(-1) - (first := rows.item(0)) == len(rows) - 1:
+            return Bounds(self.bounds.numbers[:, first : first + len(rows)])
         if self._gathered_at != self.revision:
             self._gathered, self._gathered_at = {}, self.revision
         if id(rows) not in self._gathered:

@@ -36,9 +36,6 @@ class RowPieces:
 class StaticSilhouettes:
     """One light's static casters' edges, and the caps of those that always need them."""
 
-    edges: RowPieces
-    caps: RowPieces
-
     def __init__(self, frame: Frame, light: Floats, rows: Ints, styles: Ints, old: "StaticSilhouettes | None") -> None:
         """What an `old` one has of these rows is not found again."""
         drawables, edges, caps = frame.drawables, [np.zeros((0, 2, 4), np.float32)], [np.zeros((0, 3, 4), np.float32)]
@@ -47,14 +44,14 @@ class StaticSilhouettes:
         self.styles[rows] = styles
         if old:
             is_known = (old.styles == self.styles) & (self.styles != _NOT_CACHED)
-            edges, caps = ([one.pieces[is_known.take(one.rows)]] for one in (old.edges, old.caps))
+            edges, caps = ([one.pieces[is_known.take(one.rows)]] for one in old.parts)
             rows = rows[~is_known.take(rows)]
         for style, alike in groups(self.styles.take(rows), rows):
             mesh, capped = drawables.keys[style >> KEY_SHIFT].mesh, bool(style & CAPPED)
             own_edges, own_caps = find_pieces(mesh, alike, drawables.world_from_mesh, light, side_of(style), capped)
             edges.append(own_edges)
             caps += [] if own_caps is None else [own_caps]
-        self.edges, self.caps = (RowPieces(np.concatenate(found), len(drawables)) for found in (edges, caps))
+        self.parts: list[RowPieces] = [RowPieces(np.concatenate(found), len(drawables)) for found in (edges, caps)]
         self._revision = drawables.revision
 
     def drop_changed(self, frame: Frame) -> None:
@@ -98,7 +95,7 @@ class LightCache:
 
         def overlap(among: Bools) -> float:
             some = among.nonzero()[0]
-            return culling.deepest_overlap(frame.drawables.bounds_of(known.rows)[some], complexity.take(some), vector)
+            return culling.deepest_overlap(frame.drawables.bounds[known.rows.take(some)], complexity.take(some), vector)
 
         def total(among: Bools) -> float:
             return float(complexity.compress(among).sum())  # A long dot product would wake BLAS's threads.

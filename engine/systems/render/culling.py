@@ -36,9 +36,8 @@ class CullingSystem(RenderSystem):
         rows, tracker = drawables.drawn_rows, tracking.tracker
         if frame.graphics.savings.culling:
             tests, are_most = frame.view.box_tests, 2 * len(rows) > len(drawables)  # Then gathering them saves nothing.
-            rows = rows[
-                drawables.bounds.inside(tests).take(rows) if are_most else drawables.bounds_of(rows).inside(tests)
-            ]
+            is_inside = (drawables.bounds if are_most else drawables.bounds_of(rows)).inside(tests)
+            rows = rows.compress(is_inside.take(rows) if are_most else is_inside)
         if frame.layers != EVERY_LAYER:
             rows = drawables.in_layers(rows, frame.layers)
         receivers, casters = tracker.receiver_box(drawables, frame.layers), tracker.caster_box(drawables)
