@@ -17,6 +17,7 @@ import numpy as np
 from engine.geometry.arrays import Floats, power_of_two_above
 from engine.geometry.viewpoint import Lens, Viewpoint
 from engine.gpu.layouts import constants
+from engine.shadows.maps.packing import Rect, Size
 from engine.shadows.maps.projections import BORDER, Axes, MapView, Projection
 from engine.shadows.maps.sun_grid import SunGrid
 
@@ -39,7 +40,6 @@ BRIEF = 2
 _EVERYWHERE = (0, 0, 0, 1)  # A plane that every point is in front of.
 
 Span = tuple[float, float]
-Window = tuple[int, int, int, int]
 
 
 def _span(box: Sequence[float], axis: Sequence[float]) -> Span:
@@ -184,7 +184,7 @@ def _longest_ray(receivers: Sequence[float], casters: Sequence[float], way: Sequ
     return min([size / abs(part) for size, part in zip(sizes, way, strict=True) if part]) + 1e-30
 
 
-def _serves(kept: MapView, needed: Window, axes: Axes, most_lag: float) -> bool:
+def _serves(kept: MapView, needed: Rect, axes: Axes, most_lag: float) -> bool:
     assert kept.axes
     (left, bottom, right, top), (x0, y0, x1, y1) = needed, kept.window
     lag = 0 if kept.axes is axes else max(map(math.dist, kept.axes, axes))  # The grid also twists about the sun's rays.
@@ -200,7 +200,7 @@ def _whole_steps(low: float, high: float) -> tuple[int, int]:
 
 def _window(
     x: Span, y: Span, shift: tuple[float, float], texel: float, border: float, largest_side: int
-) -> tuple[tuple[int, int], float, tuple[float, float], Window]:
+) -> tuple[Size, float, tuple[float, float], Rect]:
     """The whole steps of the grid that hold a rectangle, with texels doubled for as long as that is too large.
 
     Returns the first four fields of its `MapView`.

@@ -10,6 +10,8 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
+from engine.shadows.maps.packing import Rect
+
 Vector: TypeAlias = Sequence[float]
 Axes: TypeAlias = tuple[Vector, Vector, Vector]
 """A view's x, y and z in the world."""
@@ -32,7 +34,7 @@ class MapView(NamedTuple):
 
     # The rest is for a sun's cascade.
 
-    window: tuple[int, int, int, int] = (0, 0, 0, 0)
+    window: Rect = (0, 0, 0, 0)
     """Left, bottom, right and top, in texels of the sun's grid."""
     axes: Axes | None = None
     """Those that it is drawn along. They may lag behind a sun that turns."""
