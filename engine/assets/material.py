@@ -168,6 +168,7 @@ class Material(Watched):
     max_displacement: float = 1.0
     """The furthest that `displace` can move a vertex, in world units. Culling relies on it, so longer moves are cut."""
 
+    _is_description = True
     field_checks: ClassVar[dict[str, checks.Check]] = {
         "color": checks.rgba,
         "emission": checks.rgb,

@@ -29,6 +29,7 @@ class Layers(Watched):
 
     names: LayerNames
 
+    _is_description = True
     field_checks: ClassVar[dict[str, checks.Check]] = {"names": layer_names}
 
     def __init__(self, *names: LayerNames) -> None:

@@ -78,6 +78,7 @@ class LightSource(Watched):
     caster_layers: LayerNames | None = None
     """The `Layers` that cast its shadows; None for all."""
 
+    _is_description = True
     field_checks: ClassVar[dict[str, checks.Check]] = {
         "kind": checks.one_of(*get_args(LightKind)),
         "color": checks.rgb,

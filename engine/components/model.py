@@ -37,6 +37,7 @@ class Model(Watched):
     _hidden_by: frozenset[int] = field(default=frozenset(), init=False, repr=False, compare=False)
     """The entities whose `App.hide` has made it invisible."""
 
+    _is_description = True
     field_checks: ClassVar[dict[str, checks.Check]] = {
         "mesh": _mesh,
         "material": checks.instance(Material),

@@ -20,6 +20,7 @@ class ProxyMesh(Watched):
     """With no `mesh`: simplify the model's to about this many."""
     enabled: bool = True
 
+    _is_description = True
     field_checks: ClassVar[dict[str, checks.Check]] = {
         "mesh": checks.optional(checks.instance(Mesh)),
         "triangles": checks.optional(checks.whole(4)),

@@ -17,6 +17,7 @@ class ShadowCaster(Watched):
     cutouts: Literal["map", "skip"] = "map"
     """Volumes cannot show holes, so under a volume light an alpha-tested caster goes to a map, or casts nothing."""
 
+    _is_description = True
     field_checks: ClassVar[dict[str, checks.Check]] = {
         "enabled": checks.flag,
         "when_hidden": checks.flag,

@@ -1,12 +1,10 @@
-"""Which rows of the table of transforms a game may have written, so that a query need not compare them all.
+"""Which rows of the table of transforms a game may have written, so that they need not all be compared.
 
 A `Transform` notes each assignment. A view such as `position` can be written in ways that nothing hears of, so its row
-counts as written for as long as the view lives. What writes straight to the table calls `note_writes` or `lose_track`
-afterwards, or runs under `untracked`.
+counts as written for as long as the view lives. What writes straight to the table calls `note_writes` afterwards.
 """
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from weakref import WeakSet
 
 from engine.geometry.arrays import Ints
@@ -21,37 +19,12 @@ _lent: dict[int, int] = {}
 note_write = _written.add
 
 
-class _Tracking:
-    era = 0
-    """Counts the times that track has been lost."""
-    is_off = False
-
-
-_tracking = _Tracking()
-
-
-def lose_track() -> None:
-    """Any row may have been written."""
-    _tracking.era += 1
-    _written.clear()
-
-
 def note_writes(rows: Ints) -> None:
     if len(rows) > FEW:
-        lose_track()
+        Journal.era += 1
+        _written.clear()
     else:
-        _written.update(rows.tolist())
-
-
-@contextmanager
-def untracked() -> Iterator[None]:
-    """Any row may be written at any moment within this."""
-    was_off, _tracking.is_off = _tracking.is_off, True
-    try:
-        yield
-    finally:
-        _tracking.is_off = was_off
-        lose_track()
+        _written.update(rows.data)
 
 
 class Loan:
@@ -69,6 +42,9 @@ class Loan:
 class Journal:
     """One reader's account of the writes."""
 
+    era = 0
+    """Counts the writes of too many rows to list."""
+
     def __init__(self) -> None:
         self._rows: set[int] = set()
         self._era = -1
@@ -84,7 +60,7 @@ class Journal:
             _written.difference_update(written)
             for journal in _journals:
                 journal._add(written)
-        return None if _tracking.is_off or self._era != _tracking.era else self._rows | lent
+        return None if self._era != Journal.era else self._rows | lent
 
     def _add(self, rows: set[int]) -> None:
         if len(self._rows) + len(rows) > FEW:
@@ -97,7 +73,7 @@ class Journal:
         if _written:
             self.rows()
         self._rows.clear()
-        self._era = _tracking.era
+        self._era = Journal.era
 
 
 _journals: WeakSet[Journal] = WeakSet()

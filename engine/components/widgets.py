@@ -75,6 +75,7 @@ class Widget(Observable):
     occluded: bool = False
     """With the anchor "world": hide it behind what is at least half a unit nearer the camera than its entity."""
 
+    _is_description = True
     field_checks: ClassVar[dict[str, checks.Check]] = {
         "anchor": checks.one_of(*get_args(Anchor)),
         "offset": _pair,

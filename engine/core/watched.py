@@ -11,6 +11,8 @@ class Checked:
 
     field_checks: ClassVar[dict[str, Check]] = {}
 
+    _is_description: ClassVar[bool] = False
+    """Whether a value that is assigned again means nothing new. Games set `visible` and the like in every frame."""
     _labelled_checks: ClassVar[dict[str, tuple[Check, str]]] = {}
     _watchers: dict[tuple[int, int], set[int]] = {}  # noqa: RUF012 (only an Observable has any, in a dict of its own)
 
@@ -22,10 +24,15 @@ class Checked:
             value = known[0](known[1], value)
         elif name[0] != "_" and not isinstance(getattr(type(self), name, None), property):
             raise UsageError(f"{type(self).__name__} has no field {name!r}: {suggestion(name, self.field_checks)}")
+        is_news = self._watchers and not (self._is_description and _is_same(self.__dict__.get(name, self), value))
         object.__setattr__(self, name, value)
-        if self._watchers:
+        if is_news:
             for (_, entity), touched in self._watchers.items():
                 touched.add(entity)
+
+
+def _is_same(old: object, new: object) -> bool:
+    return old is new or (type(old) is type(new) and isinstance(new, (float, int, str, tuple)) and old == new)
 
 
 class Observable(Checked):

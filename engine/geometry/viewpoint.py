@@ -30,6 +30,10 @@ class Lens:
         rows = self.clip_from_view
         planes = np.array([rows[3] + side * rows[axis] for axis in range(3) for side in (1, -1)][: 6 if far else 5])
         self.planes: Floats = planes / np.linalg.norm(planes[:, :3], axis=1, keepdims=True)
+        self.pixels_and_planes: Floats = np.vstack(
+            [(rows[:2] + rows[3]) * np.array(size)[:, None] / 2, rows[3], self.planes]
+        )
+        """Rows that give a point's pixel times its w, then that w, and then its distance from each plane."""
         self.near_radius = math.hypot(x, y) * (near if self.perspective else 1)
         """From the middle of the near plane to its corners."""
 

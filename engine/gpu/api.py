@@ -13,13 +13,23 @@ _INSTANT = re.compile(
     "gl(Uniform|Bind(Buffer|Texture|VertexArray|Sampler)|BufferData|ActiveTexture|UseProgram|Enable|Disable|Depth"
     "|Stencil|ColorMask|CullFace|FrontFace|Blend|Scissor|Viewport|Polygon|ClearColor)"
 )
+_ONLY_ENUMS_AND_NAMES = re.compile(
+    "gl(Bind|ActiveTexture|UseProgram|Enable$|Disable$|Depth(Func|Mask)|Stencil|CullFace|FrontFace|BlendFunc)"
+)
 
 
-def _keeping_the_lock(function: Any) -> Any:
-    """ctypes lets go of Python's lock for each call, and a busy thread then makes the frame wait to get it back."""
+def _quickened(name: str, function: Any) -> Any:
+    """ctypes lets go of Python's lock for each call, and a busy thread then makes the frame wait to get it back.
+
+    Converting arguments to their declared types takes it longer than most calls do, and plain ints need none of that.
+    """
     if getattr(function, "errcheck", True):  # pyglet checks it, or on Windows stands in for it until it is called.
         return function
-    return ctypes.cast(function, ctypes.PYFUNCTYPE(function.restype, *function.argtypes))
+    if _INSTANT.match(name):
+        function = ctypes.cast(function, ctypes.PYFUNCTYPE(function.restype, *function.argtypes))
+        if _ONLY_ENUMS_AND_NAMES.match(name) and set(function.argtypes) <= {ctypes.c_uint, ctypes.c_int}:
+            function.argtypes = None
+    return function
 
 
 class _Api:
@@ -28,8 +38,7 @@ class _Api:
     def __getattr__(self, name: str) -> Any:
         from pyglet import gl as functions
 
-        found = getattr(functions, name)
-        found = _keeping_the_lock(found) if _INSTANT.match(name) else found
+        found = _quickened(name, getattr(functions, name))
 
         def counted(*arguments: Any) -> Any:
             self.calls += 1

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Mapping
 from ctypes import byref
-from functools import cache
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -32,6 +31,7 @@ Rect: TypeAlias = tuple[int, int, int, int]
 
 # OpenGL 3.3 promises 48 texture units and 36 block bindings. Other code in the context counts up from 0.
 _UNITS, _BLOCK_BINDINGS = range(8, EDITING_UNIT), range(28, 36)
+_framebuffer = checks.instance(Framebuffer)
 _COPY, _AVERAGE = Shader("common/stretch.frag"), Shader("post/average.frag")
 
 
@@ -45,13 +45,6 @@ class MultiDraw(NamedTuple):
     instance_offsets: list[int]
     images: list[Mapping[str, Image]]
     """What each call's samplers read, in place of the like images that were bound."""
-
-
-@cache
-def _target_of(sampler_kind: int) -> int:
-    kind = sampler_kinds()[sampler_kind].partition("SAMPLER_")[2]
-    target: int = gl.GL_TEXTURE_RECTANGLE if "RECT" in kind else getattr(gl, f"GL_TEXTURE_{kind}")
-    return target
 
 
 class Device:
@@ -70,7 +63,7 @@ class Device:
         self._no_attributes = VertexArray(self.objects, 0)
         self._programs: dict[object, Program] = {}
         self._slots: dict[bool, dict[str, int]] = {False: {}, True: {}}
-        self._blocks: dict[str, Buffer] = {}
+        self._blocks: dict[str, tuple[int, Buffer]] = {}
         self._blanks: dict[int, tuple[Image, Sampler | None]] = {}
         self._offered: dict[str, tuple[Image | None, Sampler | None]] = {}
         self.forget_state()
@@ -94,7 +87,7 @@ class Device:
     def draw_to(self, target: Framebuffer, scissor: Rect | None = None) -> None:
         """Send draws there from now on, within a rectangle of left, bottom, right and top if one is given."""
         if target is not self._target:
-            checks.instance(Framebuffer)("what is drawn to, such as a record's `target`,", target)
+            _framebuffer("what is drawn to, such as a record's `target`,", target)
             gl.glBindFramebuffer(gl.GL_DRAW_FRAMEBUFFER, target.name)
             if self._target is None or self._target.size != target.size:
                 gl.glViewport(0, 0, *target.size)
@@ -141,7 +134,7 @@ class Device:
 
     def set_state(self, state: RenderState) -> None:
         """Draw with these tests and this blending from now on."""
-        if state != self._state:
+        if state is not self._state and state != self._state:
             for function, arguments in transition(self._state, state):
                 function(*arguments)
             self._state = state
@@ -155,8 +148,9 @@ class Device:
     # The rest is for the engine's own passes.
 
     def bind_all(self, images: Mapping[str, tuple[Image, Sampler]]) -> None:
-        self._offered.update(images)
-        self._inputs_are_bound = False
+        if not images.items() <= self._offered.items():
+            self._offered.update(images)
+            self._inputs_are_bound = False
 
     def samples_for(self, wanted: int) -> int:
         """How many samples an image gets that asks for `wanted`: drivers round up, and shaders must know to what."""
@@ -201,8 +195,9 @@ class Device:
     def set_block(self, name: str, values: bytes) -> None:
         """Fill a uniform block."""
         if name not in self._blocks:
-            self._blocks[name] = Buffer(self.objects)
-        gl.glBindBufferBase(gl.GL_UNIFORM_BUFFER, self._slot_of(name, True), self._blocks[name].name)
+            self._blocks[name] = self._slot_of(name, True), Buffer(self.objects)
+        slot, buffer = self._blocks[name]
+        gl.glBindBufferBase(gl.GL_UNIFORM_BUFFER, slot, buffer.name)
         gl.glBufferData(gl.GL_UNIFORM_BUFFER, len(values), values, gl.GL_STREAM_DRAW)
 
     def copy(self, source: Framebuffer, target: Framebuffer, rects: list[Rect], srgb: bool = False) -> None:
@@ -247,7 +242,7 @@ class Device:
     def draw_indexed(self, array: VertexArray, index_count: int, instances: Floats) -> None:
         """Triangles, once for each of `instances`."""
         self._prepare(array, instances)
-        gl.glDrawElementsInstanced(gl.GL_TRIANGLES, index_count, gl.GL_UNSIGNED_INT, 0, len(instances))
+        gl.glDrawElementsInstanced(gl.GL_TRIANGLES, index_count, gl.GL_UNSIGNED_INT, None, len(instances))
 
     def draw_generated(self, array: VertexArray, count: int, instances: Floats, points: bool = False) -> None:
         """The same, with vertices that the shader makes from `gl_VertexID`."""
@@ -267,7 +262,7 @@ class Device:
             return
         self._prepare(array)
         assert self._program
-        units = [(name, gl.GL_TEXTURE0 + unit) for name, unit, _ in self._program.inputs if name in draw.images[0]]
+        units = [(name, gl.GL_TEXTURE0 + unit) for name, unit, *_ in self._program.inputs if name in draw.images[0]]
         location, counts, offsets = self._program.location("instance_offset"), draw.counts, draw.offsets.ctypes.data
         first_count, bound, active, offset = gl.GLsizei.from_buffer(counts), None, -1, -1
         triangles, index_type, kind, step = gl.GL_TRIANGLES, gl.GL_UNSIGNED_INT, gl.GL_TEXTURE_2D, draw.offsets.itemsize
@@ -303,22 +298,23 @@ class Device:
     def _bind_inputs(self) -> None:
         if self._program is None or not self._has_chosen_program:
             raise UsageError("there is no shader to draw with: call device.use first")
-        for name, unit, kind in self._program.inputs:
-            if name not in self._offered:
+        offered, on_unit = self._offered, self._on_unit
+        for name, unit, kind, target in self._program.inputs:
+            if name not in offered:
                 raise UsageError(f"a shader reads {name!r}, which its system has not bound: call device.bind first")
-            image, sampler = self._offered[name]
+            image, sampler = offered[name]
             if image is None:
                 image, sampler = self._blanks.get(kind) or self._blanks.setdefault(kind, self._blank(kind))
-            if image.target != _target_of(kind):
+            if image.target != target:
                 fault = f"a shader reads {name!r} as a {sampler_kinds()[kind]}, but its image is of another kind"
                 raise UsageError(f"{fault}: to read the picture, use LinearLight or a device.framebuffer")
-            old_image, old_sampler = self._on_unit.get(unit, (-1, -1))
-            self._on_unit[unit] = serials = image.serial, sampler.serial if sampler else 0
-            if serials[0] != old_image:
-                gl.glActiveTexture(gl.GL_TEXTURE0 + unit)
-                gl.glBindTexture(image.target, image.name)
-            if serials[1] != old_sampler:
-                gl.glBindSampler(unit, sampler.name if sampler else 0)
+            if (old := on_unit.get(unit, (-1, -1))) != (new := (image.serial, sampler.serial if sampler else 0)):
+                on_unit[unit] = new
+                if new[0] != old[0]:
+                    gl.glActiveTexture(gl.GL_TEXTURE0 + unit)
+                    gl.glBindTexture(target, image.name)
+                if new[1] != old[1]:
+                    gl.glBindSampler(unit, sampler.name if sampler else 0)
         self._inputs_are_bound = True
 
     def _blank(self, number: int) -> tuple[Image, Sampler | None]:

@@ -66,7 +66,7 @@ class Buffer(GLObject):
     def __init__(self, objects: GLObjects, data: Floats | int | None = None) -> None:
         """With that data, or that many bytes to `write` to."""
         super().__init__(objects, "Buffers")
-        self._capacity = 0
+        self._capacity, self._holds = 0, b""
         if data is not None:
             size, source = (data, None) if isinstance(data, int) else (data.nbytes, np.ascontiguousarray(data))
             gl.glBindBuffer(gl.GL_ARRAY_BUFFER, self.name)
@@ -80,11 +80,14 @@ class Buffer(GLObject):
     def refill(self, data: Floats) -> None:
         """Replace its contents with a contiguous array, without waiting for draws that still read the old."""
         target, size = gl.GL_ARRAY_BUFFER, data.nbytes
-        gl.glBindBuffer(target, self.name)
         if size < SMALL:
-            self._capacity = 0
-            gl.glBufferData(target, size, pointer_to(data), gl.GL_STREAM_DRAW)
+            if (copy := data.tobytes()) != self._holds:
+                gl.glBindBuffer(target, self.name)
+                gl.glBufferData(target, size, copy, gl.GL_STREAM_DRAW)
+                self._capacity, self._holds = 0, copy
             return
+        gl.glBindBuffer(target, self.name)
+        self._holds = b""
         if size > self._capacity:  # Large storage keeps its size, so that the driver can use it again.
             self._capacity = size * 5 // 4
             gl.glBufferData(target, self._capacity, None, gl.GL_STREAM_DRAW)

@@ -20,6 +20,7 @@ _USER_INCLUDE = '"user"'
 _INCLUDE = re.compile(r'^[ \t]*#include ("[^"\n]+"|<\w+>).*\n', re.MULTILINE)
 _HEAD = "#version 330 core\n#ifdef GL_ARB_sample_shading\n#extension GL_ARB_sample_shading : enable\n#endif\n"
 _STAGES = {"vert": "GL_VERTEX_SHADER", "geom": "GL_GEOMETRY_SHADER", "frag": "GL_FRAGMENT_SHADER"}
+_SEQUENCES = np.ndarray, list
 _SETTERS = {
     **{"FLOAT": "1f", "INT": "1i", "BOOL": "1i", "UNSIGNED_INT": "1ui"},
     **{f"{kind}_VEC{size}": f"{size}{kind[0].lower()}" for kind in ("FLOAT", "INT") for size in (2, 3, 4)},
@@ -91,6 +92,8 @@ class Input(NamedTuple):
     name: str
     unit: int
     kind: int
+    target: int
+    """The kind of texture that it takes."""
 
 
 class Program(GLObject):
@@ -123,8 +126,8 @@ class Program(GLObject):
             elif kind.value == gl.GL_FLOAT_VEC4:
                 self._setters[name.removesuffix("[0]")] = _set_vectors, location, 0
             elif kind.value in sampler_kinds() and "[" not in name:
-                self.inputs.append(Input(name, slot_of(name, False, [one.unit for one in self.inputs]), kind.value))
-                gl.glUniform1i(location, self.inputs[-1].unit)
+                gl.glUniform1i(location, unit := slot_of(name, False, [one.unit for one in self.inputs]))
+                self.inputs.append(Input(name, unit, kind.value, _target_of(kind.value)))
             else:
                 raise UsageError(
                     f"the uniform {name} cannot be set: use numbers, vectors, vec4 arrays, mat4 or 2D samplers"
@@ -135,24 +138,23 @@ class Program(GLObject):
 
     def set(self, **uniforms: Any) -> None:
         """Give uniforms numbers, vectors or matrices. Those that the compiler has found no use for are skipped."""
+        setters, values = self._setters, self._values
         for name, value in uniforms.items():
-            if name in self._setters:
-                if isinstance(value, np.ndarray | list):
+            if name in setters:
+                if isinstance(value, _SEQUENCES):
                     value = tuple(np.ravel(value).tolist())
-                if self._values.get(name) != value:
-                    (setter, location, count), numbers = (
-                        self._setters[name],
-                        value if isinstance(value, tuple) else (value,),
-                    )
+                if values.get(name) != value:
+                    setter, location, count = setters[name]
+                    numbers = value if isinstance(value, tuple) else (value,)
                     try:  # ctypes would take too many numbers in silence, but not too few.
                         setter(location, *(numbers if count in (0, len(numbers)) else ()))
                     except (TypeError, IndexError, ctypes.ArgumentError):
                         raise UsageError(f"{value!r} does not fit the type of the uniform {name}") from None
-                    self._values[name] = value
+                    values[name] = value
 
     def set_together(self, uniforms: dict[str, Any]) -> None:
         """The same, for a dict that never changes, of uniforms that nothing else sets."""
-        if uniforms != self._last_together:
+        if uniforms is not self._last_together and uniforms != self._last_together:
             self.set(**uniforms)
             self._last_together = uniforms
 
@@ -203,6 +205,12 @@ def _set_vectors(location: int, *numbers: Any) -> None:
 
 
 _OWNERS = {"post/effect.frag": "a PostEffect"}
+
+
+def _target_of(sampler_kind: int) -> int:
+    kind = sampler_kinds()[sampler_kind].partition("SAMPLER_")[2]
+    target: int = gl.GL_TEXTURE_RECTANGLE if "RECT" in kind else getattr(gl, f"GL_TEXTURE_{kind}")
+    return target
 
 
 @cache

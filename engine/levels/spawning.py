@@ -20,6 +20,7 @@ from engine.components.name import Name
 from engine.components.proxy_mesh import ProxyMesh
 from engine.components.shadow_caster import ShadowCaster
 from engine.components.transform import Transform
+from engine.components.transform_journal import note_writes
 from engine.components.transform_table import TABLE
 from engine.core import checks
 from engine.core.errors import UsageError, suggestion
@@ -59,6 +60,7 @@ class Spawner:
             rows.append(transform.row)
             self._entities.append(self._spawn_node(index, node, transform))
         TABLE[rows] = self._description.placements
+        note_writes(np.array(rows, np.intp))  # `progress` may have drawn a frame.
 
         # Bones and targets can come later in the file than what uses them.
         skins: dict[Skeleton, Skin] = {}

@@ -10,7 +10,6 @@ import esper
 from engine.components.graphics import Graphics
 from engine.components.input import Input
 from engine.components.transform import Transform
-from engine.components.transform_journal import untracked
 from engine.play.audio.mixer import Audio
 from engine.play.clock import Clock, Pace
 from engine.play.interpolation import Interpolation
@@ -81,21 +80,19 @@ class Loop:
         self._rigs.steer(real_dt, paused, in_menu)
         lap("input")
 
-        # Tweens write straight to the table of transforms, as animation does.
-        with untracked(), self.tweens.stepping(dt, real_dt, paused):
+        with self.tweens.stepping(dt, real_dt, paused):
             schedule.run(schedule.timed, dt, real_dt, paused)
         if schedule.updates:
             schedule.run(schedule.updates, dt, real_dt, paused)
         world.bury_dead()
-        if not paused and (processors := esper_hooks.processors()):
-            with untracked() if any(isinstance(one, AnimationSystem) for one in processors) else nullcontext():
-                esper.process(dt)
+        if not paused and esper_hooks.processors():
+            esper.process(dt)
         lap("game")
 
         if paused:
             self.input.skip_fixed_steps()
         else:
-            self._animate(dt)
+            self._animation.process(dt)
             lap("animation")
             if schedule.fixed or self.physics.in_use or self.navigation.in_use:
                 self._run_fixed_steps(fixed_steps)
@@ -119,10 +116,6 @@ class Loop:
         # A player must always be able to get the mouse back, but closing a menu with Escape should not lose it.
         if self.input.captured and self.input.pressed("escape") and not (in_menu or self.interface.open_menu):
             self.input.captured = False
-
-    def _animate(self, dt: float) -> None:
-        with untracked():
-            self._animation.process(dt)
 
     def _run_fixed_steps(self, count: int) -> None:
         dt, start = self.clock.fixed_dt, perf_counter()
@@ -176,5 +169,5 @@ class Loop:
                 build()
         finally:
             self.busy = False
-        self._animate(0.0)  # The scene is drawn before its first step.
+        self._animation.process(0.0)  # The scene is drawn before its first step.
         self._rigs.process(0.0)

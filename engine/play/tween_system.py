@@ -15,6 +15,7 @@ from typing import Any
 import numpy as np
 
 from engine.components.transform import Transform
+from engine.components.transform_journal import note_writes
 from engine.components.transform_table import POSITION, ROTATION, SCALE, TABLE, WIDTH
 from engine.core.callbacks import call
 from engine.core.errors import UsageError
@@ -189,6 +190,7 @@ class _Batch:
             moving, self._written = self._moving[stretch], stretch.stop
             cells = self._lanes["cells"][stretch].compress(moving, axis=0)
             TABLE.reshape(-1)[cells] = self._values[stretch].compress(moving, axis=0)
+            note_writes(cells[:, 0] // WIDTH)
 
     def _stop_orphans(self, stretch: slice) -> None:
         owners = self._lanes["owner"][stretch]

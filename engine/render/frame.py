@@ -17,7 +17,8 @@ from engine.gpu.layouts import UniformBlock
 from engine.render.meshes import Meshes
 from engine.render.targets import Targets
 from engine.render.textures import Textures
-from engine.world.extraction import Drawables, Lights
+from engine.world.extraction import Drawables
+from engine.world.lights import Lights
 from engine.world.world import World
 
 R = TypeVar("R")

@@ -2,12 +2,14 @@
 
 from array import array
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
 from engine.components.techniques import SIZED_PRESETS, ShadowVolumes, Technique, preset_name
 from engine.geometry.arrays import Floats
+from engine.gpu.device import Rect
 from engine.gpu.layouts import Layout, TexelBlock, constants
 from engine.render.frame import Frame
 from engine.render.pictures import PicturedTable
@@ -67,20 +69,24 @@ def light_table(
     transparent: bool,
 ) -> Floats:
     """(n, 4): a `Light` for each in view, and then their maps' views, their other maps and their projectors."""
-    lights, eye, first_free = frame.lights, frame.view.eye, LIGHT.texels * len(in_view)
-    positions, directions, ranges = (lights.position - eye).tolist(), lights.direction.tolist(), lights.range.tolist()
+    lights, eye, first_free = frame.lights, frame.view.eye.tolist(), LIGHT.texels * len(in_view)
+    positions, directions = (lights.position - frame.view.eye).tolist(), lights.direction.tolist()
+    ranges = lights.range.tolist()
     radiances, shadowed, cones = lights.radiance.tolist(), lights.shadowed.tolist(), lights.cone.tolist()
     numbers: list[float] = []
-    extras: list[float] = []
+    extras = bytearray()
+
+    def append(texels: bytes) -> int:
+        extras.extend(texels)
+        return first_free + (len(extras) - len(texels)) // 16
 
     def with_views(fitted: FittedMap) -> list[float]:
-        first_view = first_free + len(extras) // 4
-        extras.extend(fitted.view_numbers(eye))
-        return fitted.numbers(eye, first_view)
+        own, views = fitted.for_shaders(eye, first_free + len(extras) // 16)
+        extras.extend(views)
+        return own
 
     def appended(fitted: FittedMap) -> int:
-        extras.extend(with_views(fitted))
-        return first_free + len(extras) // 4 - SHADOW_MAP.texels
+        return append(array("f", with_views(fitted)).tobytes())
 
     needs_whole = frame.drawables.any_flags & BACKLIT
     for i, vector, _, _ in in_view:
@@ -92,8 +98,7 @@ def light_table(
         if atlas and (fitted := atlas.proxy_maps.get(i)) and not (transparent and isinstance(shadows, ShadowVolumes)):
             shadow_fields["proxy_map"] = appended(fitted)
         if lights.sources[i].texture:
-            shadow_fields["projector"] = first_free + len(extras) // 4
-            extras.extend(pictures.projector(frame, i))
+            shadow_fields["projector"] = append(pictures.projector(frame, i))
         numbers += LIGHT.numbers(
             vector=vector[:3].tolist() if is_sun else positions[i],
             inverse_range2=ranges[i] ** -2,
@@ -110,7 +115,7 @@ def light_table(
             layers=lights.layers[i],
             **shadow_fields,
         )
-    return np.frombuffer(array("f", numbers + extras), np.float32).reshape(-1, 4)
+    return np.frombuffer(array("f", numbers).tobytes() + extras, np.float32).reshape(-1, 4)
 
 
 def daylight_block(frame: Frame, sky: SkyInputs, table: Floats) -> bytes:
@@ -130,13 +135,21 @@ def daylight_block(frame: Frame, sky: SkyInputs, table: Floats) -> bytes:
 
 def tile_lists(frame: Frame, in_view: list[LightInView]) -> Floats:
     """(tiles, n, 4): the first texel of each light that may reach each tile, but for the first sun; and then -1s."""
-    first, (across, up) = min(frame.lights.sun_count, 1), TILES
+    first, (width, height), (across, up) = min(frame.lights.sun_count, 1), frame.size, TILES
     rects = [light.rect if frame.graphics.savings.light_tiles else frame.whole_screen for light in in_view[first:]]
-    left, bottom, right, top = (np.array(rects).reshape(-1, 4) / (frame.size * 2) * (TILES * 2)).T
+    in_tiles = [
+        ((left * across - 1) // width, (bottom * up - 1) // height, right * across // width, top * up // height)
+        for left, bottom, right, top in rects
+    ]
+    return _lists(first, tuple(in_tiles))
+
+
+@lru_cache(8)
+def _lists(first: int, rects: tuple[Rect, ...]) -> Floats:
+    """Each rectangle is of a light's first and last tiles."""
+    (left, bottom, right, top), (across, up) = np.array(rects).reshape(-1, 4).T, TILES
     columns, rows = np.arange(across)[:, None], np.arange(up)[:, None, None]
-    touches = ((columns + 1 >= left) & (columns <= right) & (rows + 1 >= bottom) & (rows <= top)).reshape(
-        across * up, -1
-    )
+    touches = (((columns >= left) & (columns <= right)) & ((rows >= bottom) & (rows <= top))).reshape(across * up, -1)
     tile, light = touches.nonzero()
     entry = touches.cumsum(axis=1)[tile, light] - 1
     lists = np.full((across * up, int(entry.max(initial=-1)) + 2, 4), -1, np.float32)

@@ -14,10 +14,12 @@ from engine.render.pictures import PicturedTable
 from engine.render.records import Batch, DepthPrepass, GBuffer, SceneColor, VisibleSet
 from engine.render.sky_inputs import sky_inputs
 from engine.shadows.maps.records import ShadowAtlas, bind_atlas
+from engine.shadows.maps.requests import COMPANION
 from engine.shadows.masks import MASKS_A_SLICE, Mask, SoftMasks, StencilMasks
 from engine.shadows.sky.records import SkyShadows, bind_sky
 from engine.world.extraction import BACKLIT, CUTOUT, PROXIED, SHADED, TRANSLUCENT
 from engine.world.layers import DEFAULT, EVERY_LAYER
+from engine.world.lights import Kind
 
 _DEFERRED = Shader("lighting/deferred.frag", "common/screen_rays.vert")
 _FORWARD = Shader("lighting/forward.frag", MODEL_VERTEX)
@@ -38,6 +40,7 @@ class LightingPass:
     def __init__(self, frame: Frame) -> None:
         self._table = PicturedTable(frame)
         self._defines: dict[str, Any] = {}
+        self._of_lights: tuple[object, dict[str, int]] = None, {}
         self._uniforms: dict[str, Any] = {}
         self._variant: frozenset[object] = frozenset()
         self._srgb = self._seals = False
@@ -50,8 +53,13 @@ class LightingPass:
         sky, projects = sky_inputs(frame.graphics, frame.lights), self._table.gather(frame, frame.graphics.sky.panorama)
         table = light_table(frame, visible.lights, masks, atlas, self._table, transparent)
         device.set_block(DAYLIGHT.block_name, daylight_block(frame, sky, table))
+        if (inputs := (frame.lights.kinds, frame.drawables.any_flags, transparent, has_occlusion)) != self._of_lights[
+            0
+        ]:
+            self._of_lights = inputs, _light_defines(*inputs)
         self._defines = {
-            **_light_defines(frame, visible, transparent, has_occlusion),
+            **self._of_lights[1],
+            **_view_defines(frame, visible, transparent),
             **color_defines(frame, scene, transparent),
             **sky.defines,
             "PROJECTS": projects,
@@ -129,23 +137,21 @@ def _bind_masks(frame: Frame) -> tuple[dict[int, Mask], bool]:
     return (hard.lights if hard else {}) | (soft.lights if soft else {}), bool(soft and soft.occlusion)
 
 
-def _light_defines(frame: Frame, visible: VisibleSet, transparent: bool, has_occlusion: bool) -> dict[str, int]:
+def _light_defines(kinds: list[Kind], flags: int, transparent: bool, has_occlusion: bool) -> dict[str, int]:
     """They go by the lights that there are, rather than by those in view, so that walking about compiles nothing."""
-    graphics, lights, flags = frame.graphics, frame.lights, frame.drawables.any_flags
-    techniques = [light.shadows for light in lights.sources if light.shadows]
+    techniques, suns = [how for _, how, _ in kinds if how], sum(kind == "sun" for kind, _, _ in kinds)
     maps = {how for how in techniques if isinstance(how, ShadowMaps)}
     masked = [how for how in techniques if not isinstance(how, ShadowMaps)]
     if masked and (transparent or flags & (CUTOUT | SHADED | PROXIED | BACKLIT)):
-        maps.add(ShadowMaps())
+        maps.add(COMPANION)
     masked = [] if transparent else masked
     hard = sum(isinstance(how, ShadowVolumes) and how.softening == "none" for how in masked)
-    kernels, shows_light = {how.kernel for how in maps}, visible.shown_light is not None
+    kernels = {how.kernel for how in maps}
     return {
-        "SUN": lights.sun_count > 0,
-        "LISTS": len(lights) > min(lights.sun_count, 1),
-        "MORE_SUNS": lights.sun_count > 1 or shows_light,
-        "SPOTS": any(light.kind == "spot" for light in lights.sources),
-        "LAYERS": any(layers != EVERY_LAYER for layers in lights.layers),
+        "SUN": suns > 0,
+        "LISTS": len(kinds) > min(suns, 1),
+        "SPOTS": any(kind == "spot" for kind, _, _ in kinds),
+        "LAYERS": any(layers != EVERY_LAYER for _, _, layers in kinds),
         "MAPS": bool(maps),
         **{f"USES_{name.upper()}": 1 for name in sorted({how.filter for how in maps})},
         "ONLY_KERNEL": min(kernels) if len(kernels) == 1 else 0,
@@ -153,10 +159,17 @@ def _light_defines(frame: Frame, visible: VisibleSet, transparent: bool, has_occ
         "HARD_MASKS": min(-(-hard // MASKS_A_SLICE), 2),
         "SOFT_MASKS": len(masked) > hard or has_occlusion,
         "OCCLUSION": has_occlusion,
+    }
+
+
+def _view_defines(frame: Frame, visible: VisibleSet, transparent: bool) -> dict[str, int]:
+    view, shows_light = frame.graphics.view, visible.shown_light is not None
+    return {
+        "MORE_SUNS": frame.lights.sun_count > 1 or shows_light,
         "SAMPLES": frame.targets.samples if frame.targets.samples > 1 and not transparent else 0,
-        "FOG": graphics.fog is not None,
-        "SHOW_VISIBILITY": graphics.view == "visibility" and shows_light,
-        "SHOW_OCCLUSION": graphics.view == "ao" or (graphics.view == "visibility" and not shows_light),
-        "SHOW_SKY": graphics.view == "sky",
-        "SHOW_CASCADES": graphics.view == "cascades" and shows_light,
+        "FOG": frame.graphics.fog is not None,
+        "SHOW_VISIBILITY": view == "visibility" and shows_light,
+        "SHOW_OCCLUSION": view == "ao" or (view == "visibility" and not shows_light),
+        "SHOW_SKY": view == "sky",
+        "SHOW_CASCADES": view == "cascades" and shows_light,
     }

@@ -1,6 +1,6 @@
 """Chooses the level of detail that each dense mesh is drawn or casts from."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -15,7 +15,10 @@ from engine.world.extraction import DOUBLE_SIDED
 
 def lods_of(frame: Frame, key: DrawKey) -> list[Lod]:
     """Those that it can use in this frame."""
-    study = may_use_lods(key) and frame.graphics.savings.detail_levels and frame.meshes.studies.done.get(key.mesh)
+    studies = frame.meshes.studies
+    if not (studies.lod_version and frame.graphics.savings.detail_levels and may_use_lods(key)):
+        return []
+    study = studies.done.get(key.mesh)
     return (study and study.lods) or []
 
 
@@ -30,12 +33,8 @@ def levels_within(frame: Frame, key: DrawKey, rows: Ints, tolerance: Floats, dra
     return np.array([lod.least_pixel if drawn else lod.error for lod in lods_of(frame, key)]).searchsorted(allowed)
 
 
-def by_lod(
-    frame: Frame, key: DrawKey, rows: Ints, tolerance: Callable[[], Floats]
-) -> Iterator[tuple[Mesh, Ints | slice]]:
+def by_lod(frame: Frame, key: DrawKey, rows: Ints, tolerance: Floats) -> Iterator[tuple[Mesh, Ints]]:
     """Each mesh to cast with, and its places in `rows`."""
-    if not (lods := lods_of(frame, key)):
-        yield key.mesh, slice(None)
-        return
-    for level, places in groups(levels_within(frame, key, rows, tolerance()), np.arange(len(rows))):
-        yield lods[level - 1].mesh if level else key.mesh, places
+    meshes = key.mesh, *(lod.mesh for lod in lods_of(frame, key))
+    for level, places in groups(levels_within(frame, key, rows, tolerance), np.arange(len(rows))):
+        yield meshes[level], places

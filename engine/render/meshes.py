@@ -1,8 +1,5 @@
 """Meshes on the GPU, in each form that a pass reads. Each is uploaded when first asked for, and goes with its mesh."""
 
-import math
-from collections.abc import Callable
-from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -16,8 +13,6 @@ from engine.gpu.device import Device
 from engine.gpu.objects import Buffer, Image, Table, VertexArray
 from engine.render.studies import Studies
 
-T = TypeVar("T")
-
 ATTRIBUTE_WIDTHS = 3, 4, 2, 2, 4
 
 
@@ -28,12 +23,13 @@ def _padded(vectors: Floats) -> Floats:
 class Meshes:
     def __init__(self, device: Device) -> None:
         self._device = device
-        self._forms: WeakKeyDictionary[Mesh, dict[object, Any]] = WeakKeyDictionary()
+        self._arrays: WeakKeyDictionary[Mesh, _Arrays] = WeakKeyDictionary()
+        self._rest_poses: WeakKeyDictionary[Mesh, Image] = WeakKeyDictionary()
         self.studies = Studies()
 
     def forget(self, mesh: Mesh) -> None:
         """Upload it again when it is next drawn."""
-        self._forms.pop(mesh, None)
+        self._arrays.pop(mesh, None)
 
     def attributes(self, mesh: Mesh) -> list[Floats | None]:
         """What `common/vertex.glsl` reads at each location."""
@@ -45,19 +41,9 @@ class Meshes:
             normals[:, 3] = study.lean if study else (packed_lean if self.studies.knows(mesh) else rough_lean)(mesh)
         return [mesh.positions, normals, mesh.uvs, mesh.uvs2, mesh.colors]
 
-    def _arrays(self, device: Device, mesh: Mesh) -> "_Arrays":
-        return _Arrays(device, mesh.triangles, self.attributes(mesh))
-
-    def _form(self, mesh: Mesh, make: Callable[[Device, Mesh], T]) -> T:
-        forms = self._forms.get(mesh) or self._forms.setdefault(mesh, {})
-        if make not in forms:
-            forms[make] = make(self._device, mesh)
-        form: T = forms[make]
-        return form
-
     def draw(self, mesh: Mesh, instances: Floats) -> None:
         """Once for each row of `instances`: whole vec4s, which a vertex shader gets from location 5 on."""
-        if not getattr(getattr(instances, "dtype", None), "names", None):
+        if not (isinstance(instances, np.ndarray) and instances.dtype.names):
             if not len(instances):
                 return
             instances = np.ascontiguousarray(instances, np.float32)
@@ -65,13 +51,15 @@ class Meshes:
                 raise UsageError(
                     f"instances must have a row of 4, 8, ... 44 numbers each, not the shape {instances.shape}"
                 )
-        array = self._form(mesh, self._arrays)[instances.itemsize * math.prod(instances.shape[1:]) // 16]
+        if (arrays := self._arrays.get(mesh)) is None:
+            arrays = self._arrays[mesh] = _Arrays(self._device, mesh.triangles, self.attributes(mesh))
+        array = arrays[instances.shape[1] // 4 if instances.ndim == 2 else instances.itemsize // 16]
         if len(instances):
             self._device.draw_indexed(array, mesh.triangles.size, instances)
 
     def rest_pose(self, mesh: Mesh) -> Image:
         """What `common/skinning.frag` reads of each vertex."""
-        return self._form(mesh, _rest_pose)
+        return self._rest_poses.get(mesh) or self._rest_poses.setdefault(mesh, _rest_pose(self._device, mesh))
 
 
 class _Arrays(dict[int, VertexArray]):

@@ -79,16 +79,15 @@ class FullInstances(RowRecords):
 
     def __init__(self, frame: Frame) -> None:
         super().__init__(MODEL_INSTANCE.dtype)
-        self._structure: object = None
+        self._material_revision = -1
 
     def of(self, frame: Frame, rows: Ints, pose_starts: Ints | None) -> Floats:
         drawables = frame.drawables
-        if len(changed := self.refresh(frame)):
-            if (structure := (drawables.structure, len(drawables))) != self._structure:
-                self._structure = structure
-                self.records["material"], self.records["owner"] = drawables.material, owners(np.arange(len(drawables)))
-            if drawables.any_flags & PROXIED:
-                self.records["proxy_margin"][changed] = drawables.proxy_margin[changed] * drawables.stretch[changed]
+        if len(changed := self.refresh(frame)) and drawables.any_flags & PROXIED:
+            self.records["owner"][changed] = owners(changed)
+            self.records["proxy_margin"][changed] = drawables.proxy_margin[changed] * drawables.stretch[changed]
+        if self._material_revision != drawables.material_revision:
+            self._material_revision, self.records["material"] = drawables.material_revision, drawables.material
         instances = self.records.take(rows)
         if pose_starts is not None:
             instances["first_posed"] = pose_starts.take(rows)

@@ -54,7 +54,7 @@ class PicturedTable(Table):
             self._starts = dict(zip(distinct, np.cumsum([0, *map(len, self._pictures)]).tolist(), strict=False))
         return bool(textures)
 
-    def projector(self, frame: Frame, number: int) -> list[float]:
+    def projector(self, frame: Frame, number: int) -> bytes:
         """The `PROJECTOR` of a light that has a texture."""
         projector = projector_of(frame.world, number)
         assert projector
@@ -63,7 +63,7 @@ class PicturedTable(Table):
         if projector.kind == "sun":  # Its picture is placed from the eye, less the whole repeats that float32 loses.
             at_eye = projector.uvs(frame.view.eye[None])[0]
             matrix[:, 2] = np.where(np.array(wraps) == "clamp", at_eye, at_eye % 2) - matrix[:, :2].sum(axis=1) / 2
-        return PROJECTOR.numbers(
+        return PROJECTOR.pack(
             right=right,
             down=down,
             ahead=ahead,

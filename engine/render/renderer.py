@@ -114,9 +114,6 @@ class Renderer:
         with borrowed():
             self._device = Device(self.driver)
         self._meshes, self._textures = Meshes(self._device), Textures(self._device)
-        if self.driver.is_software:
-            # Freeing one large block teaches glibc to keep as much, rather than map the driver's buffers every frame.
-            np.empty(24 << 20, np.uint8)
 
     @property
     def graphics(self) -> Graphics:

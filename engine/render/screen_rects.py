@@ -2,21 +2,24 @@
 
 import numpy as np
 
-from engine.geometry.arrays import Bools, Floats, Ints, box_corners
+from engine.geometry.arrays import Floats, box_corners
+from engine.gpu.device import Rect
 from engine.render.frame import Frame
 
 
-def screen_rects(frame: Frame, boxes: Floats) -> tuple[Ints, Bools]:
-    """The pixels that each box may cover, and whether there are any."""
-    view, size = frame.view, np.array(frame.size)
-    corners = box_corners(boxes)
-    in_view = (corners @ view.planes[:, :3].T + view.planes[:, 3]).max(axis=1).min(axis=1) >= 0
-    local = (corners - view.eye) @ view.axes.T
-    screen, depth = local[..., :2] / view.lens.half_size, -local[..., 2:]
-    if view.lens.perspective:
-        screen = screen / np.maximum(depth, 1e-30)
-    pixels = (screen.clip(-2, 2) + 1) * (size / 2)
-    rects = np.hstack([(pixels.min(axis=1) - 1).clip(0, size), (pixels.max(axis=1) + 2).clip(0, size)]).astype(int)
-    if view.lens.perspective:
-        rects[depth.min(axis=(1, 2)) <= 0] = frame.whole_screen
-    return rects, in_view & (rects[:, :2] < rects[:, 2:]).all(axis=1)
+def screen_rects(frame: Frame, boxes: Floats) -> list[Rect | None]:
+    """The pixels that each of (n, 2, 3) boxes may cover, if there are any."""
+    weights, (width, height) = frame.view.lens.pixels_and_planes.dot(frame.view.view_from_world), frame.size
+    corners = box_corners(boxes).dot(weights[:, :3].T) + weights[:, 3]
+    corners[..., :2] /= np.maximum(corners[..., 2:3], 1e-30)
+    rects: list[Rect | None] = []
+    for low, high in zip(corners[..., :3].min(axis=1).tolist(), corners.max(axis=1).tolist(), strict=True):
+        left, bottom = int(max(low[0] - 1, 0)), int(max(low[1] - 1, 0))
+        right, top = int(min(high[0] + 2, width)), int(min(high[1] + 2, height))
+        if min(high[3:]) < 0:
+            rects.append(None)
+        elif low[2] <= 0:  # It reaches behind the eye.
+            rects.append(frame.whole_screen)
+        else:
+            rects.append((left, bottom, right, top) if left < right and bottom < top else None)
+    return rects

@@ -8,7 +8,7 @@ from engine.assets.panorama import BLURRED_SIZE, LOBES, SHARP_SIZE
 from engine.components.daylight import daylight_at, sunlight_color
 from engine.components.graphics import Graphics
 from engine.gpu.layouts import constants
-from engine.world.extraction import Lights
+from engine.world.lights import Lights
 
 constants("Panorama", SHARP_SIZE=SHARP_SIZE, BLURRED_SIZE=BLURRED_SIZE, BLURRED_LEVELS=len(LOBES))
 ZENITH_OVERHEAD = 0.88

@@ -1,6 +1,8 @@
 """Draws every shadow map into one atlas."""
 
-from engine.gpu.device import Rect
+from itertools import compress
+
+from engine.geometry.arrays import Bools
 from engine.gpu.objects import Sampler
 from engine.gpu.program import Shader
 from engine.gpu.state import RenderState
@@ -9,9 +11,10 @@ from engine.render.records import PosedVertices, VisibleSet
 from engine.render.systems import RenderSystem
 from engine.shadows.maps.cache import AtlasCache
 from engine.shadows.maps.draws import warm_up
+from engine.shadows.maps.packing import halved
 from engine.shadows.maps.planning import Planner
 from engine.shadows.maps.records import FittedMap, ShadowAtlas
-from engine.shadows.maps.requests import Readers, requests
+from engine.shadows.maps.requests import FOR_OPAQUE, FOR_PROXIED, FOR_UNMASKED, Requester
 from engine.shadows.maps.walls import has_thin_casters
 from engine.world.extraction import PROXIED
 
@@ -21,7 +24,7 @@ _MOMENTS, _BLUR = Shader("maps/moments.frag"), Shader("maps/blur.frag")
 class _Kept:
     def __init__(self, frame: Frame) -> None:
         self.comparing = Sampler.comparing(frame.device.objects)
-        self.planner = Planner()
+        self.requester, self.planner = Requester(), Planner()
         self._thin: tuple[object, bool] = None, False
         self.atlas: AtlasCache | None = None
 
@@ -48,7 +51,7 @@ class ShadowMapSystem(RenderSystem):
         visible, kept = frame[VisibleSet], frame.cache(_Kept)
         if frame.waits and any(light.shadows for light in frame.lights.sources):
             warm_up(frame)
-        wanted = requests(frame, visible)
+        wanted = kept.requester.requests(frame, visible)
         maps, size = kept.planner.fit(frame, wanted, visible.receiver_box) if wanted else ([], (0, 0))
         if not size[1]:
             if not any(light.shadows for light in frame.lights.sources):
@@ -56,23 +59,23 @@ class ShadowMapSystem(RenderSystem):
             return
 
         atlas = kept.atlas_of(frame, size)
-        changed = atlas.update(frame, maps, [request.selection for request in wanted], visible.mobility)
+        changed = atlas.update(frame, maps, visible.mobility)
         has_tints, has_moments = any(one.tinted for one in maps), any(one.settings.filter == "vsm" for one in maps)
         assert atlas.live.depth is not None
         frame.device.bind("atlas_depths", atlas.live.depth)
         if changed is not None and has_tints:
-            atlas.tints.draw(frame, atlas.tiles, maps)
+            atlas.tints.draw(frame, atlas.tiles, changed)
         if changed is not None and has_moments:
-            _blur_moments(frame, atlas, maps, set(atlas.tiles.rects(changed)))
+            _blur_moments(frame, atlas, changed)
 
-        def read_by(readers: Readers) -> dict[int, FittedMap]:
+        def read_by(readers: int) -> dict[int, FittedMap]:
             pairs = zip(wanted, maps, strict=True)
-            return {request.light.number: one for request, one in pairs if readers in request.readers and one.rects}
+            return {request.light.number: one for request, one in pairs if readers & request.readers and one.rects}
 
         record = ShadowAtlas(
-            maps=read_by(Readers.OPAQUE),
-            whole_maps=read_by(Readers.UNMASKED),
-            proxy_maps=read_by(Readers.PROXIED),
+            maps=read_by(FOR_OPAQUE),
+            whole_maps=read_by(FOR_UNMASKED),
+            proxy_maps=read_by(FOR_PROXIED),
             depths=atlas.live.depth,
             comparing=kept.comparing,
             owners=atlas.live.color if atlas.has_owners else None,
@@ -83,22 +86,21 @@ class ShadowMapSystem(RenderSystem):
         frame.put(record)
 
 
-def _blur_moments(frame: Frame, atlas: AtlasCache, maps: list[FittedMap], only: set[Rect]) -> None:
+def _blur_moments(frame: Frame, atlas: AtlasCache, changed: Bools) -> None:
     device = frame.device
-    for projection, settings, rects, _ in maps:
-        for rect in rects if settings.filter == "vsm" else ():
-            if rect is None or rect not in only:
-                continue
-            half = rect[0] // 2, rect[1] // 2, rect[2] // 2, rect[3] // 2
-            device.use(_MOMENTS).set(
-                near_over_far=projection.near / projection.far if projection.position else 0.0,
-                exponential=settings.exponential,
-            )
-            device.draw_to(atlas.moments, half)
+    for tile in compress(atlas.tiles.all, changed.tolist()):
+        if (settings := tile.settings).filter != "vsm":
+            continue
+        half, projection = halved(tile.rect), tile.projection
+        device.use(_MOMENTS).set(
+            near_over_far=projection.near / projection.far if projection.position else 0.0,
+            exponential=settings.exponential,
+        )
+        device.draw_to(atlas.moments, half)
+        device.fill(RenderState())
+        passes = (atlas.moments, atlas.half_blurred, (1.0, 0.0)), (atlas.half_blurred, atlas.moments, (0.0, 1.0))
+        for source, target, along in passes:
+            device.use(_BLUR).set(along=along, rect=half, width=settings.kernel)
+            device.bind("source", source.color)
+            device.draw_to(target, half)
             device.fill(RenderState())
-            passes = (atlas.moments, atlas.half_blurred, (1.0, 0.0)), (atlas.half_blurred, atlas.moments, (0.0, 1.0))
-            for source, target, along in passes:
-                device.use(_BLUR).set(along=along, rect=half, width=settings.kernel)
-                device.bind("source", source.color)
-                device.draw_to(target, half)
-                device.fill(RenderState())

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+from functools import lru_cache
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -28,18 +31,39 @@ MATERIAL = Layout(
 )
 
 
+_factor_fields = attrgetter(
+    "color",
+    "emission",
+    "emission_strength",
+    "transmission",
+    "metallic",
+    "roughness",
+    "alpha_cutoff",
+    "diffuse_transmission",
+)
+
+
 def material_factors(material: Material, tint: Any) -> bytes:
     """A record of `MATERIAL`."""
-    m: Any = material  # Its colours are tuples of floats once they have been checked.
+    return _packed(tint, *_factor_fields(material))
+
+
+@lru_cache(256)
+def _packed(tint: Any, color: Any, emission: Any, strength: float, *rest: float) -> bytes:
+    transmission, metallic, roughness, alpha_cutoff, diffuse_transmission = rest
     return MATERIAL.pack(
-        color=(m.color[0] * tint[0], m.color[1] * tint[1], m.color[2] * tint[2], m.color[3]),
-        emission=[channel * m.emission_strength for channel in m.emission],
-        transmission=m.transmission,
-        metallic=m.metallic,
-        roughness=m.roughness,
-        alpha_cutoff=m.alpha_cutoff,
-        diffuse_transmission=m.diffuse_transmission,
+        color=(color[0] * tint[0], color[1] * tint[1], color[2] * tint[2], color[3]),
+        emission=(emission[0] * strength, emission[1] * strength, emission[2] * strength),
+        transmission=transmission,
+        metallic=metallic,
+        roughness=roughness,
+        alpha_cutoff=alpha_cutoff,
+        diffuse_transmission=diffuse_transmission,
     )
+
+
+def glows(material: Material) -> bool:
+    return material.emission_strength > 0 and any(material.emission)
 
 
 class Textures(NamedTuple):
@@ -88,7 +112,7 @@ class DrawKey(NamedTuple):
             transmits=m.transmission > 0,
             double_sided=m.double_sided,
             unlit=m.unlit,
-            glows=m.emission_strength > 0 and any(m.emission),
+            glows=glows(m),
             backlit=m.diffuse_transmission > 0,
             shader=m.shader,
             strengths=(m.normal_scale, m.occlusion_strength),
@@ -205,8 +229,7 @@ class DrawKeys:
         """The length of an array that any number can index. Its last entry is for NONE, which is -1."""
         return len(self.by_number) + len(self._free) + 1
 
-    def number(self, key: DrawKey | None, material: bytes | None = None) -> int:
-        """Give the `material_factors` too, if it is drawn that way."""
+    def number(self, key: DrawKey | None) -> int:
         if key is None:
             return NONE
         if (number := self._numbers.get(key)) is None:
@@ -214,9 +237,13 @@ class DrawKeys:
             self.by_number[number], self.memos[number], self._count = key, {}, self._count + 1
             self._serials += [0] * (self.table_size - len(self._serials))
             self._serials[number] = self._count
-        if material and self.shared_material.setdefault(number, material) != material:
-            self.shared_material[number] = None
         return number
+
+    def note_materials(self, numbers: Iterable[int], materials: Iterable[bytes]) -> None:
+        """The `material_factors` that some entities are drawn with."""
+        for number, material in set(zip(numbers, materials, strict=True)):
+            if number != NONE and self.shared_material.setdefault(number, material) != material:
+                self.shared_material[number] = None
 
     def keep_only(self, *in_use: Ints) -> None:
         used = np.zeros(self.table_size, bool)

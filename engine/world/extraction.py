@@ -1,9 +1,8 @@
-"""Extraction: the step that turns `Model`, `ShadowCaster`, `ProxyMesh` and `LightSource` into arrays.
+"""Extraction: the step that turns `Model`, `ShadowCaster` and `ProxyMesh` into arrays.
 
 Only the entities that were touched or moved since the last time are read.
 """
 
-import math
 from collections.abc import Callable
 from operator import attrgetter
 from typing import Any, NamedTuple, TypeAlias
@@ -12,18 +11,17 @@ import numpy as np
 
 from engine.assets.material import Material
 from engine.components.deformers import Morph, Skin
-from engine.components.light_source import LightSource
 from engine.components.model import Model
 from engine.components.proxy_mesh import ProxyMesh
 from engine.components.shadow_caster import ShadowCaster
 from engine.components.transform import Transform
 from engine.core.watched import unwatch, watch
-from engine.geometry.arrays import Bools, Floats, Ints, cofactors, columns_of, grown, length, normalized
+from engine.geometry.arrays import Bools, Floats, Ints, cofactors, columns_of, grown, length
 from engine.geometry.bounds import Bounds
 from engine.geometry.distance import furthest_from
 from engine.geometry.mesh import Mesh
 from engine.geometry.simplify import simplified
-from engine.world.draw_keys import MATERIAL, NONE, DrawKey, DrawKeys, material_factors
+from engine.world.draw_keys import MATERIAL, NONE, DrawKey, DrawKeys, glows, material_factors
 from engine.world.hierarchy import Hierarchy
 from engine.world.layers import LayerMasks
 from engine.world.material_code import traits_of
@@ -44,23 +42,26 @@ BACKLIT = 128  # Light from behind shows through it.
 SHADED = 256  # Its own GLSL shapes its shadow.
 DISPLACED = 512  # That GLSL moves its vertices.
 TIMED = 1024  # It does either by the time.
+_COLORS_SHADOW = TRANSLUCENT | SHADED
 
 _COLUMNS = (
     "flags material proxy_margin world_from_mesh mirrored has_mirrored_joints stretch local_bounds changed_at "
     "_rest_bounds _displacement _used"
 )
 _caster_fields = attrgetter(*ShadowCaster.field_checks)
-_material_fields = attrgetter(*Material.field_checks)
+_proxy_fields = attrgetter(*ProxyMesh.field_checks)
+_material_fields = attrgetter(
+    *Material.field_checks.keys() - {"color", "emission", "emission_strength", "metallic", "roughness"}
+)
 _NO_MATERIAL = MATERIAL.pack()
 
 
 class _Extracted(NamedTuple):
-    """All of an entity that does not depend on where it is."""
+    """All of an entity that does not depend on where it is, or on its colours."""
 
     draw_key: DrawKey | None
     shadow_key: DrawKey | None
     flags: int
-    material: bytes
     proxy_margin: float
 
     @property
@@ -72,6 +73,12 @@ class _Extracted(NamedTuple):
         return tuple(dict.fromkeys(key.mesh for key in (self.draw_key, self.shadow_key) if key))
 
 
+class _Known(NamedTuple):
+    row: int
+    kind: object
+    material: Material | None
+
+
 class Drawables:
     """Everything that is drawn or casts. Its arrays are indexed by the hierarchy's rows."""
 
@@ -79,7 +86,7 @@ class Drawables:
         self, hierarchy: Hierarchy, layers: LayerMasks, touched: set[int], describe: Callable[[int], str]
     ) -> None:
         self._hierarchy, self._layers, self._touched = hierarchy, layers, touched
-        self._known: dict[int, tuple[int, Material | None]] = {}
+        self._known: dict[int, _Known] = {}
         self.keys = DrawKeys()
         self.poses = Poses(hierarchy, describe)
         self.draw_key: Ints = np.zeros(0, np.int32)
@@ -109,6 +116,8 @@ class Drawables:
         self.revision = 0
         self.structure = 0
         """The last revision that did more than move and bend."""
+        self.material_revision = 0
+        """Counts the changes of `material`. One that no shadow depends on is no `revision`."""
         self.drawn_rows: Ints = np.zeros(0, np.intp)
         self.caster_rows: Ints = np.zeros(0, np.intp)
         self._gathered: dict[int, tuple[Ints, Bounds]] = {}
@@ -172,51 +181,63 @@ class Drawables:
             self.bounds.grow(rows)
 
     def _read(self, touched: Touched) -> list[int]:
-        """Read the touched entities' components again, and return the rows that they had or now have."""
+        """Read the touched entities' components again. Returns the rows of those that changed in more than colour."""
         places: dict[object, int] = {}  # Entities are often spawned alike, and each kind is read once.
         kinds: list[_Extracted] = []
-        found = []
+        found, rows, factors, stale = [], [], [], self._known.keys() & touched.keys()
         for entity, components in touched.items():
-            if Transform in components and (Model in components or ProxyMesh in components):
+            if Transform in components and ((model := components.get(Model)) or ProxyMesh in components):
                 layers = self.layers.item(row := self._hierarchy.rows[entity])
-                place = places.setdefault(_kind_of(components, layers) or entity, len(kinds))
-                if place == len(kinds):
+                now, old = _Known(row, _kind_of(components, layers), model and model.material), self._known.get(entity)
+                rows.append(row)
+                factors.append(material_factors(model.material, model.tint) if model else _NO_MATERIAL)
+                if old and old.material is now.material and old == now and not self.flags.item(row) & _COLORS_SHADOW:
+                    stale.remove(entity)
+                    continue
+                if (place := places.setdefault(now.kind, len(kinds))) == len(kinds):
                     kinds.append(self._extracted(entity, components, layers))
-                found.append((entity, row, place))
+                found.append((entity, now, place))
 
-        old_rows = [self._forget(entity) for entity in self._known.keys() & touched.keys()]
-        cleared = np.array(old_rows, np.intp)
-        self.draw_key[cleared] = self.shadow_key[cleared] = NONE
-        self.flags[cleared] = self._used[cleared] = self.has_mirrored_joints[cleared] = 0
-
-        for entity, row, place in found:
-            components = touched[entity]
-            material = components[Model].material if Model in components else None
-            self._known[entity] = row, material
-            if material:
-                watch(material, entity, self._touched)
-            if kinds[place].flags & POSED:
-                self.poses.add(row, kinds[place].meshes, components.get(Skin), components.get(Morph))
+        old_rows = self._forget(stale) if stale else []
         if found:
-            _, at, own = np.array(found).T
-            number = self.keys.number
-            numbers = [(number(kind.draw_key, kind.material), number(kind.shadow_key), kind.flags) for kind in kinds]
-            self.draw_key[at], self.shadow_key[at], self.flags[at] = np.array(numbers)[own].T
-            self.material[at] = np.frombuffer(b"".join(kind.material for kind in kinds), MATERIAL.dtype)[own]
-            self.proxy_margin[at] = np.array([kind.proxy_margin for kind in kinds])[own]
-            self._displacement[at] = np.array([kind.displacement for kind in kinds])[own]
-            self._rest_bounds[at], self._used[at] = np.array([Bounds.around(kind.meshes) for kind in kinds])[own], True
+            self._learn(touched, found, kinds)
         if old_rows:
             self.keys.keep_only(self.draw_key, self.shadow_key)
-        return old_rows + [row for _, row, _ in found]
+        if rows:
+            self.material[rows] = np.frombuffer(b"".join(factors), MATERIAL.dtype)
+            self.keys.note_materials(self.draw_key.take(rows).tolist(), factors)
+            self.material_revision += 1
+        return old_rows + [known.row for _, known, _ in found]
 
-    def _forget(self, entity: int) -> int:
-        row, material = self._known.pop(entity)
-        if row in self.poses:
-            self.poses.remove(row)
-        if material:
-            unwatch(material, entity, self._touched)
-        return row
+    def _forget(self, entities: set[int]) -> list[int]:
+        """Returns the rows that they had."""
+        rows = []
+        for entity in entities:
+            row, _, material = self._known.pop(entity)
+            rows.append(row)
+            if row in self.poses:
+                self.poses.remove(row)
+            if material:
+                unwatch(material, entity, self._touched)
+        cleared = np.array(rows)
+        self.draw_key[cleared] = self.shadow_key[cleared] = NONE
+        self.flags[cleared] = self._used[cleared] = self.has_mirrored_joints[cleared] = 0
+        return rows
+
+    def _learn(self, touched: Touched, found: list[tuple[int, _Known, int]], kinds: list[_Extracted]) -> None:
+        """Each entity is `found` with its place among the `kinds`."""
+        for entity, known, place in found:
+            self._known[entity] = known
+            if known.material:
+                watch(known.material, entity, self._touched)
+            if kinds[place].flags & POSED:
+                self.poses.add(known.row, kinds[place].meshes, touched[entity].get(Skin), touched[entity].get(Morph))
+        at, own = np.array([known.row for _, known, _ in found]), np.array([place for _, _, place in found])
+        numbers = [(self.keys.number(kind.draw_key), self.keys.number(kind.shadow_key), kind.flags) for kind in kinds]
+        self.draw_key[at], self.shadow_key[at], self.flags[at] = np.array(numbers)[own].T
+        self.proxy_margin[at] = np.array([kind.proxy_margin for kind in kinds])[own]
+        self._displacement[at] = np.array([kind.displacement for kind in kinds])[own]
+        self._rest_bounds[at], self._used[at] = np.array([Bounds.around(kind.meshes) for kind in kinds])[own], True
 
     def _extracted(self, entity: int, components: dict[type, Any], layers: int) -> _Extracted:
         model: Model | None = components.get(Model)
@@ -244,8 +265,7 @@ class Drawables:
             drawn = None
         flags = _flags(drawn, shadow, bool(caster and caster.cutouts == "skip"))
         margin = _margin(drawn, shadow) if drawn and shadow and proxy else 0
-        factors = material_factors(model.material, model.tint) if model else _NO_MATERIAL
-        return _Extracted(drawn, shadow, flags, factors, margin)
+        return _Extracted(drawn, shadow, flags, margin)
 
     def _place(self, rows: Ints) -> None:
         matrices = self._hierarchy.world_from_local.take(rows, axis=0)
@@ -282,12 +302,20 @@ def _flags(drawn: DrawKey | None, shadow: DrawKey | None, skips_cutouts: bool) -
 
 
 def _kind_of(components: dict[type, Any], layers: int) -> object:
-    """What is equal for entities that are extracted alike; None if this one may be like no other."""
-    if ProxyMesh in components or Skin in components or Morph in components:
-        return None
-    model, caster = components[Model], components.get(ShadowCaster)
-    surface = _material_fields(model.material), model.tint
-    return model.mesh, model.visible, model.receives_shadows, surface, caster and _caster_fields(caster), layers
+    """What is equal for entities that are extracted alike."""
+    kind: tuple[object, ...] = layers, (caster := components.get(ShadowCaster)) and _caster_fields(caster)
+    if model := components.get(Model):
+        material = model.material
+        kind += model.mesh, model.visible, model.receives_shadows
+        kind += _material_fields(material), material.color[3], glows(material)
+    if proxy := components.get(ProxyMesh):
+        kind += _proxy_fields(proxy)
+    # `Poses` holds these arrays, so no others can be given their ids.
+    if skin := components.get(Skin):
+        kind += skin.joints, id(skin.inverse_binds)
+    if morph := components.get(Morph):
+        kind += id(morph.weights), morph.weights.shape
+    return kind
 
 
 def _margin(model: DrawKey, proxy: DrawKey) -> float:
@@ -304,73 +332,3 @@ def _proxy_of(model: Model | None, proxy: ProxyMesh | None) -> Mesh | None:
         return proxy.mesh
     simpler = simplified(model.mesh, proxy.triangles)
     return None if simpler is model.mesh else simpler
-
-
-class Lights:
-    """The enabled lights: suns first, then lamps, each in the order of their entities."""
-
-    def __init__(self, hierarchy: Hierarchy, layers: LayerMasks) -> None:
-        self._hierarchy, self._layers = hierarchy, layers
-        self._known: dict[int, tuple[LightSource, int]] = {}
-        self._rebuild()
-        self._place()
-
-    def __len__(self) -> int:
-        return len(self.entities)
-
-    def extract(self, touched: Touched, moved: Ints) -> None:
-        changed = False
-        for entity in [entity for entity, held in touched.items() if LightSource in held or entity in self._known]:
-            components = touched[entity]
-            changed |= self._known.pop(entity, None) is not None
-            if (light := components.get(LightSource)) and light.enabled and Transform in components:
-                self._known[entity] = light, self._hierarchy.rows[entity]
-                changed = True
-        if changed:
-            self._rebuild()
-        if changed or (len(moved) and self._matrices().tobytes() != self._placed):
-            self._place()
-
-    def _rebuild(self) -> None:
-        self.entities = sorted(self._known, key=lambda entity: (self._known[entity][0].kind != "sun", entity))
-        self.sources = [self._known[entity][0] for entity in self.entities]
-        self._rows: Ints = np.array([self._known[entity][1] for entity in self.entities], np.intp)
-        self.is_sun: Bools = np.array([light.kind == "sun" for light in self.sources], bool)
-        self.sun_count = int(self.is_sun.sum())
-        self.range: Floats = np.array([(light.kind != "sun" and light.range) or np.inf for light in self.sources])
-        self.radiance: Floats = self._column("color", 3) * self._column("intensity", 1)
-        """(n, 3): colour times intensity."""
-        self.shadowed: Floats = 1 - self._column("shadow_strength", 1) * (1 - self._column("shadow_color", 3))
-        """(n, 3): the share of each light that is left in its full shadow."""
-        self.cone: Floats = np.array([_cone(light) for light in self.sources]).reshape(-1, 2)
-        """(n, 2): the cone lets through clip(cosine to the axis * cone[0] + cone[1], 0, 1) squared."""
-        self.size: list[float] = [_size(light) for light in self.sources]
-        """A lamp's radius, or the tangent of a sun's."""
-        self.layers: list[int] = [self._layers.mask(light.layers) for light in self.sources]
-        self.caster_layers: list[int] = [self._layers.mask(light.caster_layers) for light in self.sources]
-
-    def _column(self, field: str, width: int) -> Floats:
-        return np.array([getattr(light, field) for light in self.sources], float).reshape(-1, width)
-
-    def _matrices(self) -> Floats:
-        return self._hierarchy.world_from_local.take(self._rows, axis=0)
-
-    def _place(self) -> None:
-        matrices = self._matrices()
-        self._placed = matrices.tobytes()
-        self.position: Floats = matrices[:, :3, 3]
-        self.direction: Floats = normalized(-matrices[:, :3, 2])
-        """(n, 3): the way that each shines."""
-        self.direction[~self.direction.any(axis=1)] = (0, 0, -1)  # An entity scaled to nothing faces nowhere.
-
-
-def _size(light: LightSource) -> float:
-    return math.tan(math.radians(min(light.source_radius, 45))) if light.kind == "sun" else light.source_radius
-
-
-def _cone(light: LightSource) -> tuple[float, float]:
-    if light.kind != "spot":
-        return 0.0, 1.0
-    outer, inner = (math.cos(math.radians(angle)) for angle in (light.angle, light.inner_angle))
-    scale = 1 / max(inner - outer, 1e-4)
-    return scale, -outer * scale

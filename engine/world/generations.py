@@ -1,6 +1,8 @@
 """World matrices for families of transforms, with one product for each."""
 
+from functools import lru_cache, partial
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,6 +21,19 @@ def _carry(columns: Floats, above: Ints, own: Floats) -> Floats:
     return product
 
 
+class _Plan(NamedTuple):
+    """The matrices to work on, as columns: the stale rows' level by level, and then their parents' that are not."""
+
+    rising: Ints
+    """The stale rows."""
+    sources: Ints
+    """Each column's row."""
+    levels: list[tuple[slice, Ints]]
+    """The columns of each below the first, and those of their parents."""
+    chains: tuple[Ints, Ints] | None
+    """The same for all that are deeper than `_LEVELS`."""
+
+
 class Generations:
     """A hierarchy's rows in the order of their depth. It holds until any of them gets another parent."""
 
@@ -31,9 +46,8 @@ class Generations:
             self._ancestors.append(above)
             depths, above = depths + depths.take(above), above.take(above)
         levels = np.minimum(depths[:-1], _LEVELS).astype(np.uint8)
-        self._order = levels.argsort(kind="stable")
-        self._ends = np.bincount(levels).cumsum()
-        """Of each level, in that order."""
+        # The same things move in frame after frame.
+        self._plan = lru_cache(4)(partial(_plan, self._parents, levels.argsort(kind="stable"), np.bincount(levels)))
 
     def update(self, matrices: Floats, numbers: Floats, changed: Ints) -> Ints:
         """Recompute the world `matrices` of the changed rows and of all that they carry, and return those rows."""
@@ -41,26 +55,31 @@ class Generations:
         stale[changed] = True
         for above in self._ancestors:
             stale |= stale.take(above)
-        places = stale.take(self._order).nonzero()[0]
-        rows, ends = self._order.take(places), places.searchsorted(self._ends).tolist()
-        parents = self._parents.take(rows)
+        rising, sources, levels, chains = self._plan(stale.tobytes())
+        columns, count = compose_columns(numbers.take(sources, axis=0)), len(rising)
+        if count < len(sources):
+            columns[:, :, count:] = matrices.take(sources[count:], axis=0).transpose(1, 2, 0)
+        for level, above in levels:
+            columns[:3, :, level] = _carry(columns, above, columns[:, :, level])
+        if chains:
+            _carry_chains(columns, *chains)
+        matrices.reshape(-1, 16)[sources[:count], :12] = columns.reshape(16, -1)[:12, :count].T
+        return rising
 
-        # The matrices to work on: the stale rows', and after them those of their parents that have stayed still.
-        still = parents[ends[0] :][~stale.take(parents[ends[0] :])]
-        sources = np.concatenate([rows, still])
-        columns = compose_columns(numbers.take(sources, axis=0))
-        columns[:, :, len(rows) :] = matrices.take(still, axis=0).transpose(1, 2, 0)
-        column_of = np.empty(len(stale), np.intp)
-        column_of[sources] = np.arange(len(sources))
-        above = column_of.take(parents)
 
-        for start, end in pairwise(ends[:_LEVELS]):
-            if start < end:
-                columns[:3, :, start:end] = _carry(columns, above[start:end], columns[:, :, start:end])
-        if len(ends) > _LEVELS:
-            _carry_chains(columns, np.arange(ends[_LEVELS - 1], len(rows)), above[ends[_LEVELS - 1] :])
-        matrices[rows] = columns[:, :, : len(rows)].transpose(2, 0, 1)
-        return stale.nonzero()[0]
+def _plan(all_parents: Ints, order: Ints, level_sizes: Ints, flags: bytes) -> _Plan:
+    """`order` lists the rows level by level, and `flags` has a bool for each that says whether it is stale."""
+    stale = np.frombuffer(flags, bool)
+    places = stale.take(order).nonzero()[0]
+    rows, ends = order.take(places), places.searchsorted(level_sizes.cumsum()).tolist()
+    parents = all_parents.take(rows)
+    sources = np.concatenate([rows, parents[ends[0] :][~stale.take(parents[ends[0] :])]])
+    column_of = np.empty(len(stale), np.intp)
+    column_of[sources] = np.arange(len(sources))
+    above, deep = column_of.take(parents), ends[:_LEVELS][-1]
+    levels = [(slice(start, end), above[start:end]) for start, end in pairwise(ends[:_LEVELS]) if start < end]
+    chains = (np.arange(deep, len(rows)), above[deep:]) if deep < len(rows) else None
+    return _Plan(stale.nonzero()[0], sources, levels, chains)
 
 
 def _carry_chains(columns: Floats, places: Ints, above: Ints) -> None:

@@ -37,7 +37,7 @@ class Hierarchy:
         self.entity: Ints = np.zeros(0, np.intp)
         """Each row's entity, or 0 if the row is free."""
         self.link_revision = 0
-        """Counts the updates in which any entity got a transform or a parent."""
+        """Counts the updates in which any entity got or lost a transform or a parent."""
         # These have one more row at the end, so that indexing them with NO_ROW, which is -1, means no parent.
         self._is_parent: Bools = np.zeros(1, bool)
         self._matrices: Floats = np.eye(4)[None]
@@ -167,9 +167,9 @@ class Hierarchy:
         moved, self._moved = self._moved, NO_SLOTS
         return moved
 
-    def update(self, *, by_journal: bool = False) -> None:
-        """Recompute the world matrices that are out of date. A query goes `by_journal`, to look at few of them."""
-        rows = self._seen.changed(by_journal and not self._relinked)
+    def update(self) -> None:
+        """Recompute the world matrices that are out of date."""
+        rows = self._seen.changed()
         if self._relinked:
             rows = self._union(rows, self._read_links())
         if len(rows):
@@ -187,6 +187,7 @@ class Hierarchy:
 
     def _read_links(self) -> Ints:
         """Returns the rows that have a new transform or parent."""
+        self.link_revision += 1
         if not (relinked := [entity for entity in self._relinked if entity in self._transforms]):
             return NO_SLOTS
         own = np.array([self.rows[entity] for entity in relinked])
@@ -194,7 +195,6 @@ class Hierarchy:
         if np.count_nonzero(self._parent_row.take(own) != above):
             self._parent_row[own], self._generations = above, None
         self._is_parent[above] = True
-        self.link_revision += 1
         return own
 
     def _recompute(self, rows: Ints, numbers: Floats) -> Ints:

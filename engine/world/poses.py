@@ -1,6 +1,7 @@
 """The pose of each skinned or morphed entity, read from its bones and weights."""
 
 from collections.abc import Callable
+from functools import lru_cache, partial
 
 import numpy as np
 
@@ -90,26 +91,28 @@ class Poses:
         tables, hierarchy = self._tables or self._lay_out(), self._hierarchy
         is_moved = np.zeros(len(hierarchy), bool)
         is_moved[moved] = True
-        is_stale = self._find_bones(tables) | is_moved.take(self._bone_rows)
+        if self._links != hierarchy.link_revision:
+            is_moved[self._find_bones(tables)] = True
+        is_stale = is_moved.take(self._bone_rows)
         chosen = np.logical_or.reduceat(is_stale, tables.first_bone)
         if tables.weights:
             old, self.weights = self.weights, np.concatenate(tables.weights)
             chosen[tables.skeleton.take(tables.weight_part[old != self.weights])] = True
-        if not chosen.any():
+        if not np.count_nonzero(chosen):
             return _NO_ROWS
-        if not self._batch or self._batch.chosen != chosen.tobytes():
-            self._batch: PoseBatch | None = PoseBatch(tables, chosen)
-        batch, parts = self._batch, self._batch.parts
-        bones = hierarchy.world_from_local.take(self._bone_rows.take(batch.bones), axis=0)
-        posed = batch.pose(bones, self.weights)
-        own = slice(None) if len(batch.bones) == len(self.joints) else batch.bones
+        batch = self._batch_of(chosen.tobytes())
+        are_all = len(batch.bones) == len(self.joints)
+        own, parts = (slice(None), slice(None)) if are_all else (batch.bones, batch.parts)
+        posed = batch.pose(hierarchy.world_from_local.take(self._bone_rows[own], axis=0), self.weights)
         self.joints[own], self._world_from_posed[parts], self._bounds[parts], self._mirrored[parts] = posed
         self._poses[parts] = None
-        return tables.rows.take(parts)
+        rows: Ints = tables.rows[parts]
+        return rows
 
     def _lay_out(self) -> Skeletons:
         tables = self._tables = Skeletons(self._parts)
-        count, self._batch = len(tables.parts), None
+        count, self._links = len(tables.parts), -1
+        self._batch_of = lru_cache(4)(partial(PoseBatch, tables))
         self._part_of_row: Ints = np.zeros(tables.rows.max() + 1, np.intp)
         self._part_of_row[tables.rows] = np.arange(count)
         self.joints, self.weights = np.zeros((len(tables.bones), 3, 4), np.float32), np.zeros(len(tables.morphs))
@@ -120,10 +123,10 @@ class Poses:
         self._bone_rows: Ints = np.full(len(tables.bones), -1)
         return tables
 
-    def _find_bones(self, tables: Skeletons) -> Bools:
-        """Returns which bones are at other rows than they were."""
-        hierarchy, old = self._hierarchy, self._bone_rows.copy()
+    def _find_bones(self, tables: Skeletons) -> Ints:
+        """Returns the new rows of those that are not where they were."""
+        hierarchy, old, self._links = self._hierarchy, self._bone_rows.copy(), self._hierarchy.link_revision
         if len(lost := ((hierarchy.entity.take(old) != tables.bones) | (old < 0)).nonzero()[0]):
             self._bone_rows[lost] = [*map(hierarchy.rows.get, tables.bones[lost].tolist(), tables.stand_ins[lost])]
-        changed: Bools = old != self._bone_rows
+        changed: Ints = self._bone_rows[old != self._bone_rows]
         return changed

@@ -89,8 +89,9 @@ class PoseBatch:
     own space, and one that only morphs in its own.
     """
 
-    def __init__(self, tables: Skeletons, chosen: Bools) -> None:
-        self.chosen, self._tables = chosen.tobytes(), tables
+    def __init__(self, tables: Skeletons, flags: bytes) -> None:
+        """`flags` has a bool for each skeleton."""
+        chosen, self._tables = np.frombuffer(flags, bool), tables
         self._bone_count, self._is_skinned = tables.bone_count[chosen], tables.is_skinned[chosen]
         self.bones = spans(tables.first_bone[chosen], self._bone_count)
         binds, self._first_bone = tables.inverse_binds.take(self.bones, axis=0), starts_of(self._bone_count)

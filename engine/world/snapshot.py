@@ -11,7 +11,7 @@ _WHOLE_ROW = np.dtype(f"V{ROW_BYTES}")  # numpy scatters these faster than rows 
 
 
 class Snapshot:
-    """Each slot follows one row of the table. Comparing bits catches every way of writing to it."""
+    """Each slot follows one row of the table. It compares the rows that the journal lists, or else all."""
 
     def __init__(self) -> None:
         self.table_rows: Ints = NO_SLOTS
@@ -32,12 +32,9 @@ class Snapshot:
         del self._slots[self.table_rows.item(slot)]
         self.table_rows[slot] = IDENTITY_ROW
 
-    def changed(self, by_journal: bool) -> Ints:
-        """The slots that differ from the table, in order. They go on differing until `accept`.
-
-        With `by_journal`, it looks only at what the journal lists, if that is known.
-        """
-        if by_journal and (written := self._journal.rows()) is not None:
+    def changed(self) -> Ints:
+        """The slots that differ from the table, in order. They go on differing until `accept`."""
+        if (written := self._journal.rows()) is not None:
             if not written:
                 return NO_SLOTS
             slots, numbers = self._slots, self.numbers

@@ -10,6 +10,7 @@ from numbers import Integral
 from typing import Any, TypeVar
 
 import esper
+import numpy as np
 
 from engine.components.deformers import Morph, Skin
 from engine.components.layers import Layers
@@ -23,9 +24,10 @@ from engine.core.errors import UsageError, shown
 from engine.core.watched import unwatch, watch
 from engine.world import esper_hooks
 from engine.world.billboards import Billboards
-from engine.world.extraction import Drawables, Lights
+from engine.world.extraction import Drawables
 from engine.world.hierarchy import Hierarchy
 from engine.world.layers import LayerMasks
+from engine.world.lights import Lights
 
 C = TypeVar("C")
 
@@ -58,6 +60,8 @@ class World:
         """Gives the particles to draw, once something simulates them."""
         self._listeners: dict[type, tuple[Callable[[int, Any], None], Callable[[int, Any], None]]] = {}
         self._adopt(esper_hooks.entity_table())
+        # Freeing one large block teaches glibc to keep as much, rather than fault each frame's arrays in page by page.
+        np.empty(24 << 20, np.uint8)
 
     @staticmethod
     def current() -> World:
@@ -183,7 +187,7 @@ class World:
     def catch_up(self) -> None:
         """`sync` for a query, of which a frame may have hundreds: it costs next to nothing if nothing has changed."""
         self.bury_dead()
-        self.hierarchy.update(by_journal=True)
+        self.hierarchy.update()
         if self._touched or self.hierarchy.has_moved or self._weights_now() != self._morph_weights:
             self.layers.update(self._touched)
             self._extract()

@@ -68,7 +68,7 @@ class Places:
         own = [_own_placement(hierarchy.transform_of(entity)) for entity in entities]
         worked_out: list[Placement] = []
         if rows := [hierarchy.rows[entity] for entity, found in zip(entities, own, strict=True) if not found]:
-            hierarchy.update(by_journal=True)
+            hierarchy.update()
             worked_out = _split(hierarchy.world_from_local.take(rows[::-1], axis=0)).tolist()
         return [found or worked_out.pop() for found in own]
 
@@ -95,7 +95,7 @@ class Places:
         while self._relinked:
             self._link(entity := self._relinked.pop())
             self._moved.add(entity)
-        if len(slots := self._seen.changed(by_journal=True)):
+        if len(slots := self._seen.changed()):
             self._seen.accept(slots, TABLE.take(self._seen.table_rows.take(slots), axis=0))
             self._moved.update(*(self._riders.get(slot, ()) for slot in slots.tolist()))
         if self._moved:
@@ -130,7 +130,7 @@ class Places:
 
     def _learn_parents(self) -> None:
         hierarchy, members = self._hierarchy, list(self._parents_unknown)
-        hierarchy.update(by_journal=True)
+        hierarchy.update()
         parents = [hierarchy.rows.get(self._chains[member][0].parent or 0, NO_ROW) for member in members]
         rows, which = np.unique(parents, return_inverse=True)
         matrices = np.where(rows[:, None, None] == NO_ROW, np.eye(4), hierarchy.world_from_local[rows])

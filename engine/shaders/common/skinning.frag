@@ -1,16 +1,12 @@
 // Morphs, skins and displaces every instance of one mesh: a vertex to a texel. The picture, the maps and the volumes
 // all read it.
 #include <Deformer>
+#include <SkinningJob>
 
 uniform sampler2DRect rest_table;  // For each vertex: position and u, normal and v, colour, joints and weights, morphs.
 uniform sampler2DRect pose_table;  // Three rows for each joint, and then each morph's weight.
 uniform sampler2DRect instance_table;
-uniform int first_texel;
-uniform int first_deformer;
-uniform int deformer_count;
-uniform int vertex_count;
-uniform int joint_sets;
-uniform int morph_count;
+uniform vec4 job_texels[SKINNINGJOB_TEXELS];
 
 layout(location = 0) out vec4 posed_position;
 layout(location = 1) out vec4 posed_normal;
@@ -24,20 +20,21 @@ mat3 cofactors_of(mat3 m) {
 #endif
 
 void main() {
-    int index = int(gl_FragCoord.y) * TABLE_WIDTH + int(gl_FragCoord.x) - first_texel;
-    int rest = index % vertex_count * (3 + 2 * (joint_sets + morph_count));
-    int instance = first_deformer + min(index / vertex_count, deformer_count - 1);
+    SkinningJob job = unpack_SkinningJob(job_texels);
+    int index = (int(gl_FragCoord.y) - job.first_row) * TABLE_WIDTH + int(gl_FragCoord.x);
+    int rest = index % job.vertex_count * (3 + 2 * (job.joint_sets + job.morph_count));
+    int instance = job.first_deformer + min(index / job.vertex_count, job.deformer_count - 1);
     Deformer deformer = fetch_Deformer(instance_table, instance * DEFORMER_TEXELS);
     vec4 position_u = fetch(rest_table, rest), normal_v = fetch(rest_table, rest + 1);
     vec3 position = position_u.xyz, normal = normal_v.xyz;
 
-    for (int morph = 0; morph < (deformer.first_weight < 0 ? 0 : morph_count); ++morph) {
+    for (int morph = 0; morph < (deformer.first_weight < 0 ? 0 : job.morph_count); ++morph) {
         float weight = fetch(pose_table, deformer.first_weight + morph).x;
-        int offsets = rest + 3 + 2 * (joint_sets + morph);
+        int offsets = rest + 3 + 2 * (job.joint_sets + morph);
         position += weight * fetch(rest_table, offsets).xyz;
         normal += weight * fetch(rest_table, offsets + 1).xyz;
     }
-    int sets = deformer.first_joint < 0 ? 0 : joint_sets;
+    int sets = deformer.first_joint < 0 ? 0 : job.joint_sets;
     mat3x4 rows = mat3x4(sets == 0 ? 1.0 : 0.0);
     for (int set = 0; set < sets; ++set) {
         vec4 joints = fetch(rest_table, rest + 3 + 2 * set), weights = fetch(rest_table, rest + 4 + 2 * set);
@@ -49,7 +46,7 @@ void main() {
     position = vec4(position, 1.0) * rows;
     normal *= cofactors_of(mat3(rows));
 #ifdef DISPLACES
-    apply_displacement(deformer, position_u.xyz, vec2(position_u.w, normal_v.w), fetch(rest_table, rest + 2), position, normal);
+    apply_displacement(deformer, job.max_displacement, position_u.xyz, vec2(position_u.w, normal_v.w), fetch(rest_table, rest + 2), position, normal);
 #endif
     posed_position = vec4(position, 1.0);
     posed_normal = vec4(normal, 0.0);

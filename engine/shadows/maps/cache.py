@@ -20,7 +20,6 @@ from engine.render.frame import Frame
 from engine.shadows.maps.cascades import BRIEF
 from engine.shadows.maps.draws import MapDraw, map_draws, submit
 from engine.shadows.maps.records import FittedMap
-from engine.shadows.maps.requests import Selection
 from engine.shadows.maps.tiles import Tiles
 from engine.shadows.maps.tints import TintLayers
 from engine.world.mobility import Mobility
@@ -40,13 +39,17 @@ class AtlasCache:
         self._footprint_array = VertexArray(device.objects, _FOOTPRINT.texels)
         self._footprints: Floats = _FOOTPRINT.zeros(0)
         self._crowded_tiles: list[Rect] = []
-        self._plan: object = None
         self._drawn: object = None
         self._static_key: object = None
         self._last_static_draws: tuple[object, list[MapDraw]] = None, []
-        self.tiles: Tiles
+        self._tiles: Tiles | None = None
         # For each tile: whether the live atlas has it, the static one has, and dynamic casters are drawn in it.
         self._is_live = self._is_cached = self._has_dynamic = np.zeros(0, bool)
+
+    @property
+    def tiles(self) -> Tiles:
+        assert self._tiles
+        return self._tiles
 
     @cached_property
     def live(self) -> Framebuffer:
@@ -79,38 +82,35 @@ class AtlasCache:
         objects, (width, height) = self._device.objects, self.size
         return Framebuffer(objects, Image(objects, (width // 2, height // 2), RGBA32F, smooth=True))
 
-    def update(
-        self, frame: Frame, maps: list[FittedMap], selections: list[Selection], mobility: Mobility
-    ) -> Bools | None:
+    def update(self, frame: Frame, maps: list[FittedMap], mobility: Mobility) -> Bools | None:
         """Bring the live depths up to date. Returns which of the `tiles` changed, or None if nothing at all did."""
         if frame.waits:
             self._device.use(_RESTORE, OWNERS=self.has_owners)
-        savings, is_new_plan = frame.graphics.savings, self._replan(maps, selections, frame.view.lens)
+        savings, is_new_plan = frame.graphics.savings, self._replan(maps, frame.view.lens)
         detail = savings.detail_levels, frame.meshes.studies.lod_version
         if (static_key := (mobility.version, len(mobility.dynamic_casters) > 0, detail)) != self._static_key:
             self._static_key, self._drawn = static_key, None
             self._is_cached[:] = False
         if not savings.cached_maps:
             self._is_live[:] = self._is_cached[:] = False
-        is_settled = not len(mobility.dynamic_casters) and self._is_cached.all()
+        is_settled = not len(mobility.dynamic_casters) and False not in self._is_cached.tobytes()
         view = frame.view.view_from_world.tobytes() if self.tiles.follows_view and not is_settled else None
         drawn = frame.drawables.revision, view, savings.culling
-        if drawn == self._drawn and self._is_live.all() and not is_new_plan:
+        if drawn == self._drawn and False not in self._is_live.tobytes() and not is_new_plan:
             return None
         self._drawn = drawn
-        return self._draw_depths(frame, mobility) | is_new_plan
+        return self._draw_depths(frame, mobility)
 
-    def _replan(self, maps: list[FittedMap], selections: list[Selection], lens: Lens) -> bool:
+    def _replan(self, maps: list[FittedMap], lens: Lens) -> bool:
         """Carry over what is known of the tiles that a new plan shares with the old. Returns whether it is new."""
-        if (plan := (maps, selections, lens)) == self._plan:
+        if (old := self._tiles) and maps == old.maps and lens is old.lens:
             return False
-        old_places = {tile: place for place, tile in enumerate(self.tiles.all)} if self._plan else {}
-        self._plan, self.tiles = plan, Tiles(maps, selections, self.size, lens)
-        places = [old_places.get(tile, -1) for tile in self.tiles.all]
-        self._is_live, self._is_cached, self._has_dynamic = (
-            np.append(facts, False)[places] for facts in (self._is_live, self._is_cached, self._has_dynamic)
-        )
-        return True
+        tiles = self._tiles = Tiles(maps, self.size, lens, old)
+        places = tiles.places_in(old) if old else [-1] * len(tiles.all)
+        facts = np.zeros((3, len(self._is_live) + 1), bool)
+        facts[:, :-1] = self._is_live, self._is_cached, self._has_dynamic
+        self._is_live, self._is_cached, self._has_dynamic = facts.take(places, axis=1)
+        return old is None or places != [*range(len(old.all))]
 
     def _draw_depths(self, frame: Frame, mobility: Mobility) -> Bools:
         device, tiles, was_cached = self._device, self.tiles, self._is_cached.copy()

@@ -1,6 +1,5 @@
 """Draws casters into tiles of the atlas: one call for each draw key or family, however many tiles it is in."""
 
-from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -90,7 +89,10 @@ def map_draws(frame: Frame, tiles: Tiles, pairs: tuple[Ints, Ints], tints: bool 
                 _TINTS if tints else _DEPTHS, "BACK" if hides_back else _CULLED[kind % 8 // 2], kind % 2 == 0
             )
             instances = _sheer(frame, tiles, key, own_places, own_rows, brief[run], tints) if is_sheer else brief[run]
-            for mesh, some in by_lod(frame, key, own_rows, partial(tiles.texel_at, frame, own_places, own_rows)):
+            if not lods_of(frame, key):
+                draws.append(MapDraw(key, memo, key.mesh, tints, state, own_rows, instances, is_merged))
+                continue
+            for mesh, some in by_lod(frame, key, own_rows, tiles.texel_at(frame, own_places, own_rows)):
                 draws.append(MapDraw(key, memo, mesh, tints, state, own_rows[some], instances[some], is_merged))
     return draws
 
@@ -110,11 +112,11 @@ def warm_up(frame: Frame) -> None:
 
 def _hides_back(frame: Frame, tiles: Tiles, key: DrawKey, places: Ints, rows: Ints) -> bool:
     """A sun is outside everything, so it never sees the back faces of a solid."""
-    may_be_solid = frame.graphics.savings.solids and not key.displacement and frame.meshes.studies.knows(key.mesh)
-    if not (may_be_solid and tiles.has_suns):
+    if not (tiles.has_suns and frame.graphics.savings.solids) or key.displacement:
         return False
-    by_lamps = tiles.has_lamps and tiles.lamp_range.take(places).any()
-    if by_lamps or not key.mesh.topology.solid:
+    if not (frame.meshes.studies.knows(key.mesh) and key.mesh.topology.solid):
+        return False
+    if tiles.has_lamps and np.count_nonzero(tiles.lamp_range.take(places)):
         return False
     return not np.count_nonzero(frame.drawables.mirrored.take(rows) | frame.drawables.has_mirrored_joints.take(rows))
 

@@ -70,5 +70,10 @@ class AtlasLayout:
         return True
 
 
+def halved(rect: Rect) -> Rect:
+    """A tile's place among tints or moments, which have half the resolution."""
+    return rect[0] // 2, rect[1] // 2, rect[2] // 2, rect[3] // 2
+
+
 def _rect(corner: Size, size: Size) -> Rect:
     return *corner, corner[0] + size[0], corner[1] + size[1]

@@ -1,27 +1,29 @@
 """Fits the views of each shadow map, and gives each view a tile of the atlas."""
 
 import math
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
+from typing import Literal
 
 import numpy as np
 
 from engine.components.light_source import LightSource
 from engine.components.techniques import SIZED_PRESETS, ShadowMaps, preset_name
 from engine.core.errors import GraphicsError
-from engine.geometry.arrays import Floats, length, power_of_two_above
+from engine.geometry.arrays import Floats, power_of_two_above
 from engine.render.frame import Frame
 from engine.shadows.maps.cascades import fit_cascades
 from engine.shadows.maps.lamp_budget import LARGEST, SMALLEST, LampBudget
-from engine.shadows.maps.packing import AtlasLayout, Size, pack
+from engine.shadows.maps.packing import AtlasLayout, Rect, Size, pack
 from engine.shadows.maps.projections import WIDEST_SPOT, Projection, lamp_projection
 from engine.shadows.maps.records import FittedMap
-from engine.shadows.maps.requests import Readers, Request
+from engine.shadows.maps.requests import FOR_UNMASKED, Request
 from engine.shadows.maps.sun_grid import SunGrid
 
 ATLAS_WIDTH, BUDGET_ROWS = 4096, 6144
 """Suns may fill so many rows of the atlas, and lamps as many again."""
 _MOST_SUN_SQUEEZE, _MOST_LAMP_SQUEEZE = 12, 8
 _FAINTEST = 1 / 1000  # Less light than this cannot change a pixel.
+_DRIFT = 0.05  # Lamps are sized again once any has come nearer, or gone further, by this share.
 
 
 class Planner:
@@ -31,56 +33,68 @@ class Planner:
 
     def __init__(self) -> None:
         self._grids: dict[int, SunGrid] = {}
-        self._cascades: dict[Hashable, Projection] = {}
+        self._maps: dict[Hashable, FittedMap] = {}
         self._layout = AtlasLayout()
+        self._shapes: object = None
+        self._rects: list[list[Rect | None]] = []
         self._budget = LampBudget()
         self._lamps: dict[int, tuple[int, float]] = {}
         """By the light's number: its level, and how far its map reaches."""
+        self._sized_for: tuple[object, list[float]] = None, []
 
     def fit(self, frame: Frame, wanted: list[Request], receiver_box: Floats) -> tuple[list[FittedMap], tuple[int, int]]:
         """Each request's map, and the size of the atlas. If they would not fit, they are squeezed until they do."""
         largest, rows = frame.device.objects.largest_texture, int(BUDGET_ROWS * max(frame.shadow_detail, 1))
         width, tallest = min(ATLAS_WIDTH, largest), min(2 * rows, largest)
-        self._turn_grids(frame)
-        if frame.lights.sun_count < len(frame.lights):
-            self._size_lamps(frame, receiver_box, width * tallest / 2)
         if frame.waits or not frame.graphics.savings.cached_maps:  # Such a frame owes nothing to those before it.
-            self._cascades, self._layout = {}, AtlasLayout()
+            self._maps, self._layout, self._shapes, self._sized_for = {}, AtlasLayout(), None, (None, [])
+        self._turn_grids(frame)
+        if wanted[-1].light.number >= frame.lights.sun_count:
+            self._size_lamps(frame, receiver_box, width * tallest / 2)
         names = [(frame.lights.entities[one.light.number], one.readers, one.selection) for one in wanted]
-        last, self._cascades = self._cascades, {}
+        last = list(map(self._maps.get, names))
         sun_squeeze = lamp_squeeze = 0
-        while sun_squeeze < _MOST_SUN_SQUEEZE:
+        while True:
             projections = [
                 self._lamp(frame, request, lamp_squeeze, width)
-                if request.light.vector[3]
-                else self._sun(frame, request, receiver_box, sun_squeeze, width, last.get(name))
-                for request, name in zip(wanted, names, strict=True)
+                if request.light.number >= frame.lights.sun_count
+                else self._sun(frame, request, receiver_box, sun_squeeze, width, old.projection if old else None)
+                for request, old in zip(wanted, last, strict=True)
             ]
-            sizes: dict[Hashable, Size] = {
-                (name, place): view.size
-                for name, projection in zip(names, projections, strict=True)
-                for place, view in enumerate(projection.views, projection.first_split)
-                if view
-            }
-            of_suns = sum(math.prod(view.size) for one in projections if not one.position for view in one.views if view)
-            suns_fit, texels = of_suns <= width * tallest / 2, sum(map(math.prod, sizes.values()))
-            if suns_fit and texels <= width * tallest and pack(tuple(sizes.values()), width)[1] <= tallest:
+            if not (misfit := self._arrange(names, projections, width, tallest)):
                 break
-            if suns_fit and lamp_squeeze < _MOST_LAMP_SQUEEZE:
+            if misfit == "lamps" and lamp_squeeze < _MOST_LAMP_SQUEEZE:
                 lamp_squeeze += 1
-            else:
-                sun_squeeze += 1
-        else:
-            cure = "give some lights volumes or no shadows"
-            raise GraphicsError(f"{len(wanted)} shadow maps do not fit in the atlas: {cure}")
-        self._cascades = dict(zip(names, projections, strict=True))
+            elif (sun_squeeze := sun_squeeze + 1) == _MOST_SUN_SQUEEZE:
+                cure = "give some lights volumes or no shadows"
+                raise GraphicsError(f"{len(wanted)} shadow maps do not fit in the atlas: {cure}")
+        fitted = list(map(_fitted, wanted, projections, self._rects, last))
+        self._maps = dict(zip(names, fitted, strict=True))
+        return fitted, self._layout.size if self._layout.rects else (0, 0)
+
+    def _arrange(
+        self, names: Sequence[Hashable], projections: list[Projection], width: int, tallest: int
+    ) -> Literal["suns", "lamps"] | None:
+        """Give each view a tile, or else say which need too many texels."""
+        shapes = [(one.first_split, [view and view.size for view in one.views]) for one in projections]
+        if (names, shapes, width, tallest) == self._shapes:
+            return None
+        sizes: dict[Hashable, Size] = {
+            (name, place): size
+            for name, (first, own) in zip(names, shapes, strict=True)
+            for place, size in enumerate(own, first)
+            if size
+        }
+        of_suns = sum(math.prod(view.size) for one in projections if not one.position for view in one.views if view)
+        if of_suns > width * tallest / 2:
+            return "suns"
+        if sum(map(math.prod, sizes.values())) > width * tallest or pack(tuple(sizes.values()), width)[1] > tallest:
+            return "lamps"
         self._layout.arrange(sizes, width, tallest)
         tiles = map(self._layout.rects.__getitem__, sizes)
-        fitted = [
-            FittedMap(projection, request.settings, [view and next(tiles) for view in projection.views], request.tinted)
-            for request, projection in zip(wanted, projections, strict=True)
-        ]
-        return fitted, self._layout.size if sizes else (0, 0)
+        self._shapes = names, shapes, width, tallest
+        self._rects = [[size and next(tiles) for size in own] for _, own in shapes]
+        return None
 
     def _turn_grids(self, frame: Frame) -> None:
         lights, old, self._grids = frame.lights, self._grids, {}
@@ -97,19 +111,24 @@ class Planner:
 
     def _size_lamps(self, frame: Frame, receiver_box: Floats, budget: float) -> None:
         """Every lamp counts, in view or not."""
-        lights, lens = frame.lights, frame.view.lens
+        lights, lens, eye, (low, high) = frame.lights, frame.view.lens, frame.view.eye.tolist(), receiver_box.tolist()
         numbers = [i for i in range(lights.sun_count, len(lights)) if lights.sources[i].shadows]
-        positions = lights.position.take(numbers, axis=0)
-        furthest = length(np.abs(positions[:, None] - receiver_box).max(axis=1))
-        far = np.minimum(lights.range.take(numbers), 2 ** np.ceil(np.log2(furthest + 1e-30)))
-        distances = length(positions - frame.view.eye)
+        positions, ranges = lights.position.take(numbers, axis=0).tolist(), lights.range.take(numbers).tolist()
+        far = [_reach(at, own, low, high) for at, own in zip(positions, ranges, strict=True)]
+        distances = [math.dist(at, eye) for at in positions]
+        cones = lights.cone.tobytes()
+        inputs = lights.entities, lights.kinds, cones, far, lens, budget, frame.shadow_detail, frame.drawables.any_flags
+        old_inputs, old = self._sized_for
+        if inputs == old_inputs and all(abs(a - b) <= _DRIFT * b for a, b in zip(distances, old, strict=True)):
+            return
+        self._sized_for = inputs, distances
         # A face gets about as many texels as the lamp's reach spans pixels, on a screen of 720 to 1080 rows.
-        pixels = far / (np.maximum(distances, far) if lens.perspective else 1)
+        pixels = np.array(far) / (np.maximum(distances, far) if lens.perspective else 1)
         pixels *= min(max(lens.size[1], 720), 1080) / lens.half_size.item(1)
         ideal = np.log2(0.7 * pixels).clip(SMALLEST - 4.5, LARGEST - 0.5)
         areas = np.array([_area(frame, lights.sources[i]) for i in numbers])
-        levels = self._budget.levels([lights.entities[i] for i in numbers], ideal, distances, areas, budget)
-        self._lamps = dict(zip(numbers, zip(levels.tolist(), far.tolist(), strict=True), strict=True))
+        levels = self._budget.levels([lights.entities[i] for i in numbers], ideal, np.array(distances), areas, budget)
+        self._lamps = dict(zip(numbers, zip(levels.tolist(), far, strict=True), strict=True))
 
     def _lamp(self, frame: Frame, request: Request, squeeze: int, largest_side: int) -> Projection:
         number = request.light.number
@@ -127,6 +146,24 @@ class Planner:
         )
 
 
+def _fitted(request: Request, projection: Projection, rects: list[Rect | None], old: FittedMap | None) -> FittedMap:
+    if old and (old.projection, old.rects, old.settings, old.tinted) == (
+        projection,
+        rects,
+        request.settings,
+        request.tinted,
+    ):
+        return old
+    return FittedMap(projection, request.settings, request.selection, request.tinted, rects)
+
+
+def _reach(position: list[float], light_range: float, low: list[float], high: list[float]) -> float:
+    """A lamp's range, or less if the box of receivers ends sooner. That goes in steps, so that maps can be kept."""
+    (x, y, z), (left, bottom, back), (right, top, front) = position, low, high
+    furthest = math.hypot(max(x - left, right - x), max(y - bottom, top - y), max(z - back, front - z))
+    return light_range if light_range <= furthest else min(light_range, power_of_two_above(furthest))
+
+
 def _widening(source: LightSource) -> int:
     """A wide spot's one view covers as much as several of a cube's."""
     return 2 if source.kind == "spot" and 30 < source.angle <= WIDEST_SPOT else 1
@@ -141,7 +178,7 @@ def _area(frame: Frame, source: LightSource) -> float:
 
 
 def _detail(frame: Frame, request: Request) -> float:
-    is_faint = request.readers == Readers.UNMASKED and not request.tinted
+    is_faint = request.readers == FOR_UNMASKED and not request.tinted
     return request.settings.detail * frame.shadow_detail * (0.5 if is_faint else 1)
 
 

@@ -1,13 +1,15 @@
 """What `ShadowMapSystem` hands on, and how shaders are told of it."""
 
+from array import array
+from dataclasses import dataclass
 from typing import NamedTuple, get_args
 
 from engine.components.techniques import Filter, ShadowMaps
-from engine.geometry.arrays import Floats
 from engine.gpu.device import Device, Rect
 from engine.gpu.layouts import Layout, constants
 from engine.gpu.objects import Image, Sampler
 from engine.shadows.maps.projections import Projection, along
+from engine.shadows.maps.requests import Selection
 
 _FILTERS = get_args(Filter)
 constants("Filters", **{f"FILTER_{name.upper()}": number for number, name in enumerate(_FILTERS)})
@@ -38,20 +40,30 @@ MAP_VIEW = Layout(
 )
 
 
-class FittedMap(NamedTuple):
+@dataclass(eq=False)
+class FittedMap:
+    """A map and its place in the atlas. It is the same object for as long as none of its fields changes."""
+
     projection: Projection
     settings: ShadowMaps
-    rects: list[Rect | None]
-    """Each view's tile in the atlas."""
+    selection: Selection
     tinted: bool
+    rects: list[Rect | None]
+    """Each view's tile."""
+    _for_shaders: tuple[object, list[float], bytes] | None = None
 
-    def numbers(self, eye: Floats, first_view: int) -> list[float]:
-        """Its `SHADOW_MAP`. A sun's views are fixed to the world, and shading's positions are from the eye."""
+    def for_shaders(self, eye: list[float], first_view: int) -> tuple[list[float], bytes]:
+        """Its `SHADOW_MAP`, and each view's `MAP_VIEW`. A sun's are fixed to the world, and shading is from the eye."""
+        holds_for = None if self.projection.position else eye
+        if not self._for_shaders or self._for_shaders[0] != holds_for:
+            self._for_shaders = holds_for, self._numbers(eye)[1:], array("f", self._view_numbers(eye)).tobytes()
+        return [first_view, *self._for_shaders[1]], self._for_shaders[2]
+
+    def _numbers(self, eye: list[float]) -> list[float]:
         projection, settings = self.projection, self.settings
-        eye_z = along(projection.basis[2], eye.tolist()) if projection.basis and not projection.position else 0
+        eye_z = along(projection.basis[2], eye) if projection.basis and not projection.position else 0
         x_axis, y_axis = projection.basis[:2] if projection.basis else ((0, 0, 0),) * 2
         return SHADOW_MAP.numbers(
-            first_view=first_view,
             filter_kind=_FILTERS.index(settings.filter),
             kernel=settings.kernel,
             near=projection.near - eye_z,
@@ -65,9 +77,8 @@ class FittedMap(NamedTuple):
             last_cascade=len(projection.views) - 0.5,
         )
 
-    def view_numbers(self, eye: Floats) -> list[float]:
-        """A `MAP_VIEW` for each of its views."""
-        at, basis, numbers = eye.tolist(), self.projection.basis, []
+    def _view_numbers(self, eye: list[float]) -> list[float]:
+        basis, numbers = self.projection.basis, []
         for view, rect in zip(self.projection.views, self.rects, strict=True):
             if not (view and rect):
                 numbers += MAP_VIEW.numbers()
@@ -76,10 +87,10 @@ class FittedMap(NamedTuple):
             turn, depth_shift = (0.0, 0.0, 0.0), 0.0
             if view.axes and basis:
                 across, up, ahead = view.axes
-                x, y = x + along(across, at) * view.scale, y + along(up, at) * view.scale
+                x, y = x + along(across, eye) * view.scale, y + along(up, eye) * view.scale
                 if view.axes != basis:
                     turn = along(ahead, basis[1]), along(across, basis[2]), along(up, basis[0])
-                    depth_shift = along(ahead, at) - along(basis[2], at)
+                    depth_shift = along(ahead, eye) - along(basis[2], eye)
             numbers += MAP_VIEW.numbers(
                 scale=view.scale,
                 inverse_scale=1 / view.scale,
@@ -99,7 +110,7 @@ class ShadowAtlas(NamedTuple):
     whole_maps: dict[int, FittedMap]
     """Maps of all casters, for transparent surfaces and for tints. A map light's is the one above."""
     proxy_maps: dict[int, FittedMap]
-    """What models with proxies read as well. `requests.Readers` says what each kind holds."""
+    """What models with proxies read as well. `maps/requests.py` says what each kind holds."""
     depths: Image
     comparing: Sampler
     owners: Image | None

@@ -1,29 +1,28 @@
 """Decides which shadow maps a frame needs, and which casters go in each."""
 
-from enum import IntFlag, auto
 from typing import NamedTuple
+
+import numpy as np
 
 from engine.components.techniques import ShadowMaps, ShadowVolumes
 from engine.geometry.arrays import Bools, Floats, Ints
-from engine.geometry.bounds import Bounds
 from engine.render.frame import Frame
 from engine.render.records import LightInView, VisibleSet
 from engine.shadows import culling
 from engine.world.extraction import BACKLIT, CUTOUT, PROXIED, SHADED, SKIP_CUTOUT, TRANSLUCENT, TRANSPARENT, Drawables
 from engine.world.layers import EVERY_LAYER
 
-_COMPANION = ShadowMaps()
+COMPANION = ShadowMaps()
+"""How a light of another technique has its maps drawn."""
 
 
-class Readers(IntFlag):
-    """The surfaces that read a map."""
-
-    OPAQUE = auto()
-    """All opaque ones. It holds all of a map light's casters, or those that another light's mask cannot show."""
-    UNMASKED = auto()
-    """Those that masks know nothing of: glass, particles, fog and leaves' backs. It holds all casters, and tints."""
-    PROXIED = auto()
-    """Models with proxies. It holds what their own proxies hide in a map, or else what masks leave out: the proxies."""
+# The surfaces that read a map, as bits.
+FOR_OPAQUE = 1
+"""All opaque ones. It holds all of a map light's casters, or those that another light's mask cannot show."""
+FOR_UNMASKED = 2
+"""Those that masks know nothing of: glass, particles, fog and leaves' backs. It holds all casters, and tints."""
+FOR_PROXIED = 4
+"""Models with proxies. It holds what their own proxies hide in a map, or else what masks leave out: the proxies."""
 
 
 class Selection(NamedTuple):
@@ -44,53 +43,91 @@ class Request(NamedTuple):
     settings: ShadowMaps
     selection: Selection
     caster_box: Floats
-    readers: Readers
+    readers: int
     tinted: bool = False
 
 
-def requests(frame: Frame, visible: VisibleSet) -> list[Request]:
-    """A map for each map light. Other lights need one for what their masks cannot show."""
-    drawables, found = frame.drawables, list[Request]()
-    if not len(drawables.caster_rows):
+class Requester:
+    """Remembers which casters masks cannot show, until the world's structure changes."""
+
+    def __init__(self) -> None:
+        self._structure = -1
+
+    def requests(self, frame: Frame, visible: VisibleSet) -> list[Request]:
+        """A map for each map light. Other lights need one for what their masks cannot show."""
+        drawables, found = frame.drawables, list[Request]()
+        if not len(drawables.caster_rows):
+            return found
+        if self._structure != drawables.structure:
+            rows = _with_flags(drawables, drawables.caster_rows, CUTOUT | TRANSLUCENT | SHADED)
+            self._structure, self._see_through = drawables.structure, _Casters(rows)
+        proxied = _Casters(_with_flags(drawables, visible.rows, PROXIED))
+        within_proxies, see_through = _Casters(_touching(drawables, proxied.rows)), self._see_through
+        unmasked = _with_flags(drawables, visible.rows, TRANSPARENT | BACKLIT)
+        for light in visible.lights:
+            settings, layers = frame.lights.sources[light.number].shadows, frame.lights.caster_layers[light.number]
+            if settings is None:
+                continue
+            tinted = see_through.box_in_range(frame, light, layers, TRANSLUCENT) is not None
+            beside: list[tuple[_Casters, int, int, int]]
+            if isinstance(settings, ShadowMaps):
+                readers = FOR_OPAQUE | FOR_UNMASKED
+                found.append(Request(light, settings, Selection(layers), visible.caster_box, readers, tinted))
+                beside = [(within_proxies, 0, PROXIED, FOR_PROXIED)]
+            elif isinstance(settings, ShadowVolumes):
+                beside = [(see_through, CUTOUT, SKIP_CUTOUT, FOR_OPAQUE), (proxied, PROXIED, 0, FOR_PROXIED)]
+            else:  # Rays cannot run a material's GLSL.
+                beside = [(see_through, SHADED, 0, FOR_OPAQUE)]
+            for casters, only, never, readers in beside:
+                if (box := casters.box_in_range(frame, light, layers, only, never)) is not None:
+                    found.append(Request(light, COMPANION, Selection(layers, only, never), box, readers))
+            if not isinstance(settings, ShadowMaps) and (tinted or _lights_unmasked(frame, light, unmasked)):
+                everything = Selection(layers, never=SKIP_CUTOUT * isinstance(settings, ShadowVolumes))
+                found.append(Request(light, COMPANION, everything, visible.caster_box, FOR_UNMASKED, tinted))
         return found
-    see_through = _with_flags(drawables, drawables.caster_rows, CUTOUT | TRANSLUCENT | SHADED)
-    unmasked = _bounds_of(drawables, _with_flags(drawables, visible.rows, TRANSPARENT | BACKLIT))
-    proxied = _with_flags(drawables, visible.rows, PROXIED)
-    within_proxies, smoke = _touching(drawables, proxied), visible.lit_particle_box
-    for light in visible.lights:
-        settings, layers = frame.lights.sources[light.number].shadows, frame.lights.caster_layers[light.number]
-        if settings is None:
-            continue
-        tinted = _box_in_range(frame, light, Selection(layers, TRANSLUCENT), see_through) is not None
-        beside = []
-        if isinstance(settings, ShadowMaps):
-            readers = Readers.OPAQUE | Readers.UNMASKED
-            found.append(Request(light, settings, Selection(layers), visible.caster_box, readers, tinted))
-            beside.append((Selection(layers, never=PROXIED), within_proxies, Readers.PROXIED))
-        elif isinstance(settings, ShadowVolumes):
-            beside.append((Selection(layers, CUTOUT, SKIP_CUTOUT), see_through, Readers.OPAQUE))
-            beside.append((Selection(layers, PROXIED), proxied, Readers.PROXIED))
-        else:  # Rays cannot run a material's GLSL.
-            beside.append((Selection(layers, SHADED), see_through, Readers.OPAQUE))
-        for selection, rows, readers in beside:
-            if (box := _box_in_range(frame, light, selection, rows)) is not None:
-                found.append(Request(light, _COMPANION, selection, box, readers))
-        has_smoke = smoke is not None and (smoke[0] <= light.box[1]).all() and (smoke[1] >= light.box[0]).all()
-        has_shafts = frame.scattering_fog and frame.lights.sources[light.number].scattering and not frame.is_overlay
-        needs_whole = tinted or has_smoke or has_shafts or (unmasked and unmasked.touching(light.box).any())
-        if needs_whole and not isinstance(settings, ShadowMaps):
-            everything = Selection(layers, never=SKIP_CUTOUT * isinstance(settings, ShadowVolumes))
-            found.append(Request(light, _COMPANION, everything, visible.caster_box, Readers.UNMASKED, tinted))
-    return found
+
+
+class _Casters:
+    """Some rows, with what has been found of them since they last moved."""
+
+    def __init__(self, rows: Ints) -> None:
+        self.rows, self._revision, self._placed = rows, -1, b""
+        self._found: dict[tuple[int, int], tuple[object, Floats | None]] = {}
+
+    def box_in_range(self, frame: Frame, light: LightInView, layers: int, only: int, never: int = 0) -> Floats | None:
+        """The box around those that the `Selection` takes and that are in the light's range, if any is."""
+        drawables = frame.drawables
+        if not len(self.rows) or (only and not only & drawables.any_flags):
+            return None
+        if self._revision != drawables.revision:
+            self._revision, self._bounds = drawables.revision, drawables.bounds[self.rows]
+            if (placed := self._bounds.numbers.tobytes()) != self._placed:
+                self._placed, self._found = placed, {}
+        is_lamp, ranges = light.vector.item(3), frame.lights.range[light.number : light.number + 1]
+        holds_for = layers, never, is_lamp and (light.vector.tobytes(), ranges.item())
+        if (known := self._found.get((light.number, only))) and known[0] == holds_for:
+            return known[1]
+        chosen = Selection(layers, only, never).of(drawables, self.rows)
+        if is_lamp:
+            chosen &= culling.in_range(self._bounds, light.vector[None], ranges)[0]
+        box = self._bounds[places].enclosure() if len(places := chosen.nonzero()[0]) else None
+        self._found[light.number, only] = holds_for, box
+        return box
+
+
+def _lights_unmasked(frame: Frame, light: LightInView, unmasked: Ints) -> bool:
+    """Whether it reaches fog that scatters it, particles, or any of these rows."""
+    if frame.scattering_fog and frame.lights.sources[light.number].scattering and not frame.is_overlay:
+        return True
+    smoke = frame[VisibleSet].lit_particle_box
+    if smoke is not None and (smoke[0] <= light.box[1]).all() and (smoke[1] >= light.box[0]).all():
+        return True
+    return bool(len(unmasked) and np.count_nonzero(frame.drawables.bounds[unmasked].touching(light.box)))
 
 
 def _with_flags(drawables: Drawables, rows: Ints, flags: int) -> Ints:
     chosen: Ints = rows[drawables.flags.take(rows) & flags != 0] if drawables.any_flags & flags else rows[:0]
     return chosen
-
-
-def _bounds_of(drawables: Drawables, rows: Ints) -> Bounds | None:
-    return drawables.bounds[rows] if len(rows) else None
 
 
 def _touching(drawables: Drawables, proxied: Ints) -> Ints:
@@ -103,13 +140,3 @@ def _touching(drawables: Drawables, proxied: Ints) -> Ints:
     gaps = abs(others.center[:, :, None] - own.center[:, None]) - others.half[:, :, None]
     touching: Ints = rows[(gaps < 0.96 * own.half[:, None]).all(axis=0).any(axis=1)]
     return touching
-
-
-def _box_in_range(frame: Frame, light: LightInView, selection: Selection, rows: Ints) -> Floats | None:
-    """The box around the selected casters among these that are in the light's range, if any is."""
-    if not len(rows) or (selection.only and not selection.only & frame.drawables.any_flags):
-        return None
-    bounds = frame.drawables.bounds[rows[selection.of(frame.drawables, rows)]]
-    if light.vector[3]:
-        bounds = bounds[culling.in_range(bounds, light.vector[None], frame.lights.range[[light.number]]).nonzero()[1]]
-    return bounds.enclosure() if len(bounds.radius) else None

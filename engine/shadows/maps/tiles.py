@@ -1,14 +1,16 @@
 """The atlas's tiles as arrays, and which casters each needs."""
 
-from functools import cached_property, lru_cache
+import math
+from array import array
+from functools import cached_property
 from itertools import compress
 from typing import NamedTuple, get_args
 
 import numpy as np
 
-from engine.components.techniques import Faces
-from engine.geometry.arrays import Bools, Floats, Ints, dot
-from engine.geometry.bounds import box_tests
+from engine.components.techniques import Faces, ShadowMaps
+from engine.geometry.arrays import Bools, Floats, Ints, dot, wide_product
+from engine.geometry.bounds import Bounds, box_tests
 from engine.geometry.viewpoint import Lens
 from engine.gpu.device import Rect
 from engine.render.frame import Frame
@@ -20,6 +22,7 @@ from engine.shadows.maps.records import FittedMap
 from engine.shadows.maps.requests import Selection
 
 _TESTS_AT_ONCE = 1 << 19
+_NO_LAMP = 0, 0, 0, 1, math.inf
 _FACES = {name: number for number, name in enumerate(get_args(Faces))}
 # A view's four sides and its far end, in its clip space. Every box passes the sixth: it is there so that these
 # planes can be swapped for a slice's six.
@@ -27,45 +30,53 @@ _SIDES = np.array([(1, 0, 0, 1), (-1, 0, 0, 1), (0, 1, 0, 1), (0, -1, 0, 1), (0,
 
 
 class Tile(NamedTuple):
-    """Two tiles that are equal get the same depths from the same casters."""
+    """Two tiles that are equal get the same depths, tints and moments from the same casters."""
 
+    rect: Rect
     projection: Projection
     view: int
-    rect: Rect
     selection: Selection
-    faces: Faces
+    settings: ShadowMaps
+    tinted: bool
 
 
-@lru_cache(1024)
-def _numbers(tile: Tile, atlas: tuple[int, int]) -> list[float]:
-    projection, (x0, y0, x1, y1), (width, height) = tile.projection, tile.rect, atlas
-    view = projection.views[tile.view]
-    assert view
-    placement = (x1 - x0) / width, (y1 - y0) / height, (x1 + x0) / width - 1, (y1 + y0) / height - 1
-    lamp_range, depths = (projection.far, 1) if projection.position else (0, projection.far - projection.near)
-    texel = 1 / view.scale
-    return [*projection.tile_from_world(tile.view), *placement, lamp_range, texel, texel / depths, view.lifetime]
+class _MapTiles:
+    """One map's part of `Tiles`, which is carried over while other maps change."""
 
-
-class _Slices(NamedTuple):
-    """The parts of the view that read each of one sun's tiles."""
-
-    tiles: slice
-    towards_sun: list[float]
-    planes: Floats
-    """(tiles, 6, 4), in the view's own space, and as far out as the filter reads."""
-    margin: float
-    """The furthest that the filter reads, in the world."""
+    def __init__(self, fitted: FittedMap, size: tuple[int, int], lens: Lens) -> None:
+        projection, settings, (width, height) = fitted.projection, fitted.settings, size
+        lamp_range, depths = (projection.far, 1) if projection.position else (0, projection.far - projection.near)
+        self.tiles: list[Tile] = []
+        self.numbers = array("d")
+        margins = []
+        for index, (view, rect) in enumerate(zip(projection.views, fitted.rects, strict=True)):
+            if view and rect:
+                (x0, y0, x1, y1), texel = rect, 1 / view.scale
+                placement = (x1 - x0) / width, (y1 - y0) / height, (x1 + x0) / width - 1, (y1 + y0) / height - 1
+                self.tiles.append(Tile(rect, projection.only(index), index, fitted.selection, settings, fitted.tinted))
+                self.numbers.extend(projection.tile_from_world(index))
+                self.numbers.extend((*placement, lamp_range, texel, texel / depths, view.lifetime))
+                margins.append((index, (BORDER + settings.normal_bias) * texel * (lamp_range or 1)))
+        # PCSS and tints read far from the surface's own texel, and variance maps heed casters behind it too.
+        is_local = settings.filter not in ("pcss", "vsm") and not fitted.tinted
+        self.margin = max(margin for _, margin in margins) if is_local and margins else math.inf
+        """The furthest that its filter reads, in the world."""
+        self.slice_planes: Floats | None = None
+        """For a sun, (tiles, 6, 4) in the view's own space: round the part of the view that reads each tile."""
+        if self.margin < math.inf and not projection.position:
+            self.slice_planes = slice_planes(lens, projection.first_split, len(projection.views), tuple(margins))
 
 
 class Tiles:
-    def __init__(self, maps: list[FittedMap], selections: list[Selection], size: tuple[int, int], lens: Lens) -> None:
-        self.all: list[Tile] = []
-        self._slices: list[_Slices] = []
-        for fitted, selection in zip(maps, selections, strict=True):
-            self._add(fitted, selection, lens)
-        tiles = self.all
-        numbers = np.array([_numbers(tile, size) for tile in tiles])
+    def __init__(self, maps: list[FittedMap], size: tuple[int, int], lens: Lens, old: "Tiles | None") -> None:
+        """Suns' maps must come first, and an `old` one be of the same atlas."""
+        known = old._by_map if old and old.lens is lens else {}
+        self.maps = maps
+        self.lens: Lens = lens
+        self._by_map: dict[FittedMap, _MapTiles] = {one: known.get(one) or _MapTiles(one, size, lens) for one in maps}
+        parts = self._by_map.values()
+        self.all = [tile for part in parts for tile in part.tiles]
+        numbers = np.frombuffer(b"".join([part.numbers for part in parts])).reshape(-1, 24)
         self.tile_from_world: Floats = numbers[:, :16].reshape(-1, 4, 4)
         self.placements: Floats = numbers[:, 16:20].astype(np.float32)
         self.lamp_range: Floats = numbers[:, 20]
@@ -74,44 +85,45 @@ class Tiles:
         self.texel_depth: Floats = numbers[:, 22]
         """The same, in linear depth."""
         self.lifetime: Floats = numbers[:, 23]
-        lamps = sum(tile.projection.position is not None for tile in tiles)
-        self.has_lamps, self.has_suns = lamps > 0, lamps < len(tiles)
-        faces = [_FACES[tile.faces] for tile in tiles]
-        self.faces, self.culls_faces = np.array(faces), any(faces)
-        self._selections = list(dict.fromkeys(selections))
+        self.has_suns, self.has_lamps = not maps[0].projection.position, bool(maps[-1].projection.position)
+        self.culls_faces = any(one.settings.faces != "both" for one in maps)
+        self.follows_view = any(part.margin < math.inf for part in parts)
+        """Whether the casters that are `seen` can change when only the camera moves."""
+        self._selections = list(dict.fromkeys(one.selection for one in maps))
         self._selects = self._selections != [Selection()]
+
+    def places_in(self, old: "Tiles") -> list[int]:
+        """Each tile's place among another's, or -1."""
+        at = {tile.rect: place for place, tile in enumerate(old.all)}
+        return [place if (place := at.get(tile.rect, -1)) >= 0 and old.all[place] == tile else -1 for tile in self.all]
+
+    @cached_property
+    def faces(self) -> Ints:
+        return np.array([_FACES[tile.settings.faces] for tile in self.all])
+
+    @cached_property
+    def _map(self) -> Ints:
+        """Each tile's place in `maps`."""
+        return np.arange(len(self.maps)).repeat([len(part.tiles) for part in self._by_map.values()])
 
     @cached_property
     def _selection(self) -> Ints:
-        return np.array([self._selections.index(tile.selection) for tile in self.all])
+        return np.array([self._selections.index(one.selection) for one in self.maps]).take(self._map)
 
     @cached_property
     def _box_tests(self) -> Floats:
-        lamps, planes = self.lamp_range > 0, _SIDES @ self.tile_from_world
+        planes = _SIDES @ self.tile_from_world
         if self.has_lamps:
-            planes[lamps, 4] = -self.tile_from_world[lamps, 3] + self.lamp_range[lamps, None] * (0, 0, 0, 1)
+            lamps = slice(int(np.count_nonzero(self.lamp_range == 0)), None)
+            planes[lamps, 4] = -self.tile_from_world[lamps, 3]
+            planes[lamps, 4, 3] += self.lamp_range[lamps]
         return box_tests(planes)
 
-    def _add(self, fitted: FittedMap, selection: Selection, lens: Lens) -> None:
-        (projection, settings, rects, tinted), first = fitted, len(self.all)
-        self.all += [
-            Tile(projection.only(view), view, rect, selection, settings.faces)
-            for view, rect in enumerate(rects)
-            if rect
-        ]
-        # PCSS and tints read far from the surface's own texel, and variance maps heed casters behind it too.
-        is_local = settings.filter not in ("pcss", "vsm") and not tinted
-        if is_local and projection.basis and not projection.position and any(rects):
-            texels = BORDER + settings.normal_bias
-            margins = {i: texels / view.scale for i, view in enumerate(projection.views) if view}
-            planes = slice_planes(lens, projection.first_split, len(projection.views), tuple(margins.items()))
-            towards = [*(-part for part in projection.basis[2]), 0]
-            self._slices.append(_Slices(slice(first, len(self.all)), towards, planes, max(margins.values())))
-
-    @property
-    def follows_view(self) -> bool:
-        """Whether the casters that are `seen` can change when only the camera moves."""
-        return bool(self._slices)
+    @cached_property
+    def _lamps(self) -> Floats:
+        """By map: its lamp's position and 1, and then its margin, which for a sun is endless."""
+        parts = self._by_map.items()
+        return np.array([(*at, 1, part.margin) if (at := one.projection.position) else _NO_LAMP for one, part in parts])
 
     def rects(self, wanted: Bools) -> list[Rect]:
         return [tile.rect for tile in compress(self.all, wanted.tolist())]
@@ -128,20 +140,24 @@ class Tiles:
     def pairs(self, frame: Frame, tiles: Ints, rows: Ints, seen: bool = False) -> tuple[Ints, Ints]:
         """The (tile, caster) pairs in which the tile selects the caster, and its frustum touches the caster's box.
 
-        Cascades overlap widely. What is drawn for this frame alone need only be in those where its shadow is `seen`.
+        What is drawn for this frame alone need only be in the tiles where its shadow is `seen`.
         """
         if not (len(tiles) and len(rows)):
             return tiles[:0], rows[:0]
-        tests = self._tests_of_seen(frame) if seen and self._slices else self._box_tests
-        bounds, step, found = frame.drawables.bounds[rows], max(1, _TESTS_AT_ONCE // (len(_SIDES) * len(rows))), []
+        bounds, culls = frame.drawables.bounds[rows], frame.graphics.savings.culling
+        tests = self._tests_of_seen(frame) if seen and self.has_suns else self._box_tests
+        lamps_see = self._seen_by_lamps(frame, bounds) if seen and self.has_lamps and self.follows_view else None
+        selected = np.array([one.of(frame.drawables, rows) for one in self._selections]) if self._selects else None
+        step, found = max(1, _TESTS_AT_ONCE // (len(_SIDES) * len(rows))), []
         for first in range(0, len(tiles), step):
             some = tiles[first : first + step]
             inside = bounds.inside(tests.take(some, axis=0))
-            if not frame.graphics.savings.culling:
+            if lamps_see is not None:
+                inside &= lamps_see.take(self._map.take(some), axis=0)
+            if not culls:
                 inside[:] = True
-            if self._selects:
-                selected = np.array([selection.of(frame.drawables, rows) for selection in self._selections])
-                inside &= selected[self._selection[some]]
+            if selected is not None:
+                inside &= selected.take(self._selection.take(some), axis=0)
             tile, caster = inside.nonzero()
             found.append((some.take(tile), rows.take(caster)))
         if len(found) == 1:
@@ -149,9 +165,23 @@ class Tiles:
         return np.concatenate([tile for tile, _ in found]), np.concatenate([row for _, row in found])
 
     def _tests_of_seen(self, frame: Frame) -> Floats:
-        is_all_sliced = sum(len(one.planes) for one in self._slices) == len(self.all)
-        tests = np.empty((len(self.all), len(_SIDES), 8)) if is_all_sliced else self._box_tests.copy()
-        for tiles, towards_sun, planes, margin in self._slices:
-            in_world = planes @ frame.view.view_from_world
-            tests[tiles] = box_tests(culling.swept(in_world, frame[VisibleSet].receiver_box, towards_sun, margin))
-        return tests
+        """Cascades overlap widely, but each is read by only one slice of the view."""
+        tests, first = [], 0
+        for fitted, part in self._by_map.items():
+            if part.slice_planes is not None and fitted.projection.basis:
+                in_world = part.slice_planes @ frame.view.view_from_world
+                towards_sun = [*(-axis for axis in fitted.projection.basis[2]), 0]
+                tests.append(
+                    box_tests(culling.swept(in_world, frame[VisibleSet].receiver_box, towards_sun, part.margin))
+                )
+            else:
+                tests.append(self._box_tests[first : first + len(part.tiles)])
+            first += len(part.tiles)
+        return tests[0] if len(tests) == 1 else np.concatenate(tests)
+
+    def _seen_by_lamps(self, frame: Frame, bounds: Bounds) -> Bools:
+        """(maps, casters). A caster lies between its lamp and its shadow, so it is inside any plane that both are."""
+        view, lamps = frame.view, self._lamps
+        least = np.minimum(lamps[:, :4].dot(view.planes.T), -lamps[:, 4:])
+        seen: Bools = np.logical_and.reduce(wide_product(view.box_tests, bounds.numbers) >= least[:, :, None], 1)
+        return seen

@@ -4,14 +4,17 @@ Layer 0 holds the tint of all the glass at a texel, and the depth of the nearest
 the one before: it holds the depth of the next pane, and the tint of those in front of that.
 """
 
+from collections.abc import Iterable
+
 import numpy as np
 
-from engine.geometry.arrays import Ints
+from engine.geometry.arrays import Bools, Ints
+from engine.gpu.device import Rect
 from engine.gpu.objects import RGBA32F, Framebuffer, Image
 from engine.render.frame import Frame
-from engine.shadows.maps.draws import map_draws, submit
-from engine.shadows.maps.records import FittedMap
-from engine.shadows.maps.tiles import Tiles
+from engine.shadows.maps.draws import MapDraw, map_draws, submit
+from engine.shadows.maps.packing import halved
+from engine.shadows.maps.tiles import Tile, Tiles
 from engine.world.extraction import TRANSLUCENT
 
 _MOST_LAYERS, _MOST_TEXELS = 4, 10_000_000
@@ -23,7 +26,9 @@ class TintLayers:
         """At half the resolution of an atlas of that size."""
         self._size = size[0] // 2, size[1] // 2
         self._layers: list[Framebuffer] = []
-        self._peeled_for: object = None
+        self._holds_for: object = None
+        self._drawn: dict[Rect, tuple[Tile, Ints]] = {}
+        """Each tile that is up to date, with the glass in it."""
         self._nearer: Framebuffer | None = None
         """A copy of the layer before, kept for as long as each draw peels."""
 
@@ -31,33 +36,57 @@ class TintLayers:
     def image(self) -> Image:
         return self._layers[0].color
 
-    def draw(self, frame: Frame, tiles: Tiles, maps: list[FittedMap]) -> None:
-        device, drawables, tinted = frame.device, frame.drawables, {r for one in maps if one.tinted for r in one.rects}
-        places = np.array([place for place, tile in enumerate(tiles.all) if tile.rect in tinted], np.intp)
+    def draw(self, frame: Frame, tiles: Tiles, changed: Bools) -> None:
+        """Only the first layer heeds solid casters, so the others last until a tile or some glass moves."""
+        device, drawables = frame.device, frame.drawables
         glass = (drawables.flags & TRANSLUCENT).nonzero()[0]
         if len(self._layers) != (count := self._layer_count(frame, glass)):
             image = Image(device.objects, self._size, RGBA32F, layers=count)
             self._layers = [Framebuffer(device.objects, image, layer=layer) for layer in range(count)]
-        draws = map_draws(frame, tiles, tiles.pairs(frame, places, glass), tints=True)
-        device.draw_to(self._layers[0])
-        device.clear(_CLEAR)
-        submit(frame, draws)
-        # Only the first layer heeds solid casters, so the others last until glass moves.
-        key = self.image.serial, tiles, glass.tobytes(), drawables.changed_at[glass].max()
-        if key == self._peeled_for or count == 1:
-            self._nearer = None
-            return
-        nearer = self._nearer or Framebuffer(device.objects, Image(device.objects, self._size, RGBA32F))
-        self._peeled_for, self._nearer, whole = key, None if frame.waits else nearer, [(0, 0, *self._size)]
-        device.bind("source", nearer.color)
-        for last, layer in zip(self._layers, self._layers[1:], strict=False):
-            device.copy(last, nearer, whole)  # OpenGL cannot read one layer while it draws to another.
-            device.draw_to(layer)
-            device.clear(_CLEAR)
-            submit(frame, draws, peels=True)
+        holds_for = self.image.serial, glass.tobytes(), drawables.changed_at.take(glass).tobytes()
+        old, self._holds_for = self._drawn if holds_for == self._holds_for and not frame.waits else {}, holds_for
+        tinted = [(place, tile) for place, tile in enumerate(tiles.all) if tile.tinted]
+        new = [place for place, tile in tinted if tile.rect not in old or old[tile.rect][0] != tile]
+        places, rows = tiles.pairs(frame, np.array(new, np.intp), glass)
+        self._drawn = {
+            tile.rect: (tile, rows[places == place]) if place in new else old[tile.rect] for place, tile in tinted
+        }
+        self._peel(frame, tiles, new, map_draws(frame, tiles, (places, rows), tints=True))
+        if stale := {
+            place: own
+            for place, tile in tinted
+            if changed[place] and place not in new and len(own := self._drawn[tile.rect][1])
+        }:
+            pairs = np.repeat([*stale], [*map(len, stale.values())]), np.concatenate([*stale.values()])
+            self._clear(frame, self._layers[0], _halved(tiles, stale))
+            submit(frame, map_draws(frame, tiles, pairs, tints=True))
+
+    def _peel(self, frame: Frame, tiles: Tiles, places: list[int], draws: list[MapDraw]) -> None:
+        """Draw every layer of some tiles."""
+        device, rects = frame.device, _halved(tiles, places)
+        nearer = None
+        if draws and len(self._layers) > 1:
+            nearer = self._nearer or Framebuffer(device.objects, Image(device.objects, self._size, RGBA32F))
+            device.bind("source", nearer.color)
+        self._nearer = None if frame.waits else nearer
+        for number, layer in enumerate(self._layers if places else ()):
+            if number and nearer:  # OpenGL cannot read one layer while it draws to another.
+                device.copy(self._layers[number - 1], nearer, rects)
+            self._clear(frame, layer, rects)
+            submit(frame, draws, peels=number > 0)
+
+    def _clear(self, frame: Frame, layer: Framebuffer, rects: list[Rect]) -> None:
+        for rect in rects:
+            frame.device.draw_to(layer, rect)
+            frame.device.clear(_CLEAR)
+        frame.device.draw_to(layer)
 
     def _layer_count(self, frame: Frame, glass: Ints) -> int:
         half_size = frame.drawables.local_bounds[glass[0], 3:6]
         if len(glass) == 1 and half_size.min() < 0.02 * half_size.max():  # One thin pane.
             return 1
         return min(max(_MOST_TEXELS // (self._size[0] * self._size[1]), 2), _MOST_LAYERS)
+
+
+def _halved(tiles: Tiles, places: Iterable[int]) -> list[Rect]:
+    return [halved(tiles.all[place].rect) for place in places]

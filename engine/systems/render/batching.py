@@ -26,9 +26,11 @@ class _Kept:
     def __init__(self, frame: Frame) -> None:
         self.matrices, self.full = RowRecords(MATRIX_ONLY), FullInstances(frame)
         self.opaque: list[Batch] = []
-        self.runs: list[tuple[int, Ints]] = []
+        self.rows: Ints = np.zeros(0, np.intp)
+        self.runs: list[tuple[int, slice]] = []
+        """Each opaque batch's kind, and its place in `rows`."""
         self.order_key: object = None
-        self.kinds, self.revision, self.sorted_at = b"", -1, 0
+        self.kinds, self.revision, self.material_revision, self.sorted_at = b"", -1, -1, 0
         self._with_lods: tuple[object, Bools | None] = None, None
 
     def with_lods(self, frame: Frame) -> Bools | None:
@@ -56,29 +58,39 @@ class BatchingSystem(RenderSystem):
             furthest_first, rows = rows[blended][np.argsort(-depth, kind="stable")], rows[~blended]
             kinds = _kinds(frame, families, furthest_first)
             transparent = [_batch(frame, kept, families, kind, furthest_first[run]) for kind, run in runs(kinds)]
-        detail = frame.meshes.studies.version, frame.graphics.savings.detail_levels
-        order_key = rows.tobytes(), drawables.structure, frame.origin.tobytes(), detail
-        with_lods = kept.with_lods(frame)
-        is_stale = order_key != kept.order_key or drawables.revision != kept.revision or frame.waits
-        if is_stale or with_lods is not None:
-            kinds = _kinds(frame, families, rows)
-            if with_lods is not None:
-                _choose_lods(frame, rows, kinds, with_lods)
-            is_stale = is_stale or kinds.tobytes() != kept.kinds
-        if is_stale:
-            is_old = frame.waits or frame.number >= kept.sorted_at + _SORT_EVERY
-            if is_old or order_key != kept.order_key or kinds.tobytes() != kept.kinds:
-                kept.runs, kept.sorted_at = _nearest_first(frame, rows, kinds), frame.number
-            kept.order_key, kept.kinds, kept.revision = order_key, kinds.tobytes(), drawables.revision
-            kept.opaque = [_batch(frame, kept, families, kind, own) for kind, own in kept.runs]
+        _update_opaque(frame, kept, families, rows)
         lists = DrawLists(list(kept.opaque), transparent)
         if frame.waits:
             _add_empty_batches(frame, kept, families, lists)
         frame.put(lists)
 
 
-def _nearest_first(frame: Frame, rows: Ints, kinds: Ints) -> list[tuple[int, Ints]]:
-    """Each kind and its rows, with floors last so that hidden pixels are not shaded. The origin stands for the eye."""
+def _update_opaque(frame: Frame, kept: _Kept, families: Families, rows: Ints) -> None:
+    """Make again only the batches whose models have changed."""
+    drawables, with_lods = frame.drawables, kept.with_lods(frame)
+    detail = frame.meshes.studies.version, frame.graphics.savings.detail_levels
+    order_key = rows.tobytes(), drawables.structure, frame.origin.tobytes(), detail
+    has_moved, is_new = drawables.revision != kept.revision, order_key != kept.order_key or frame.waits
+    if is_new or has_moved or with_lods is not None:
+        kinds = _kinds(frame, families, rows)
+        if with_lods is not None:
+            _choose_lods(frame, rows, kinds, with_lods)
+        is_new = is_new or kinds.tobytes() != kept.kinds or (has_moved and frame.number >= kept.sorted_at + _SORT_EVERY)
+        if is_new:
+            kept.rows, kept.runs = _nearest_first(frame, rows, kinds)
+            kept.order_key, kept.kinds, kept.sorted_at = order_key, kinds.tobytes(), frame.number
+    if is_new or drawables.material_revision != kept.material_revision:
+        kept.opaque = [_batch(frame, kept, families, kind, kept.rows[run]) for kind, run in kept.runs]
+    elif has_moved:
+        moved = (drawables.changed_at.take(kept.rows) > kept.revision).tobytes()
+        for place, (kind, run) in enumerate(kept.runs):
+            if True in moved[run]:
+                kept.opaque[place] = _batch(frame, kept, families, kind, kept.rows[run])
+    kept.revision, kept.material_revision = drawables.revision, drawables.material_revision
+
+
+def _nearest_first(frame: Frame, rows: Ints, kinds: Ints) -> tuple[Ints, list[tuple[int, slice]]]:
+    """Rows by kind, with floors last so that hidden pixels are not shaded. The origin stands for the eye."""
     bounds = frame.drawables.bounds[rows]
     offsets = bounds.center - frame.origin[:, None]
     # A float's top 16 bits sort as it does, and numpy sorts those without comparing.
@@ -87,8 +99,7 @@ def _nearest_first(frame: Frame, rows: Ints, kinds: Ints) -> list[tuple[int, Int
     if not is_constant(kinds):
         order = order.take(kinds.take(order).argsort(kind="stable"))
     rows, distances = rows.take(order), distances.take(order)
-    found = sorted(runs(kinds.take(order)), key=lambda pair: distances.item(pair[1].stop - 1))
-    return [(kind, rows[run]) for kind, run in found]
+    return rows, sorted(runs(kinds.take(order)), key=lambda pair: distances.item(pair[1].stop - 1))
 
 
 def _kinds(frame: Frame, families: Families, rows: Ints) -> Ints:

@@ -1,5 +1,7 @@
 """Frustum culling, of models and of lights."""
 
+from operator import sub
+
 import numpy as np
 
 from engine.components.techniques import ShadowMaps, ShadowVolumes
@@ -10,8 +12,8 @@ from engine.render.records import LightInView, VisibleSet
 from engine.render.screen_rects import screen_rects
 from engine.render.systems import RenderSystem
 from engine.world.billboards import IS_LIT, LAYERS, Billboards
-from engine.world.extraction import Lights
 from engine.world.layers import EVERY_LAYER
+from engine.world.lights import Lights
 from engine.world.mobility import Mobility, MobilityTracker
 
 _VOLUME_VIEWS = ("volumes", "silhouettes", "stencil", "overdraw")
@@ -22,6 +24,29 @@ class _Tracking:
     def __init__(self, frame: Frame) -> None:
         self.tracker, self.frame_number = MobilityTracker(), -1
         self.mobility: Mobility
+
+
+class _Lamps:
+    def __init__(self, frame: Frame) -> None:
+        self._shapes: object = None
+        self._position: Floats | None = None
+
+    def of(self, lights: Lights) -> tuple[Floats, Floats]:
+        """Each lamp's position and 1, and the (2, 3) box round its sphere or cone."""
+        lamps = slice(lights.sun_count, None)
+        if (
+            shapes := (lights.range.tobytes(), lights.cone.tobytes(), lights.direction[lamps].tobytes())
+        ) != self._shapes:
+            angle = np.radians([light.angle if light.kind == "spot" else 180 for light in lights.sources[lamps]])
+            off_axis = np.arccos((lights.direction[lamps, None] * _BOTH_WAYS).clip(-1, 1)) - angle[:, None, None]
+            ranges = np.minimum(lights.range[lamps], 1e30)[:, None, None]
+            self._reach = _BOTH_WAYS * ranges * np.cos(off_axis.clip(0, np.pi / 2))
+            self._shapes, self._position = shapes, None
+        if lights.position is not self._position:
+            self._position, vectors = lights.position, np.ones((len(self._reach), 4))
+            vectors[:, :3] = lights.position[lamps]
+            self._found = vectors, vectors[:, None, :3] + self._reach
+        return self._found
 
 
 class CullingSystem(RenderSystem):
@@ -95,32 +120,27 @@ def _lights_in_view(frame: Frame, scene: Floats, air: Floats | None, shown: int 
     ]
     if lights.sun_count == len(lights):
         return found
-    lamps = slice(lights.sun_count, None)
-    boxes = _lamp_boxes(lights, lamps, scene)
+    vectors, reaches = frame.shared_cache(_Lamps).of(lights)
+    boxes = _within(reaches, scene)
     if air is not None:
-        scatters = np.array([light.scattering > 0 for light in lights.sources[lamps]])
-        boxes[scatters] = _lamp_boxes(lights, lamps, air)[scatters]
-    rects, in_view = screen_rects(frame, boxes)
-    in_view &= (boxes[:, 0] <= boxes[:, 1]).all(axis=1)
-    vectors = np.column_stack([lights.position[lamps], np.ones(len(boxes))])
+        scatters = np.array([light.scattering > 0 for light in lights.sources[lights.sun_count :]])
+        boxes = np.where(scatters[:, None, None], _within(reaches, air), boxes)
+    are_empty = (boxes[:, 0] > boxes[:, 1]).tolist()
     # A frame that waits shadows one light of each technique wherever it is, so that their shaders are ready.
     techniques = [type(light.shadows) for light in lights.sources] if frame.waits else []
     warmed = [techniques.index(kind) for kind in (ShadowMaps, ShadowVolumes) if kind in techniques]
-    for place, (rect, seen) in enumerate(zip(rects.tolist(), in_view.tolist(), strict=True)):
+    for place, rect in enumerate(screen_rects(frame, boxes)):
         number = lights.sun_count + place
-        if seen and lights.layers[number] & frame.layers:
-            found.append(LightInView(number, vectors[place], boxes[place], tuple(rect)))
+        if rect and True not in are_empty[place] and lights.layers[number] & frame.layers:
+            found.append(LightInView(number, vectors[place], boxes[place], rect))
         elif number in (shown, *warmed) or not frame.graphics.savings.culling:
             found.append(LightInView(number, vectors[place], boxes[place], frame.whole_screen))
     return found
 
 
-def _lamp_boxes(lights: Lights, lamps: slice, scene: Floats) -> Floats:
-    """(n, 2, 3): the part of the scene's box that each lamp's sphere or cone may reach."""
-    position, ranges = lights.position[lamps, None], np.minimum(lights.range[lamps], 1e30)[:, None, None]
-    angle = np.radians([light.angle if light.kind == "spot" else 180 for light in lights.sources[lamps]])
-    off_axis = np.arccos((lights.direction[lamps, None] * _BOTH_WAYS).clip(-1, 1)) - angle[:, None, None]
-    boxes: Floats = position + _BOTH_WAYS * ranges * np.cos(off_axis.clip(0, np.pi / 2))
-    margin = 1e-4 * (scene[1] - scene[0]).max()
-    boxes[:, 0], boxes[:, 1] = np.maximum(boxes[:, 0], scene[0] - margin), np.minimum(boxes[:, 1], scene[1] + margin)
-    return boxes
+def _within(boxes: Floats, outer: Floats) -> Floats:
+    """(n, 2, 3) boxes, cut to a little more than another. One that misses it is left inside out."""
+    low, high = outer.tolist()
+    margin = 1e-4 * max(map(sub, high, low))
+    cut: Floats = np.minimum(boxes * _BOTH_WAYS, outer * _BOTH_WAYS + margin) * _BOTH_WAYS
+    return cut

@@ -69,7 +69,11 @@ class ShaftSystem(RenderSystem):
         lefts, bottoms, rights, tops = zip(*(light.rect for light in shining), strict=True)
         rect = min(lefts), min(bottoms), max(rights), max(tops)
         _add(frame, _shafts(frame, fog, shining, rect, None), 1)
-        if (batches := frame[DrawLists].transparent) and (glazed := _overlap(rect, _glass_rect(frame))):
+        if (
+            (batches := frame[DrawLists].transparent)
+            and (glass := _glass_rect(frame))
+            and (glazed := _overlap(rect, glass))
+        ):
             bind_poses(frame)
             near = _shafts(frame, fog, shining, glazed, nearest_glass(frame, batches))
             _add(frame, near, -1)
@@ -97,11 +101,11 @@ def _shining(frame: Frame) -> list[LightInView]:
     ]
 
 
-def _glass_rect(frame: Frame) -> Rect:
+def _glass_rect(frame: Frame) -> Rect | None:
     drawables, rows = frame.drawables, frame[VisibleSet].rows
     if not len(glass := rows[drawables.flags.take(rows) & TRANSPARENT != 0]):
-        return 0, 0, 0, 0  # A frame that waits has batches for glass that is out of view.
-    return tuple(screen_rects(frame, drawables.bounds[glass].enclosure()[None])[0][0].tolist())
+        return None  # A frame that waits has batches for glass that is out of view.
+    return screen_rects(frame, drawables.bounds[glass].enclosure()[None])[0]
 
 
 def _shafts(frame: Frame, fog: Fog, shining: list[LightInView], rect: Rect, glass: Image | None) -> Shafts:

@@ -1,12 +1,14 @@
 """Skins, morphs and displacements on the GPU."""
 
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 
 from engine.core.errors import GraphicsError
-from engine.geometry.arrays import Floats, Ints, groups
+from engine.geometry.arrays import Floats, Ints, groups, starts_of
 from engine.geometry.mesh import Mesh
+from engine.gpu.device import Rect
 from engine.gpu.layouts import Layout
 from engine.gpu.objects import RGBA32F, TABLE_WIDTH, Framebuffer, Image, Table
 from engine.gpu.program import Shader
@@ -24,6 +26,16 @@ _DEFORMER = Layout(
     first_weight="int",
     radius="float",
     world_from_mesh="mat3x4",
+)
+_JOB = Layout(
+    "SkinningJob",
+    first_row="int",  # Of the target.
+    first_deformer="int",
+    deformer_count="int",
+    vertex_count="int",
+    joint_sets="int",
+    morph_count="int",
+    max_displacement="float",
 )
 
 
@@ -57,25 +69,28 @@ class _Plan:
                     users.setdefault(shape, []).append((use, rows))
         self.starts: Ints = np.zeros((2, len(drawables)), np.int64)
         """By row: the first texel of its model, and of its caster."""
-        self.draws: list[tuple[_Shape, int, dict[str, int]]] = []
-        """Each with its last row of texels, and its uniforms."""
+        self.draws: list[tuple[_Shape, Rect, bytes]] = []
+        """Each with its texels, and its `_JOB`."""
         self.height, laid = 0, list[Ints]()
         for shape, uses in users.items():
             mesh, rows = shape.mesh, np.unique(np.concatenate([rows for _, rows in uses]))
             for use, own in uses:
                 self.starts[use, own] = self.height * TABLE_WIDTH + rows.searchsorted(own) * len(mesh.positions)
-            uniforms = {
-                "first_texel": self.height * TABLE_WIDTH,
-                "first_deformer": sum(map(len, laid)),
-                "deformer_count": len(rows),
-                "vertex_count": len(mesh.positions),
-                "joint_sets": 0 if mesh.joints is None else mesh.joints.shape[1] // 4,
-                "morph_count": mesh.morph_count,
-            }
-            self.height += -(-len(mesh.positions) * len(rows) // TABLE_WIDTH)
-            self.draws.append((shape, self.height, uniforms))
+            job = _JOB.pack(
+                first_row=self.height,
+                first_deformer=sum(map(len, laid)),
+                deformer_count=len(rows),
+                vertex_count=len(mesh.positions),
+                joint_sets=0 if mesh.joints is None else mesh.joints.shape[1] // 4,
+                morph_count=mesh.morph_count,
+                max_displacement=shape.displacement,
+            )
+            bottom, self.height = self.height, self.height - (-len(mesh.positions) * len(rows) // TABLE_WIDTH)
+            self.draws.append((shape, (0, bottom, TABLE_WIDTH, self.height), job))
             laid.append(rows)
         self.rows: Ints = np.concatenate(laid)
+        self.first_rows = starts_of(np.array(list(map(len, laid))))
+        """Each draw's place among those."""
         self.deformers = _DEFORMER.zeros(len(self.rows))
         self.deformers["first_joint"] = self.deformers["first_weight"] = -1
         if len(posed := (drawables.flags.take(self.rows) & POSED).nonzero()[0]):
@@ -96,9 +111,10 @@ class _Skinner:
         if is_new := (structure := (drawables.structure, len(drawables))) != self._structure or not self._posed:
             self._plan = plan = _Plan(drawables)
             self._posed = PosedVertices(self._target(frame, plan.height), *plan.starts)
-        if is_new or drawables.changed_at.take(self._plan.rows).max() > self._revision:
+        changes = np.maximum.reduceat(drawables.changed_at.take(self._plan.rows), self._plan.first_rows).tolist()
+        if any(are_stale := [is_new or revision > self._revision for revision in changes]):
             self._upload(drawables, is_new)
-            self._deform(frame, self._posed.target)
+            self._deform(frame, self._posed.target, are_stale)
         self._structure, self._revision = structure, drawables.revision
         return self._posed
 
@@ -112,17 +128,15 @@ class _Skinner:
         numbers: Floats = poses.joints.reshape(-1)
         self._poses.write(np.append(numbers, poses.weights.repeat(4)) if len(poses.weights) else numbers)
 
-    def _deform(self, frame: Frame, target: Framebuffer) -> None:
-        device, bottom = frame.device, 0
+    def _deform(self, frame: Frame, target: Framebuffer, wanted: list[bool]) -> None:
+        device = frame.device
         device.bind("pose_table", self._poses.image)
         device.bind("instance_table", self._deformers.image)
-        for (mesh, code, displacement), top, uniforms in self._plan.draws:
-            program = device.use(_SKINNING, code, DISPLACES=displacement > 0)
-            program.set(max_displacement=displacement, **uniforms)
+        for (mesh, code, displacement), texels, job in compress(self._plan.draws, wanted):
+            device.use(_SKINNING, code, DISPLACES=displacement > 0).set(job_texels=job)
             device.bind("rest_table", frame.meshes.rest_pose(mesh))
-            device.draw_to(target, (0, bottom, TABLE_WIDTH, top))
+            device.draw_to(target, texels)
             device.fill(RenderState())
-            bottom = top
 
     def _target(self, frame: Frame, height: int) -> Framebuffer:
         objects = frame.device.objects

@@ -9,7 +9,8 @@ import numpy as np
 
 from engine.assets.keyframes import Library, Sampler
 from engine.components.animator_actions import PLACE, SHARE, TIME, WEIGHT, Action
-from engine.components.transform_table import TABLE
+from engine.components.transform_journal import note_writes
+from engine.components.transform_table import TABLE, WIDTH
 from engine.geometry.arrays import Floats, Ints, normalized, starts_of
 from engine.systems.simulation.animation.rigs import Rig, Targets
 
@@ -47,6 +48,7 @@ class Batch:
         cells = np.concatenate([rig.slots.cells for rig in rigs])
         self._sources = slice(None) if cells.min(initial=0) == 0 else (cells >= 0).nonzero()[0]
         self._cells = cells[self._sources]
+        self._table_rows = np.bincount(self._cells // WIDTH).nonzero()[0]
         morphs = [
             (entity, morph, first + slot, size)
             for rig, first in zip(rigs, first_slots.tolist(), strict=True)
@@ -75,6 +77,7 @@ class Batch:
             nearness = np.maximum(1 - np.abs(clocks[:, PLACE] - self._places), 0)
             numbers = self._mixer.mix(numbers, clocks[:, SHARE] * uncovered * nearness * clocks[:, WEIGHT])
         TABLE.reshape(-1)[self._cells] = numbers[self._sources]
+        note_writes(self._table_rows)
         for _, morph, first, size in self.targets.morphs:
             morph.weights[:] = numbers[first : first + size]
 

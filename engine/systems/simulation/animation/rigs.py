@@ -14,7 +14,7 @@ from engine.components.animator_actions import MOST_ACTIONS, NO_ACTION
 from engine.components.deformers import Morph
 from engine.components.name import Name
 from engine.components.transform import Transform
-from engine.components.transform_table import POSITION, ROTATION, SCALE, TABLE, WIDTH
+from engine.components.transform_table import POSITION, ROTATION, SCALE, WIDTH
 from engine.core.errors import UsageError, suggestion
 from engine.geometry.arrays import Floats, Ints, spans
 from engine.world.hierarchy import Hierarchy
@@ -37,7 +37,7 @@ def _numbers(world: World, entity: int, channel: str) -> Floats | None:
         morph = world.all(Morph).get(entity)
         return morph.weights if morph else None
     transform = world.all(Transform).get(entity)
-    return TABLE[transform.row, _COLUMNS[channel]] if transform else None
+    return getattr(transform, channel) if transform else None
 
 
 class Targets:
@@ -193,7 +193,7 @@ class Slots:
                 fault = f"{width} weights a key, but the Morph of {world.describe(target)} has {numbers.size}"
                 raise UsageError(f"{clip} has {fault}")
             if len(rest := self.animator.rest.get((target, channel), numbers[:0])) != width:
-                rest = self.animator.rest[target, channel] = numbers.copy()
+                rest = self.animator.rest[target, channel] = np.array(numbers)
         self._first_slots[target, channel, width] = self.size
         self._first_cells.append(cell)
         self._rests.append(rest)
