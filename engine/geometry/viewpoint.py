@@ -9,8 +9,6 @@ import pyrr
 from engine.geometry.arrays import Floats, normalized, wide_product
 from engine.geometry.bounds import Bounds, box_tests
 
-_SCREEN_CORNERS = np.array([(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0)])
-
 
 class Lens:
     """A projection onto a screen of `size` pixels. It is orthographic if it has a `height`."""
@@ -70,8 +68,9 @@ class Viewpoint:
     @cached_property
     def near_box(self) -> Floats:
         """The (2, 3) corners of a box around the near plane."""
-        corners = self.corners(np.array(self.lens.near))
-        return np.array([corners.min(axis=0), corners.max(axis=0)])
+        middle, lens = self.eye + self.forward * self.lens.near, self.lens
+        half = (lens.half_size * (lens.near if lens.perspective else 1)).dot(np.abs(self.axes[:2]))
+        return np.array([middle - half, middle + half])
 
     def points(self, screen: Floats, depths: Floats) -> Floats:
         """The world positions at (..., 2) places on the screen, from -1 to 1 and upwards, and at those depths."""
@@ -79,10 +78,6 @@ class Viewpoint:
         ahead = depths[..., None]
         positions: Floats = self.eye + self.forward * ahead + (across * ahead if self.lens.perspective else across)
         return positions
-
-    def corners(self, depths: Floats) -> Floats:
-        """(..., 4, 3): the view's corners at each depth."""
-        return self.points(_SCREEN_CORNERS, depths[..., None])
 
     def sphere_depths(self, bounds: Bounds) -> Floats:
         """How far ahead each sphere starts."""

@@ -46,11 +46,12 @@ class Interpolation:
         alive = self._hierarchy.entity[self._rows] == self._entities
         rows, before, after = self._hierarchy.table_rows[self._rows[alive]], self._before[alive], self._after[alive]
         true, shown = TABLE[rows], before + (after - before) * blend
-        turned = (before[:, ROTATION] != after[:, ROTATION]).any(axis=1)
-        shown[turned, ROTATION] = slerp(before[turned, ROTATION], after[turned, ROTATION], blend)
-        for part in (POSITION, ROTATION, SCALE):  # What a per-frame system has set since is shown as it is.
-            since = (true[:, part] != after[:, part]).any(axis=1)
-            shown[since, part] = true[since, part]
+        if len(turned := (before[:, ROTATION] != after[:, ROTATION]).any(axis=1).nonzero()[0]):
+            shown[turned, ROTATION] = slerp(before[turned, ROTATION], after[turned, ROTATION], blend)
+        if true.tobytes() != after.tobytes():  # What a per-frame system has set since is shown as it is.
+            for part in (POSITION, ROTATION, SCALE):
+                since = (true[:, part] != after[:, part]).any(axis=1)
+                shown[since, part] = true[since, part]
         TABLE[rows] = shown
         note_writes(rows)
         try:

@@ -273,8 +273,8 @@ class Drawables:
         if self.any_flags & POSED and len(posed := (self.flags.take(rows) & POSED).nonzero()[0]):
             own = rows.take(posed)
             matrices[posed], local[posed], self.has_mirrored_joints[own] = self.poses.placements(own)
-        if self.any_flags & DISPLACED:
-            local[:, 3:] += _in_mesh_space(self._displacement.take(rows), matrices)
+        if self.any_flags & DISPLACED and np.count_nonzero(distances := self._displacement.take(rows)):
+            local[:, 3:] += _in_mesh_space(distances, matrices)
         self.world_from_mesh[rows], self.local_bounds[rows] = matrices, local
         determinants, self.stretch[rows] = self.bounds.place(rows, local, matrices)
         self.mirrored[rows] = determinants < 0

@@ -18,7 +18,7 @@ from engine.geometry.arrays import Floats, power_of_two_above
 from engine.geometry.viewpoint import Lens, Viewpoint
 from engine.gpu.layouts import constants
 from engine.shadows.maps.packing import Rect, Size
-from engine.shadows.maps.projections import BORDER, Axes, MapView, Projection
+from engine.shadows.maps.projections import BORDER, Axes, MapView, Projection, Vector, along
 from engine.shadows.maps.sun_grid import SunGrid
 
 MOST_CASCADES = 8
@@ -37,6 +37,7 @@ _MOST_LAG_RADIANS = 0.005  # The shader turns a lagging cascade to first order.
 _MOST_WASTE = 1.5  # A window is kept while it has at most so many times the texels that are needed.
 BRIEF = 2
 """A cascade with a `lifetime` of fewer frames is drawn for this frame alone."""
+_WORLD_AXES = (1.0, 0.0, 0.0), (0.0, 1.0, 0.0), (0.0, 0.0, 1.0)
 _EVERYWHERE = (0, 0, 0, 1)  # A plane that every point is in front of.
 
 Span = tuple[float, float]
@@ -55,29 +56,40 @@ def _overlap(a: Span, b: Span) -> Span:
 
 
 class _FrustumAxis(NamedTuple):
-    """The view's frustum, projected onto one axis."""
+    """The view's frustum, projected onto one axis, and the limits of all shadows along it."""
 
-    eye: float
-    advance: float
-    """How far its middle moves for each unit of depth."""
-    half_width: float
-    widening: float
-    """How much `half_width` grows for each unit of depth."""
-
-    def span(self, start: float, end: float) -> Span:
-        """Of its slice between two depths."""
-        eye, advance, half_width, widening = self
-        falls, rises = advance - widening, advance + widening
-        least, most = falls * (end if falls < 0 else start), rises * (start if rises < 0 else end)
-        return eye - half_width + least, eye + half_width + most
+    low: float
+    high: float
+    """Its ends at a depth of zero."""
+    falls: float
+    rises: float
+    """How far those move for each unit of depth."""
+    least: float
+    most: float
 
 
-def _frustum_along(view: Viewpoint, axes: Floats) -> list[_FrustumAxis]:
+def _frustum_along(view: Viewpoint, axes: Sequence[Vector], limits: list[Span]) -> list[_FrustumAxis]:
     (across, up), opens, found = view.lens.half_size.tolist(), view.lens.perspective, []
-    for eye, (right, high, back) in zip(axes.dot(view.eye).tolist(), axes.dot(view.axes.T).tolist(), strict=True):
-        size = abs(right) * across + abs(high) * up
-        found.append(_FrustumAxis(eye, -back, size * (not opens), size * opens))
+    eye, (right, high, back) = view.eye.tolist(), view.axes.tolist()
+    for axis, (least, most) in zip(axes, limits, strict=True):
+        at, advance = along(axis, eye), -along(axis, back)
+        size = abs(along(axis, right)) * across + abs(along(axis, high)) * up
+        half, widening = (0, size) if opens else (size, 0)
+        found.append(_FrustumAxis(at - half, at + half, advance - widening, advance + widening, least, most))
     return found
+
+
+def _shaded_part(frustum: list[_FrustumAxis], start: float, end: float) -> tuple[list[float], list[float]] | None:
+    """The least and the most along each axis, of its slice between two depths; None if no shadow can be there."""
+    lows, highs = [], []
+    for low, high, falls, rises, least, most in frustum:
+        low, high = low + falls * (end if falls < 0 else start), high + rises * (start if rises < 0 else end)
+        low, high = low if low > least else least, high if high < most else most
+        if low > high:
+            return None
+        lows.append(low)
+        highs.append(high)
+    return lows, highs
 
 
 def _slices(view: Viewpoint, receivers: Sequence[float]) -> list[tuple[float, float, float]]:
@@ -141,9 +153,9 @@ def fit_cascades(
     # Along the world's x, y and z a shadow is among the receivers; along the map's x and y it is behind the casters.
     limits = [*zip(receivers[:3], receivers[3:], strict=True), (left - penumbra, right + penumbra)]
     limits.append((bottom - penumbra, top + penumbra))
-    frustum = _frustum_along(view, np.array([(1, 0, 0), (0, 1, 0), (0, 0, 1), x_axis, y_axis]))
+    frustum = _frustum_along(view, (*_WORLD_AXES, x_axis, y_axis), limits)
 
-    longest_ray = _longest_ray(receivers, casters, z_axis)
+    lag_a_texel = _MOST_LAG_TEXELS / _longest_ray(receivers, casters, z_axis) if grid.may_lag else 0.0
     old = dict(enumerate(last.views, last.first_split)) if last and (last.near, last.far) == (near, far) else {}
     views: list[MapView | None] = []
     slices = _slices(view, receivers)
@@ -155,20 +167,18 @@ def fit_cascades(
             if lens.perspective
             else 2 ** (round(2 * math.log2(unit_texel)) / 2)
         )
-        *box, along_x, along_y = spans = [
-            _overlap(axis.span(start, end), limit) for axis, limit in zip(frustum, limits, strict=True)
-        ]
-        corners = [low for low, _ in box] + [high for _, high in box]
-        x, y = _overlap(_span(corners, x_axis), along_x), _overlap(_span(corners, y_axis), along_y)
-        is_empty = any(low > high for low, high in (*spans, x, y))
-        pivot = [min(max(sum(span) / 2, low), high) for span, low, high in zip(box, casters, casters[3:], strict=False)]
-        shift = grid.shift(split, pivot)
-        if is_empty:
+        if not (part := _shaded_part(frustum, start, end)):
             views.append(None)
             continue
-        most_lag = min(_MOST_LAG_TEXELS * texel / longest_ray, _MOST_LAG_RADIANS) if grid.may_lag else 0.0
+        (*low, left, bottom), (*high, right, top) = part
+        x, y = _overlap(_span(low + high, x_axis), (left, right)), _overlap(_span(low + high, y_axis), (bottom, top))
+        if x[0] > x[1] or y[0] > y[1]:
+            views.append(None)
+            continue
+        shift = grid.shift(split, map(_clamped_middle, low, high, casters, casters[3:]))
+        most_lag = min(lag_a_texel * texel, _MOST_LAG_RADIANS)
         # A lagging grid has turned about the pivot, so its window must have that much to spare.
-        border = min(penumbra, _STEP * texel) + 2 * most_lag * math.dist(corners[:3], corners[3:])
+        border = min(penumbra, _STEP * texel) + 2 * most_lag * math.dist(low, high)
         size, scale, center, window = _window(x, y, shift, texel, border, largest_side)
         if (kept := old.get(split)) and kept.scale == scale and _serves(kept, window, grid.axes, most_lag):
             views.append(kept)
@@ -176,6 +186,10 @@ def fit_cascades(
             lifetime = most_lag / grid.pace if grid.pace else math.inf
             views.append(MapView(size, scale, center, window, grid.axes, lifetime))
     return Projection(None, grid.axes, near, far, tuple(views), first_split)
+
+
+def _clamped_middle(low: float, high: float, least: float, most: float) -> float:
+    return min(max((low + high) / 2, least), most)
 
 
 def _longest_ray(receivers: Sequence[float], casters: Sequence[float], way: Sequence[float]) -> float:

@@ -1,6 +1,7 @@
 """The grid of texels that a sun's cascades lie on, and how it follows a sun that turns."""
 
 import math
+from collections.abc import Iterable
 
 from engine.shadows.maps.projections import Axes, Vector, along, axes_along
 
@@ -44,10 +45,12 @@ class SunGrid:
         new_x, new_y = (tuple(a * p + b * q for p, q in zip(x, y, strict=True)) for a, b in ((cos, sin), (-sin, cos)))
         self.axes = new_x, new_y, direction
 
-    def shift(self, split: int, pivot: Vector) -> tuple[float, float]:
+    def shift(self, split: int, pivot: Iterable[float]) -> tuple[float, float]:
         """What a cascade adds to map x and y, in world units, so that `pivot` keeps the place that it last had."""
-        (x, y, _), (across, up) = self._shifts.get(split) or (self.axes, (0.0, 0.0))
-        across += along(x, pivot) - along(self.axes[0], pivot)
-        up += along(y, pivot) - along(self.axes[1], pivot)
-        self._shifts[split] = self.axes, (across, up)
+        old, (across, up) = self._shifts.get(split) or self._shifts.setdefault(split, (self.axes, (0.0, 0.0)))
+        if old is not self.axes:
+            at = list(pivot)
+            across += along(old[0], at) - along(self.axes[0], at)
+            up += along(old[1], at) - along(self.axes[1], at)
+            self._shifts[split] = self.axes, (across, up)
         return across, up

@@ -2,6 +2,7 @@
 
 from engine.components.techniques import TracedShadows
 from engine.gpu.objects import Framebuffer
+from engine.gpu.program import Shader
 from engine.gpu.state import RenderState
 from engine.render.frame import Frame
 from engine.render.model_draws import bind_poses, draw_depth, draw_gbuffer
@@ -13,6 +14,7 @@ from engine.world.extraction import PROXIED
 
 _SKY = (-1.0, 0.0, 0.0, 0.0)
 _RECORDING, _ON_OWN_DEPTH = RenderState(depth="LESS", depth_write=True), RenderState(depth="EQUAL")
+_FIRST_SAMPLE = Shader("common/gbuffer_first.frag")
 _HEAVY_TRIANGLES = 30_000
 _MOST_DEFERRED_SAMPLES = 10_000_000
 """A little over 1920 x 1080 with four a pixel. Beyond it, the G-buffer's 16 bytes a sample are too many."""
@@ -22,7 +24,7 @@ class PrepassSystem(RenderSystem):
     """Records the nearest opaque surface at each sample, and gives out the soft masks.
 
     Plain materials are recorded whole, so that they are not drawn again. Soft effects need one surface for each
-    pixel, which under anti-aliasing is a second pass.
+    pixel, which under anti-aliasing is another pass.
     """
 
     reads, may_read = (VisibleSet, DrawLists), (ExtrudedVolumes, PosedVertices)
@@ -40,16 +42,29 @@ class PrepassSystem(RenderSystem):
         _record(frame, samples, targets.samples, deferred, forward)
         offsets = frame.device.sample_offsets(samples) if targets.samples > 1 else ""
         frame.put(DepthPrepass(deferred, forward, samples.color, offsets))
-        needs_pixels = _give_out_soft_masks(frame) or GBuffer in frame.wanted or frame.graphics.sky.traced
+        masks = _give_out_soft_masks(frame)
         if targets.samples == 1:
-            frame.put(GBuffer(samples))
-        elif needs_pixels or frame.graphics.view in ("stencil", "overdraw"):
+            return frame.put(GBuffer(samples))
+        if _needs_pixel_centers(frame, masks):
             _record(frame, targets.single.gbuffer, 1, [], opaque)
-            frame.put(GBuffer(targets.single.gbuffer))
+        elif masks:
+            frame.device.use(_FIRST_SAMPLE, SAMPLES=targets.samples)
+            frame.device.bind("sample_gbuffer", samples.color)
+            frame.device.draw_to(targets.single.gbuffer)
+            frame.device.fill(RenderState())
+        else:
+            return
+        frame.put(GBuffer(targets.single.gbuffer))
 
 
-def _give_out_soft_masks(frame: Frame) -> bool:
-    """Returns whether there are any."""
+def _needs_pixel_centers(frame: Frame, masks: SoftMasks | None) -> bool:
+    """Rays start from there, and volumes are tested against the depth there. For SSAO any sample will do."""
+    if masks and (masks.lights or masks.traces_occlusion):
+        return True
+    return GBuffer in frame.wanted or frame.graphics.sky.traced or frame.graphics.view in ("stencil", "overdraw")
+
+
+def _give_out_soft_masks(frame: Frame) -> SoftMasks | None:
     occlusion, techniques = frame.graphics.ambient_occlusion, [light.shadows for light in frame.lights.sources]
     has_occlusion, extruded = occlusion is not None or frame.graphics.view == "ao", frame.get(ExtrudedVolumes)
     lights = [one.light.number for one in extruded.lights if one.settings.softening != "none"] if extruded else []
@@ -57,7 +72,7 @@ def _give_out_soft_masks(frame: Frame) -> bool:
         light.number for light in frame[VisibleSet].lights if isinstance(techniques[light.number], TracedShadows)
     ]
     if not (count := has_occlusion + len(lights)):
-        return False
+        return None
     masks = [Mask(*divmod(place, 4), -1) for place in range(count)]
     slices = frame.targets.single.masks("soft", -(-count // 4))
     for target in slices:
@@ -66,8 +81,8 @@ def _give_out_soft_masks(frame: Frame) -> bool:
     # Occlusion that is only being viewed is traced if any light is.
     is_traced = occlusion.traced if occlusion else any(isinstance(how, TracedShadows) for how in techniques)
     by_light = dict(zip(lights, masks[has_occlusion:], strict=True))
-    frame.put(SoftMasks(slices, by_light, masks[0] if has_occlusion else None, is_traced))
-    return True
+    frame.put(record := SoftMasks(slices, by_light, masks[0] if has_occlusion else None, is_traced))
+    return record
 
 
 def _is_heavy(batch: Batch) -> bool:

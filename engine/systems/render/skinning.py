@@ -103,7 +103,7 @@ class _Skinner:
     def __init__(self, frame: Frame) -> None:
         self._poses, self._deformers = Table(frame.device.objects), Table(frame.device.objects)
         self._posed: PosedVertices | None = None
-        self._revision = -1
+        self._revision, self._uploaded = -1, b""
         self._structure: object = None
 
     def update(self, frame: Frame) -> PosedVertices:
@@ -113,17 +113,18 @@ class _Skinner:
             self._posed = PosedVertices(self._target(frame, plan.height), *plan.starts)
         changes = np.maximum.reduceat(drawables.changed_at.take(self._plan.rows), self._plan.first_rows).tolist()
         if any(are_stale := [is_new or revision > self._revision for revision in changes]):
-            self._upload(drawables, is_new)
+            self._upload(drawables)
             self._deform(frame, self._posed.target, are_stale)
         self._structure, self._revision = structure, drawables.revision
         return self._posed
 
-    def _upload(self, drawables: Drawables, is_new: bool) -> None:
+    def _upload(self, drawables: Drawables) -> None:
         plan, poses = self._plan, drawables.poses
         if drawables.any_flags & DISPLACED:
             plan.deformers["world_from_mesh"] = drawables.world_from_mesh.take(plan.rows, axis=0)[:, :3]
             plan.deformers["radius"] = drawables.bounds.radius.take(plan.rows)
-        if is_new or drawables.any_flags & DISPLACED:
+        if (deformers := plan.deformers.tobytes()) != self._uploaded:
+            self._uploaded = deformers
             self._deformers.write(plan.deformers)
         numbers: Floats = poses.joints.reshape(-1)
         self._poses.write(np.append(numbers, poses.weights.repeat(4)) if len(poses.weights) else numbers)
