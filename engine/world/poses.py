@@ -24,6 +24,8 @@ class Poses:
         self._parts: dict[int, Part] = {}
         self._tables: Skeletons | None = None
         self._on_bones: tuple[object, Bools] = None, np.zeros(0, bool)
+        self.layout = 0
+        """Counts the times that `starts` may have changed."""
         self.joints: Floats = np.zeros((0, 3, 4))
         """Of every skeleton, from a mesh's space to its posed space."""
         self.weights: Floats = np.zeros(0)
@@ -111,6 +113,7 @@ class Poses:
 
     def _lay_out(self) -> Skeletons:
         tables = self._tables = Skeletons(self._parts)
+        self.layout += 1
         count, self._links = len(tables.parts), -1
         self._batch_of = lru_cache(4)(partial(PoseBatch, tables))
         self._part_of_row: Ints = np.zeros(tables.rows.max() + 1, np.intp)

@@ -57,11 +57,22 @@ class _Shape(NamedTuple):
     displacement: float
 
 
+def _deformed(drawables: Drawables) -> Ints:
+    return (drawables.flags & (POSED | DISPLACED)).nonzero()[0]
+
+
+def _layout(drawables: Drawables) -> object:
+    """The deformed rows, their keys and their skeletons, which most spawns leave as they are."""
+    rows = _deformed(drawables)
+    keys = drawables.keys.serials.take([drawables.draw_key.take(rows), drawables.shadow_key.take(rows)])
+    return len(drawables), rows.tobytes(), keys.tobytes(), drawables.poses.layout
+
+
 class _Plan:
-    """Where each deformed vertex goes. It holds until the world's structure changes."""
+    """Where each deformed vertex goes. It holds for as long as its `_layout` does."""
 
     def __init__(self, drawables: Drawables) -> None:
-        deformed, users = (drawables.flags & (POSED | DISPLACED)).nonzero()[0], dict[_Shape, list[tuple[int, Ints]]]()
+        deformed, users = _deformed(drawables), dict[_Shape, list[tuple[int, Ints]]]()
         for use, numbers in enumerate((drawables.draw_key, drawables.shadow_key)):
             for number, rows in groups(numbers.take(deformed), deformed):
                 if number != NONE and (key := drawables.keys[number]).deformed:
@@ -105,17 +116,19 @@ class _Skinner:
         self._posed: PosedVertices | None = None
         self._revision, self._uploaded = -1, b""
         self._structure: object = None
+        self._layout: object = None
 
     def update(self, frame: Frame) -> PosedVertices:
-        drawables = frame.drawables
-        if is_new := (structure := (drawables.structure, len(drawables))) != self._structure or not self._posed:
+        drawables, structure = frame.drawables, (frame.drawables.structure, len(frame.drawables))
+        layout = self._layout if structure == self._structure else _layout(drawables)
+        if (is_new := layout != self._layout) or not self._posed:
             self._plan = plan = _Plan(drawables)
             self._posed = PosedVertices(self._target(frame, plan.height), *plan.starts)
         changes = np.maximum.reduceat(drawables.changed_at.take(self._plan.rows), self._plan.first_rows).tolist()
         if any(are_stale := [is_new or revision > self._revision for revision in changes]):
             self._upload(drawables)
             self._deform(frame, self._posed.target, are_stale)
-        self._structure, self._revision = structure, drawables.revision
+        self._structure, self._layout, self._revision = structure, layout, drawables.revision
         return self._posed
 
     def _upload(self, drawables: Drawables) -> None:
