@@ -4,27 +4,28 @@ A `Transform` notes each assignment. A view such as `position` can be written in
 counts as written for as long as the view lives. What writes straight to the table calls `note_writes` afterwards.
 """
 
-from collections.abc import Callable
-from weakref import WeakSet
+from collections import deque
+from collections.abc import Callable, Collection
+from itertools import islice
 
-from engine.geometry.arrays import Ints
+import numpy as np
 
 FEW = 48
-"""Looking at more rows than this one by one is no quicker than comparing thousands at once."""
+"""More rows than this are handled as an array."""
 
 _written: set[int] = set()
+"""Since the last entry of the log."""
 _lent: dict[int, int] = {}
 """The row of each living `Loan`, by its id."""
+_log: deque[Collection[int]] = deque(maxlen=64)
 
 note_write = _written.add
 
 
-def note_writes(rows: Ints) -> None:
-    if len(rows) > FEW:
-        Journal.era += 1
-        _written.clear()
-    else:
-        _written.update(rows.data)
+def note_writes(rows: Collection[int]) -> None:
+    """The log keeps them, so they must not change."""
+    _log.append(rows)
+    Journal.entries += 1
 
 
 class Loan:
@@ -40,40 +41,33 @@ class Loan:
 
 
 class Journal:
-    """One reader's account of the writes."""
+    """One reader's place in the log."""
 
-    era = 0
-    """Counts the writes of too many rows to list."""
+    entries = 0
+    """Counts all that there have been."""
 
     def __init__(self) -> None:
-        self._rows: set[int] = set()
-        self._era = -1
-        _journals.add(self)
+        self._read: int | None = None
 
-    def rows(self) -> set[int] | None:
-        """All that may have been written since `clear`; None if they are many, or not known."""
-        if len(_lent) > FEW:
-            return None
-        lent = set(_lent.values())  # First, as a loan that ends meanwhile moves to the written.
+    def unread(self) -> list[Collection[int]] | None:
+        """Groups of the rows that may have been written since `clear`; None if any may have been."""
+        lent = [[*_lent.values()]] if _lent else []  # First, as a loan that ends meanwhile moves to the written.
         if _written:
-            written = _written.copy()
-            _written.difference_update(written)
-            for journal in _journals:
-                journal._add(written)
-        return None if self._era != Journal.era else self._rows | lent
-
-    def _add(self, rows: set[int]) -> None:
-        if len(self._rows) + len(rows) > FEW:
-            self._era = -1
-        else:
-            self._rows |= rows
+            _log_written()
+        if self._read == Journal.entries:
+            return [*lent]
+        if self._read is None or Journal.entries - self._read > len(_log):
+            return None
+        return [*lent, *islice(reversed(_log), Journal.entries - self._read)]
 
     def clear(self) -> None:
         """The reader has seen the table as it stands."""
         if _written:
-            self.rows()
-        self._rows.clear()
-        self._era = Journal.era
+            _log_written()
+        self._read = Journal.entries
 
 
-_journals: WeakSet[Journal] = WeakSet()
+def _log_written() -> None:
+    rows = [*_written]
+    _written.difference_update(rows)
+    note_writes(rows if len(rows) <= FEW else np.fromiter(rows, np.intp, len(rows)))

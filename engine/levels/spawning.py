@@ -60,7 +60,7 @@ class Spawner:
             rows.append(transform.row)
             self._entities.append(self._spawn_node(index, node, transform))
         TABLE[rows] = self._description.placements
-        note_writes(np.array(rows, np.intp))  # `progress` may have drawn a frame.
+        note_writes(rows)  # `progress` may have drawn a frame.
 
         # Bones and targets can come later in the file than what uses them.
         skins: dict[Skeleton, Skin] = {}

@@ -165,7 +165,7 @@ class Frame:
     def hand_to(self, system: Declaring) -> bool:
         """Returns whether all that the system needs is there."""
         self._system = system
-        return all(map(self._records.__contains__, system.reads))
+        return self._records.keys() >= {*system.reads}
 
     def result(self, kind: type[R]) -> R | None:
         return self._records.get(kind)

@@ -1,12 +1,16 @@
 """A copy of some transforms' numbers, to find out which have changed."""
 
+from collections.abc import Collection
+from itertools import chain
+
 import numpy as np
 
-from engine.components.transform_journal import Journal
+from engine.components.transform_journal import FEW, Journal
 from engine.components.transform_table import IDENTITY_ROW, ROW_BYTES, TABLE, WIDTH
 from engine.geometry.arrays import Floats, Ints, grown
 
 NO_SLOTS: Ints = np.zeros(0, np.intp)
+_NO_SLOT = -1
 _WHOLE_ROW = np.dtype(f"V{ROW_BYTES}")  # numpy scatters these faster than rows of numbers.
 
 
@@ -17,7 +21,8 @@ class Snapshot:
         self.table_rows: Ints = NO_SLOTS
         self.numbers: Floats = np.zeros((0, WIDTH))
         """By slot, as they were last accepted."""
-        self._slots: dict[int, int] = {}
+        self._slots: Ints = np.full(1, _NO_SLOT)
+        """By row of the table. The last stands for all beyond it."""
         self._journal = Journal()
 
     def grow(self, slots: int) -> None:
@@ -26,25 +31,41 @@ class Snapshot:
 
     def follow(self, slot: int, table_row: int) -> None:
         """The slot's numbers are left as they are, until they are accepted."""
+        if table_row + 1 >= len(self._slots):
+            self._slots = grown(self._slots, 2 * (table_row + 1), _NO_SLOT)
         self.table_rows[slot], self._slots[table_row] = table_row, slot
 
     def release(self, slot: int) -> None:
-        del self._slots[self.table_rows.item(slot)]
+        self._slots[self.table_rows.item(slot)] = _NO_SLOT
         self.table_rows[slot] = IDENTITY_ROW
 
     def changed(self) -> Ints:
         """The slots that differ from the table, in order. They go on differing until `accept`."""
-        if (written := self._journal.rows()) is not None:
-            if not written:
-                return NO_SLOTS
-            slots, numbers = self._slots, self.numbers
-            found = [slots[r] for r in written if r in slots and TABLE[r].tobytes() != numbers[slots[r]].tobytes()]
-            changed = np.array(sorted(found)) if found else NO_SLOTS
-        else:
+        if (groups := self._journal.unread()) == []:
+            return NO_SLOTS
+        if groups is None or (count := sum(map(len, groups))) > max(len(self.numbers) // 2, FEW):
             changed = differing_rows(TABLE.take(self.table_rows, axis=0), self.numbers)
+        else:
+            changed = self._changed_of_few(groups) if count <= FEW else self._changed_of_many(groups)
         if not len(changed):
             self._journal.clear()
         return changed
+
+    def _changed_of_few(self, groups: list[Collection[int]]) -> Ints:
+        last, found = len(self._slots) - 1, set[int]()
+        for row in chain.from_iterable(groups):
+            slot = self._slots.item(row if row < last else last)
+            if slot != _NO_SLOT and TABLE[row].tobytes() != self.numbers[slot].tobytes():
+                found.add(slot)
+        return np.array(sorted(found)) if found else NO_SLOTS
+
+    def _changed_of_many(self, groups: list[Collection[int]]) -> Ints:
+        is_listed = np.zeros(len(self.numbers) + 1, bool)
+        for rows in groups:
+            is_listed[self._slots.take(np.asarray(rows, np.intp), mode="clip")] = True
+        slots = is_listed[:_NO_SLOT].nonzero()[0]
+        now = TABLE.take(self.table_rows.take(slots), axis=0)
+        return slots.take(differing_rows(now, self.numbers.take(slots, axis=0)))
 
     def accept(self, slots: Ints, numbers: Floats) -> None:
         """Take in what the table holds for these slots, which must include all that have changed."""

@@ -28,6 +28,7 @@ _FOOTPRINT = InstanceLayout(
     "Footprint", tile_from_mesh="mat4", tile="vec4", center="vec3", half_size="vec3", radius="float"
 )
 _RESTORE = Shader("maps/restore.frag", "maps/footprint.vert")
+_OVERWRITING = RenderState(depth="ALWAYS", depth_write=True)
 _TEXELS_A_FOOTPRINT = 6000  # About as many can be copied in one sweep for the cost of one scattered footprint.
 
 
@@ -180,5 +181,5 @@ class AtlasCache:
             device.use(_RESTORE, OWNERS=self.has_owners).set(atlas_texel=(1 / self.size[0], 1 / self.size[1]))
             device.bind("static_depths", self.static.depth)
             device.bind("static_owners", self.static.color if self.has_owners else None)
-            device.set_state(RenderState(depth="ALWAYS", depth_write=True))
+            device.set_state(_OVERWRITING)
             device.draw_generated(self._footprint_array, 6, self._footprints)
