@@ -110,7 +110,6 @@ class Format(NamedTuple):
 
 RGBA8 = Format("RGBA8", "RGBA", "UNSIGNED_BYTE")
 SRGBA8 = Format("SRGB8_ALPHA8", "RGBA", "UNSIGNED_BYTE")
-R8 = Format("R8", "RED", "UNSIGNED_BYTE")
 R16 = Format("R16", "RED", "UNSIGNED_SHORT")
 RGBA16F = Format("RGBA16F", "RGBA", "FLOAT")
 R32F = Format("R32F", "RED", "FLOAT")

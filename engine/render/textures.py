@@ -11,7 +11,7 @@ from engine.assets.material import RenderTexture, Texture
 from engine.core import srgb
 from engine.geometry.arrays import Pixels
 from engine.gpu.device import Device, Rect
-from engine.gpu.objects import R8, RGBA8, SRGBA8, Framebuffer, Image, Sampler
+from engine.gpu.objects import RGBA8, SRGBA8, Framebuffer, Image, Sampler
 from engine.gpu.program import Program, Shader
 from engine.gpu.state import RenderState
 from engine.world import draw_keys
@@ -42,7 +42,8 @@ class Textures:
         self._device = device
         self._images: WeakValueDictionary[tuple[int, _Encoding], Image] = WeakValueDictionary()
         self._uses: WeakKeyDictionary[Texture, dict[tuple[str, _Encoding], _Use]] = WeakKeyDictionary()
-        self._coverage: WeakKeyDictionary[Texture, dict[float, Image]] = WeakKeyDictionary()
+        self._coverage: dict[tuple[int, Sampler], dict[float, Image]] = {}
+        """Cutouts' textures after the alpha test, by `_source_of` and cutoff."""
         self._targets: WeakKeyDictionary[Texture, Framebuffer] = WeakKeyDictionary()
         self._sampler = cache(partial(_sampler, device))
 
@@ -67,32 +68,41 @@ class Textures:
     def _uses_of(self, key: DrawKey) -> dict[str, _Use]:
         uses = {}
         for name, texture in zip(_SAMPLER_NAMES, key.textures, strict=True):
-            if texture:
+            if texture and name == "color_map" and key.cutoff is not None:
+                image = self._coverage[self._source_of(texture)][key.cutoff]
+                uses[name] = _Use(image, self._sampler_for(texture), _placement(name, texture))
+            elif texture:
                 is_weighted = name == "color_map" and key.is_premultiplied
                 kind = _Encoding(name in _COLORS, key.clear_weight if is_weighted else None)
                 uses[name] = self._use(name, texture, kind)
-        if key.cutoff is not None and (texture := key.textures.color):
-            uses["coverage_map"] = _Use(self._coverage[texture][key.cutoff], self._sampler_for(texture), {})
         return uses
 
     def prepare(self, keys: Iterable[DrawKey]) -> None:
         """Draw the coverage maps that these keys lack, and drop all others."""
-        old, self._coverage = self._coverage, WeakKeyDictionary()
+        old, self._coverage = self._coverage, {}
         for key in keys:
             if key.cutoff is not None and (texture := key.textures.color):
-                maps = self._coverage.setdefault(texture, {})
+                source = self._source_of(texture)
+                maps, known = self._coverage.setdefault(source, {}), old.get(source, {})
                 if key.cutoff not in maps:
-                    maps[key.cutoff] = old.get(texture, {}).get(key.cutoff) or self._draw_coverage(texture, key.cutoff)
+                    maps[key.cutoff] = known.get(key.cutoff) or self._draw_coverage(texture, key.cutoff, bool(known))
 
-    def _draw_coverage(self, texture: Texture, cutoff: float) -> Image:
-        device, (source, sampler, _) = self._device, self._use("color_map", texture, _Encoding(True, 0))
-        target = Framebuffer(device.objects, Image(device.objects, source.size, R8, smooth=True, normalized=True))
-        device.draw_to(target)
+    def _source_of(self, texture: Texture) -> tuple[int, Sampler]:
+        """The same for all the cells of a sprite sheet."""
+        return id(texture.pixels), self._sampler_for(texture)
+
+    def _draw_coverage(self, texture: Texture, cutoff: float, may_recur: bool) -> Image:
+        """The texture itself stays on the GPU only if it `may_recur`, as it does for a model that dissolves."""
+        device, kind = self._device, _Encoding(True)
+        plain = self._use("color_map", texture, kind).image if may_recur else self._image(texture.pixels, kind)
+        tested = _Upload(device.objects, plain.size, SRGBA8, smooth=True, normalized=True)
+        tested.source = texture.pixels
+        device.draw_to(Framebuffer(device.objects, tested))
         device.use(_COVERAGE).set(cutoff=cutoff - 1e-4, is_smooth=texture.smooth)
-        device.bind("color_map", source, sampler)
-        device.fill(RenderState())
-        target.color.make_mipmaps()
-        return target.color
+        device.bind("color_map", plain, self._sampler_for(texture))
+        device.fill(RenderState(srgb=True))
+        tested.make_mipmaps()
+        return tested
 
     def target_of(self, texture: RenderTexture) -> Framebuffer:
         if texture not in self._targets:

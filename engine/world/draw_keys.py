@@ -150,7 +150,7 @@ class DrawKey(NamedTuple):
     @property
     def clear_weight(self) -> int:
         """The weight of a clear texel, of 255: none, unless `paint` may fill it in."""
-        return int(self.paints_holes)
+        return int(self.paints_holes and self.cutoff is None)
 
     @property
     def paints_holes(self) -> bool:

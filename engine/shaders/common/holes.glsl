@@ -15,13 +15,11 @@ float texels_spanned(vec2 size) {
 // From 0 where a pixel sees the edges of holes, to 1 where it is too wide to.
 float minified = 0.0;
 
-#ifdef COVERAGE_MAP
-uniform sampler2D coverage_map;
-
+#ifdef COVERAGE_MAP  // The colour map's alpha is that answer.
 float solid_share(float alpha) {
-    float spanned = texels_spanned(vec2(textureSize(coverage_map, 0)));
+    float spanned = texels_spanned(vec2(textureSize(color_map, 0)));
     minified = clamp(spanned - 1.0, 0.0, 1.0);
-    return clamp((texture(coverage_map, PLACE(color_map, uvs)).r - 0.5) / clamp(spanned, 1e-3, 1.0) + 0.5, 0.0, 1.0);
+    return clamp((texture(color_map, PLACE(color_map, uvs)).a - 0.5) / clamp(spanned, 1e-3, 1.0) + 0.5, 0.0, 1.0);
 }
 #else
 // Vertex colours or `paint` have a say in this alpha, so it is tested here.

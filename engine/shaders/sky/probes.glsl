@@ -57,8 +57,3 @@ float root_of_sky_share(vec3 position, vec3 lift, vec3 normal, float otherwise) 
     } while (left > 1e-3 && ++number < int(sky_levels[0].x));
     return root + left * sqrt(open_sky_share(normal));
 }
-
-// The same at the camera, for a surface that faces up.
-float read_at_eye() {
-    return root_of_sky_share(vec3(0.0), vec3(0.0), vec3(0.0, 1.0, 0.0), 0.0);
-}

@@ -6,18 +6,9 @@ uniform sampler2DRect sky_at_eye;
 uniform sampler2DRect sky_on_screen;
 uniform float sky_floor;
 
-// OpenGL 3.3 promises 16 samplers, and every texture under every kind of shadow takes them all.
-#if defined(COVERAGE_MAP) && defined(METALLIC_ROUGHNESS_MAP) && defined(NORMAL_MAP) && defined(OCCLUSION_MAP) && defined(EMISSION_MAP)
-#if defined(HARD_MASKS) && defined(SOFT_MASKS) && defined(USES_VSM) && defined(TINTS) && !defined(TRACED_SKY)
-#define NO_SAMPLER_LEFT
-#endif
-#endif
-
 float root_at_eye() {
 #if !defined(SKY_SHADOWS) || defined(OPEN_SKY)
     return 1.0;
-#elif defined(NO_SAMPLER_LEFT)
-    return read_at_eye();
 #else
     return TEXEL(sky_at_eye, ivec2(0)).r;
 #endif
