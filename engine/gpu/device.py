@@ -10,7 +10,7 @@ from engine.core import checks
 from engine.core.errors import UsageError
 from engine.geometry.arrays import Floats, Ints
 from engine.gpu.api import get_integer, gl
-from engine.gpu.driver import Driver, has_anisotropy
+from engine.gpu.driver import Driver, has_extension
 from engine.gpu.objects import (
     DEPTH,
     EDITING_UNIT,
@@ -56,7 +56,9 @@ class Device:
         self.objects = GLObjects()
         limits = gl.GL_MAX_SAMPLES, gl.GL_MAX_COLOR_TEXTURE_SAMPLES, gl.GL_MAX_DEPTH_TEXTURE_SAMPLES
         self._most_samples = max(1, min(map(get_integer, limits)))
-        self.most_anisotropy = get_integer(gl.GL_MAX_TEXTURE_MAX_ANISOTROPY) if has_anisotropy() else 1
+        has_anisotropy = has_extension("texture_filter_anisotropic")
+        self.most_anisotropy = get_integer(gl.GL_MAX_TEXTURE_MAX_ANISOTROPY) if has_anisotropy else 1
+        self.has_sample_masks = has_extension("sample_shading")
         self._samples = {1: 1}
         self._sample_offsets: dict[int, str] = {}
         self.draws = 0

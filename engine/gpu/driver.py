@@ -35,11 +35,11 @@ def make_current(window: Any) -> None:
         window.switch_to()
 
 
-def has_anisotropy() -> bool:
-    """Whether the current context has anisotropic filtering, which is core only from OpenGL 4.6."""
+def has_extension(name: str) -> bool:
+    """Whether the current context has it, from the ARB or as an EXT."""
     from pyglet.gl import gl_info
 
-    return any(gl_info.have_extension(f"GL_{maker}_texture_filter_anisotropic") for maker in ("EXT", "ARB"))
+    return any(gl_info.have_extension(f"GL_{maker}_{name}") for maker in ("EXT", "ARB"))
 
 
 def driver_of(window: Any) -> Driver:

@@ -39,6 +39,7 @@ Defines: TypeAlias = Mapping[str, int | str]
 
 _NO_ROWS = np.zeros(0, np.intp)
 _COVERING = DEPTH_ONLY._replace(alpha_to_coverage=True)
+_RECORDING, _ON_OWN_DEPTH = RenderState(depth="LESS", depth_write=True), RenderState(depth="EQUAL")
 _DEPTH = Shader("common/depth.frag", MODEL_VERTEX)
 _GBUFFER = Shader("common/gbuffer.frag", MODEL_VERTEX)
 _FLAT_GBUFFER = Shader("common/gbuffer_flat.frag", "common/gbuffer_flat.vert")
@@ -193,17 +194,23 @@ def draw_depth(frame: Frame, batch: Batch, samples: int = 1, holes: bool = True)
     draw_batch(frame, batch, program, _COVERING if samples > 1 else DEPTH_ONLY)
 
 
-def draw_gbuffer(frame: Frame, batch: Batch, state: RenderState, deferred: bool) -> None:
-    """Draw what `common/gbuffer.glsl` describes: with the material, if the batch is to be lit from there."""
+def draw_gbuffer(frame: Frame, batch: Batch, deferred: bool, samples: int, has_depth: bool = False) -> None:
+    """Draw what `common/gbuffer.glsl` describes: with the material, if the batch is to be lit from there.
+
+    A cutout that `has_depth` in the target already is drawn only on that.
+    """
     key = batch.key
 
     def variant() -> tuple[Shader, str | None, Defines]:
         if deferred and frame.device.is_software and _is_flat(key):
             return _FLAT_GBUFFER, None, {}
         defines = surface_defines(key) if deferred else _hole_defines(key) | {"OWNER": key.proxied}
+        if key.alpha == "cutout" and not has_depth:
+            defines |= {"CUTS_HOLES": 1, "SAMPLES": samples * (samples > 1)}
         return _GBUFFER, key.shader if key.paints_holes else None, defines | {"DEFERRED": deferred}
 
-    draw_batch(frame, batch, use_program(frame, batch, (_GBUFFER, deferred, key.double_sided), variant), state)
+    program = use_program(frame, batch, (_GBUFFER, deferred, key.double_sided, samples, has_depth), variant)
+    draw_batch(frame, batch, program, _ON_OWN_DEPTH if has_depth else _RECORDING)
 
 
 def _is_flat(key: DrawKey) -> bool:

@@ -100,6 +100,17 @@ def test_a_blended_window_in_a_solid_frame_stays_blended(pane):
     assert not Texture(pixels).has_sharp_alpha
 
 
+def test_the_cells_of_a_sprite_sheet_share_one_image(app):
+    eye(app)
+    sheet, card, counts = ring_texture().pixels, Mesh.plane(), []
+    for cell in range(3):
+        app.spawn(Model(card, Material(texture=Texture(sheet, offset=(cell / 3, 0), scale=(1 / 3, 1)))))
+        app.draw()
+        app.draw()
+        counts.append(len(app.renderer._device.objects.live))
+    assert counts[1] == counts[2]
+
+
 def test_smoke_is_not_foliage():
     alpha = 255 * np.exp(-(np.hypot(*np.meshgrid(*[np.linspace(-3, 3, 64)] * 2)) ** 2))
     assert not Texture(np.dstack([alpha] * 4).astype(np.uint8)).has_sharp_alpha

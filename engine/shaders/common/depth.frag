@@ -9,26 +9,9 @@
 #include "common/material.glsl"
 #include "user"
 #endif
-#include "common/holes.glsl"
+#include "common/covering.glsl"
 
 out vec4 covered;
-
-// Fill that share of the pixel's samples.
-void cover(float share) {
-#if !defined(SAMPLES)
-    if (is_hole(share, phase)) discard;
-#else
-    int count = int(share * float(SAMPLES) + dither(phase));
-    if (count == 0) discard;
-#ifdef GL_ARB_sample_shading
-    // Alpha to coverage would fill the same samples for every leaf, so that many would hide no more than one.
-    int mask = (1 << count) - 1 << int(phase * float(SAMPLES));
-    gl_SampleMask[0] = mask | mask >> SAMPLES;
-#else
-    covered.a = float(count) / float(SAMPLES);
-#endif
-#endif
-}
 
 void main() {
     covered = vec4(1.0);
@@ -43,6 +26,6 @@ void main() {
 #if defined(BLEND)
     if (alpha < 0.98) discard;
 #elif defined(CUTOUT)
-    cover(solid_share(alpha));
+    covered.a = cover(solid_share(alpha));
 #endif
 }

@@ -5,7 +5,7 @@
 #include "common/material.glsl"
 #include "common/packing.glsl"
 #include "user"
-#include "common/holes.glsl"
+#include "common/covering.glsl"
 
 out vec4 recorded;
 
@@ -17,7 +17,9 @@ void main() {
     surface.normal = normalize(surface.normal);
     paint(surface);
 #endif
-#ifdef CUTOUT  // Equal depth alone would let a hole paint over another cutout in the same plane.
+#if defined(CUTS_HOLES)
+    cover(solid_share(surface.alpha));
+#elif defined(CUTOUT)  // Equal depth alone would let a hole paint over another cutout in the same plane.
     if (solid_share(surface.alpha) <= 0.0) discard;
 #endif
     recorded = vec4(view_depth, words_of(PackedSurface(facet, facet_lean, surface.normal, surface.color, surface.metallic, surface.roughness)));

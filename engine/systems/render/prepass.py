@@ -10,10 +10,10 @@ from engine.render.records import Batch, DepthPrepass, DrawLists, GBuffer, Posed
 from engine.render.systems import RenderSystem
 from engine.shadows.masks import Mask, SoftMasks
 from engine.shadows.volumes.records import ExtrudedVolumes
+from engine.world.draw_keys import DrawKey
 from engine.world.extraction import PROXIED
 
 _SKY = (-1.0, 0.0, 0.0, 0.0)
-_RECORDING, _ON_OWN_DEPTH = RenderState(depth="LESS", depth_write=True), RenderState(depth="EQUAL")
 _FIRST_SAMPLE = Shader("common/gbuffer_first.frag")
 _HEAVY_TRIANGLES = 30_000
 _MOST_DEFERRED_SAMPLES = 10_000_000
@@ -89,10 +89,20 @@ def _is_heavy(batch: Batch) -> bool:
     return len(batch.instances) * len(batch.mesh.triangles) > _HEAVY_TRIANGLES
 
 
+def _needs_depth_first(frame: Frame, key: DrawKey, samples: int) -> bool:
+    """Foliage is many layers deep, so any material is read only for the nearest leaf. But a second pass would save
+    nothing where the texel that says what is solid is all that there is to read.
+    """
+    is_one_texel = key.cutoff is not None and not (key.paints_holes or any(key.textures[1:]))
+    return not (is_one_texel and (samples == 1 or frame.device.has_sample_masks))
+
+
 def _record(frame: Frame, target: Framebuffer, samples: int, deferred: list[Batch], forward: list[Batch]) -> None:
     device, batches = frame.device, [(batch, False) for batch in forward] + [(batch, True) for batch in deferred]
     solid = [pair for pair in batches if pair[0].key.alpha != "cutout"]
-    cutouts = [pair for pair in batches if pair[0].key.alpha == "cutout"]
+    cutouts = [
+        (*pair, _needs_depth_first(frame, pair[0].key, samples)) for pair in batches if pair[0].key.alpha == "cutout"
+    ]
     device.draw_to(target)
     device.clear(_SKY, depth=True)
     # A software driver fills each heavy batch while the next is sent. Light ones go first: floors and walls hide most.
@@ -100,10 +110,10 @@ def _record(frame: Frame, target: Framebuffer, samples: int, deferred: list[Batc
     for batch, is_deferred in sorted(solid, key=lambda pair: _is_heavy(pair[0])) if device.is_software else solid:
         if follows_heavy:
             device.flush()
-        draw_gbuffer(frame, batch, _RECORDING, is_deferred)
+        draw_gbuffer(frame, batch, is_deferred, samples)
         follows_heavy = device.is_software and _is_heavy(batch)
-    # Foliage is many layers deep, so its depth goes first, and only the nearest leaf's material is read.
-    for batch, _ in cutouts:
-        draw_depth(frame, batch, samples)
-    for batch, is_deferred in cutouts:
-        draw_gbuffer(frame, batch, _ON_OWN_DEPTH, is_deferred)
+    for batch, _, has_depth in cutouts:
+        if has_depth:
+            draw_depth(frame, batch, samples)
+    for batch, is_deferred, has_depth in cutouts:
+        draw_gbuffer(frame, batch, is_deferred, samples, has_depth)
