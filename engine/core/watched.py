@@ -24,7 +24,7 @@ class Checked:
             value = known[0](known[1], value)
         elif name[0] != "_" and not isinstance(getattr(type(self), name, None), property):
             raise UsageError(f"{type(self).__name__} has no field {name!r}: {suggestion(name, self.field_checks)}")
-        is_news = self._watchers and not (self._is_description and _is_same(self.__dict__.get(name, self), value))
+        is_news = self._watchers and not (self._is_description and _is_same(getattr(self, name, self), value))
         object.__setattr__(self, name, value)
         if is_news:
             for (_, entity), touched in self._watchers.items():

@@ -73,6 +73,8 @@ CHANGES = {
     "swap mesh": lambda app, e, sun: setattr(app.get(e, Model), "mesh", Mesh.capsule()),
     "replace model": lambda app, e, sun: esper.add_component(e, Model(Mesh.sphere(1))),
     "add proxy": lambda app, e, sun: app.add(e, ProxyMesh(Mesh.box(2))),
+    "recolour": lambda app, e, sun: setattr(app.get(e, Model).material, "color", "red"),
+    "tint": lambda app, e, sun: app.tint(e, "blue"),
     "cut out": lambda app, e, sun: setattr(app.get(e, Model).material, "texture", RING),
     "turn to glass": lambda app, e, sun: setattr(app.get(e, Model).material, "transmission", 1),
     "spawn": lambda app, e, sun: caster(app, Mesh.box(), (0, 1, 3)),
@@ -212,6 +214,43 @@ def test_movers_are_drawn_only_in_the_cascades_that_show_their_shadows(new_app, 
         casters.append(app.renderer.stats.casters)
     assert np.array_equal(*pictures)
     assert casters[0] < 0.7 * casters[1]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_lamp_draws_only_the_movers_whose_shadows_may_be_seen(new_app, seed):
+    pictures, casters = [], []
+    for is_on in (True, False):
+        dice = np.random.default_rng(seed)
+        eye(app := new_app(), (0, 6, 3), (0, 0, -1))
+        floor(app, 60)
+        spots = dice.uniform((-12, 0.3, -12), (12, 2.5, 12), (400, 3))
+        things = app.transforms(app.spawn_many(spots, Model(Mesh.box(0.5)), ShadowCaster()))
+        light(app, PRESETS["map"], "point", dice.uniform((-8, 3, -4), (8, 4, 4)), range=25)
+        app.graphics.savings.culling = is_on
+        for _ in range(3):
+            things.positions += 0.01
+            seen = visibility(app)
+        pictures.append(seen)
+        casters.append(app.renderer.stats.casters)
+    assert np.array_equal(*pictures)
+    assert casters[0] < 200 < casters[1]
+
+
+@pytest.mark.parametrize("change", ["move", "recolour", "destroy"])
+def test_one_pane_s_change_reaches_its_tints_and_leaves_the_others(new_app, change):
+    eye(app := new_app(), (0, 9, 9))
+    floor(app)
+    panes = [caster(app, Mesh.plane(1.5), (x, 1, 0), material=Material("red", transmission=1)) for x in (-4, 4)]
+    for x in (-4, 4):
+        light(app, PRESETS["map"], "point", (x, 2.5, -1), range=4)
+    before = [app.screenshot() for _ in range(3)][-1]
+    if change == "recolour":
+        app.get(panes[0], Model).material.color = "blue"
+    else:
+        CHANGES[change](app, panes[0], None)
+    after = app.screenshot()
+    assert not np.array_equal(after, before)
+    assert np.array_equal(after, fresh_picture(new_app, app))
 
 
 @pytest.mark.parametrize("frames_before", [1, 3], ids=["new tiles", "paused movers"])

@@ -139,6 +139,19 @@ def test_posing_takes_one_draw_however_many_share_a_mesh(app):
     assert draws[0] == draws[1]
 
 
+def test_a_mesh_keeps_its_pose_while_another_bends_and_things_spawn(app):
+    eye(app, (0, 6, 9), (0, 1, 0))
+    floor(app)
+    knees = [app.get(character(app, limb(), (x, 0, -1))[2], Transform) for x in (-2, 2)]
+    light(app, BASIC["volume"], "point", (1, 9, -6))
+    app.draw()
+    for bent in (knees, knees[:1], knees[1:]):
+        for knee in bent:
+            knee.rotate_x(25)
+        caster(app, Mesh.box(0.3), (0, 0.15, 2))
+        assert_true_shadows(app, least_cosine=0.3)
+
+
 def test_poses_keep_changing_after_a_frame_that_ends_with_glass(app):
     eye(app, (0, 6, 9), (0, 1, 0))
     floor(app)

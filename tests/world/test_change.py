@@ -1,0 +1,71 @@
+"""The world's arrays follow every change, and do no work for what has not changed."""
+
+import numpy as np
+import pytest
+
+from engine import App, Layers, LightSource, Material, Mesh, Model, ShadowCaster, Transform
+
+
+@pytest.fixture
+def app():
+    with App(headless=True) as app:
+        yield app
+
+
+def revisions(app):
+    app.world.sync()
+    drawables = app.world.drawables
+    return drawables.structure, drawables.revision, drawables.material_revision
+
+
+def drawn_positions(app, entities):
+    app.world.sync()
+    return app.world.drawables.world_from_mesh[[app.world.hierarchy.rows[entity] for entity in entities], :3, 3]
+
+
+def test_assigning_what_is_there_already_changes_nothing(app):
+    parts = Model(Mesh.box(), Material("teal")), ShadowCaster(), Layers("props"), LightSource.point(range=3)
+    app.spawn(place := Transform((1, 2, 3)), *parts)
+    before = revisions(app)
+    for part in (*parts, parts[0].material):
+        for name in part.field_checks:
+            setattr(part, name, getattr(part, name))
+    place.position = 1, 2, 3
+    assert revisions(app) == before
+
+
+def test_a_new_colour_leaves_shapes_and_shadows_as_they_were(app):
+    entity = app.spawn(model := Model(Mesh.box(), Material("teal")), ShadowCaster())
+    *shapes, materials = revisions(app)
+    model.material.color = 1.0, 1.0, 0.0
+    *new_shapes, new_materials = revisions(app)
+    assert (new_shapes, new_materials > materials) == (shapes, True)
+    assert app.world.drawables.material["color"][app.world.hierarchy.rows[entity]].tolist() == [1, 1, 0, 1]
+
+
+@pytest.mark.parametrize("count", [1, 40, 300, 900], ids="{} of 1,000".format)
+@pytest.mark.parametrize("batches", [1, 5, 200], ids="in {} batches".format)
+def test_every_write_is_found_however_many_the_journal_holds(app, dice, count, batches):
+    expected = dice.uniform(-9, 9, (1000, 3))
+    entities = np.array(app.spawn_many(expected, Model(Mesh.box())))
+    app.world.sync()
+    with App(headless=True) as other:  # Each of its syncs closes an entry of the log that both read.
+        other.spawn(ticking := Transform())
+        for some in np.array_split(dice.permutation(1000)[:count], batches):
+            for place in some.tolist():
+                expected[place] += 1
+                app.get(int(entities[place]), Transform).position = expected[place]
+            ticking.x += 1
+            other.world.sync()
+    assert np.allclose(drawn_positions(app, entities.tolist()), expected)
+
+
+def test_a_view_is_followed_while_it_lives_and_as_it_ends(app):
+    entities = app.spawn_many(np.zeros((200, 3)), Model(Mesh.box()))
+    view = app.get(entities[7], Transform).position
+    for height in (1, 2):
+        view[1] = height
+        assert drawn_positions(app, entities[7:8]).tolist() == [[0, height, 0]]
+    view[1] = 3
+    del view
+    assert drawn_positions(app, entities[7:8]).tolist() == [[0, 3, 0]]
