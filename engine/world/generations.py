@@ -17,7 +17,9 @@ _LEVELS = 32
 
 def _carry(columns: Floats, above: Ints, own: Floats) -> Floats:
     """The top three rows of `columns[above] @ own`, for (4, 4, n) matrices: numpy is fastest along the last axis."""
-    product: Floats = np.einsum("ijn,jkn->ikn", columns[:3].take(above, axis=2), own)
+    parents = columns[:3].take(above, axis=2)
+    product: Floats = np.einsum("ijn,jkn->ikn", parents[:, :3], own[:3])
+    product[:, 3] += parents[:, 3]
     return product
 
 
