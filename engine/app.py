@@ -22,6 +22,7 @@ from engine.components.widgets import Area, Widget
 from engine.core import checks
 from engine.core.callbacks import call, check_function
 from engine.core.errors import GraphicsError, UsageError
+from engine.core.triples import triple
 from engine.geometry.arrays import Floats, Pixels
 from engine.play.app_entities import AppEntities, Path
 from engine.play.app_schedule import AppSchedule
@@ -187,11 +188,8 @@ class App(AppSchedule, AppEntities):
         """
         is_middle = pixel is None and self.input.captured
         place = checks.vector("the pixel", self.input.mouse if pixel is None else pixel, 2)
-        view, corner = self._view(camera, None if is_middle else place)
-        origins, directions = view.rays(
-            np.array([np.divide(view.lens.size, 2) if is_middle else np.subtract(place, corner)])
-        )
-        return origins[0], directions[0]
+        view, (left, top) = self._view(camera, None if is_middle else place)
+        return view.ray([side / 2 for side in view.lens.size] if is_middle else (place[0] - left, place[1] - top))
 
     def pick(
         self,
@@ -207,7 +205,7 @@ class App(AppSchedule, AppEntities):
     def project(self, point: checks.Vector, *, camera: int | None = None) -> checks.WholeVector | None:
         """The pixel, from the top left, where the main camera or another shows a point; None if it is behind that."""
         view, (left, top) = self._view(camera)
-        x, y, depth = view.project(np.array([checks.vector("the point", point)]))[0].tolist()
+        x, y, depth = view.project(np.array(triple("the point", point))).tolist()
         return checks.WholeVector((x + left, y + top)) if depth > 0 else None
 
     @property

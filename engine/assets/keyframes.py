@@ -32,7 +32,7 @@ def _polynomial(terms: Floats, share: Floats) -> Floats:
 
 
 def _arc(terms: Floats, share: Floats) -> Floats:
-    angle = (terms[8] * share).astype(np.float32)  # As exact as a file's keys, and its sines are five times faster.
+    angle = terms[8] * share
     values: Floats = terms[:4] * np.cos(angle) + terms[4:8] * np.sin(angle)
     return values
 

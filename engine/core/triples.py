@@ -12,7 +12,7 @@ Triple: TypeAlias = tuple[float, float, float]
 
 def triple(name: str, value: Any) -> Triple:
     """`checks.vector`, with a short way for the usual kinds, for what a game calls thousands of times a frame."""
-    numbers = value if type(value) is tuple else value.tolist() if isinstance(value, ndarray) else ()
+    numbers = value if isinstance(value, (tuple, list)) else value.tolist() if isinstance(value, ndarray) else ()
     try:
         x, y, z = numbers
         x, y, z = 1.0 * x, 1.0 * y, 1.0 * z

@@ -1,12 +1,13 @@
 """A camera at one instant: its matrices, its frustum and its rays."""
 
 import math
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
 import pyrr
 
-from engine.geometry.arrays import Floats, normalized, wide_product
+from engine.geometry.arrays import Floats, wide_product
 from engine.geometry.bounds import Bounds, box_tests
 
 
@@ -90,18 +91,30 @@ class Viewpoint:
         sizes: Floats = size * (np.maximum(depths, self.lens.near) if self.lens.perspective else np.ones_like(depths))
         return sizes
 
-    def rays(self, pixels: Floats) -> tuple[Floats, Floats]:
-        """Origins on the near plane and unit directions, through (n, 2) pixel positions from the top left."""
-        screen = (np.asarray(pixels, float) / self.lens.size * 2 - 1) * (1, -1)
-        origins = self.points(screen, np.full(len(screen), self.lens.near))
-        return origins, normalized(self.points(screen, np.full(len(screen), 2 * self.lens.near + 1)) - origins)
+    def ray(self, pixel: Sequence[float]) -> tuple[Floats, Floats]:
+        """The origin on the near plane and the unit direction, through a pixel from the top left."""
+        lens, (width, height), (across, up) = self.lens, self.lens.size, self.lens.half_size.tolist()
+        x, y = (2 * pixel[0] / width - 1) * across, (1 - 2 * pixel[1] / height) * up
+        if not lens.perspective:
+            return self.eye + np.dot((x, y, -lens.near), self.axes), self.forward.copy()
+        way = np.dot((x, y, -1), self.axes)
+        return self.eye + way * lens.near, way / math.hypot(x, y, 1)
+
+    @cached_property
+    def _to_pixels(self) -> tuple[Floats, Floats]:
+        """From offsets to pixels from the middle, at a depth of one, and depth; and then that middle."""
+        middle = np.divide(self.lens.size, 2)
+        across, up = (middle / self.lens.half_size).tolist()
+        return self.axes.T * (across, -up, -1), np.append(middle, 0)
 
     def project(self, points: Floats) -> Floats:
-        """(n, 3) world positions as pixels from the top left, and depth, which is negative behind the eye."""
-        local = (np.asarray(points, float) - self.eye) @ self.axes.T
-        depth = -local[:, 2:]
-        screen = local[:, :2] / self.lens.half_size / (np.maximum(np.abs(depth), 1e-30) if self.lens.perspective else 1)
-        return np.hstack([(screen * (1, -1) + 1) / 2 * self.lens.size, depth])
+        """(..., 3) world positions as pixels from the top left, and depth, which is negative behind the eye."""
+        axes, middle = self._to_pixels
+        found: Floats = (points - self.eye).dot(axes)
+        if self.lens.perspective:
+            found[..., :2] /= np.abs(found[..., 2:]) + 1e-30
+        found += middle
+        return found
 
 
 def _undone(world_from_camera: Floats) -> Floats:

@@ -3,6 +3,8 @@
 from functools import lru_cache
 from typing import ClassVar, NamedTuple
 
+import numpy as np
+
 from engine.assets.material import RenderTexture
 from engine.components.camera import Camera
 from engine.components.graphics import Graphics
@@ -57,17 +59,21 @@ def main_camera(world: World, chosen: int | None) -> int | None:
     return found
 
 
-def camera_stacks(world: World, chosen: int | None, window: tuple[int, int]) -> list[CameraStack]:
-    """In the order that they are drawn: those with a target first, so that the window shows this frame's of them."""
-    cameras, main = world.all(Camera), main_camera(world, chosen)
-    if main is None:
+def _usable_main(world: World, chosen: int | None) -> int:
+    if (main := main_camera(world, chosen)) is None:
         cure = "give an entity Transform((0, 5, 9)).looking_at((0, 0, 0)) and Camera()"
         raise UsageError(f"the world has no active Camera to draw the window from: {cure}")
-    if main not in cameras:
+    if main not in world.all(Camera):
         cure = "set app.camera, or renderer.camera, to another or to None"
         raise UsageError(f"the chosen camera, {world.describe(main)}, was destroyed or has no Camera: {cure}")
     if (camera := world.get(main, Camera)).target or camera.overlay:
         raise UsageError(f"{world.describe(main)} cannot be the main camera, as it has a target or is an overlay")
+    return main
+
+
+def camera_stacks(world: World, chosen: int | None, window: tuple[int, int]) -> list[CameraStack]:
+    """In the order that they are drawn: those with a target first, so that the window shows this frame's of them."""
+    cameras, main = world.all(Camera), _usable_main(world, chosen)
     others = [
         entity
         for entity, one in cameras.items()
@@ -118,7 +124,13 @@ def viewpoint_of(world: World, entity: int, size: tuple[int, int]) -> Viewpoint:
     camera.check_planes()
     world.get(entity, Transform)
     lens = _lens(camera.fov, camera.near, camera.far, camera.height, size)
-    return Viewpoint(lens, world.hierarchy.world_from_local[world.hierarchy.rows[entity]])
+    return _viewpoint(lens, world.hierarchy.world_from_local[world.hierarchy.rows[entity]].tobytes())
+
+
+@lru_cache(8)
+def _viewpoint(lens: Lens, world_from_camera: bytes) -> Viewpoint:
+    """A game may project hundreds of points from one."""
+    return Viewpoint(lens, np.frombuffer(world_from_camera).reshape(4, 4))
 
 
 class PlacedView(NamedTuple):
@@ -137,8 +149,8 @@ class PlacedView(NamedTuple):
 
 def camera_at(world: World, chosen: int | None, window: tuple[int, int], pixel: tuple[float, ...] | None) -> int:
     """The topmost camera under a pixel from the window's top left, not counting overlays; or else the main one."""
-    stacks = camera_stacks(world, chosen, window)
-    for cameras, target, (left, bottom, right, top) in reversed(stacks):
-        if pixel and not target and left <= pixel[0] < right and bottom < window[1] - pixel[1] <= top:
-            return cameras[0]
-    return main_camera(world, chosen) or 0
+    if pixel and len(world.all(Camera)) > 1:
+        for cameras, target, (left, bottom, right, top) in reversed(camera_stacks(world, chosen, window)):
+            if not target and left <= pixel[0] < right and bottom < window[1] - pixel[1] <= top:
+                return cameras[0]
+    return _usable_main(world, chosen)

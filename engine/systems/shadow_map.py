@@ -15,7 +15,7 @@ from engine.shadows.maps.packing import halved
 from engine.shadows.maps.planning import Planner
 from engine.shadows.maps.records import FittedMap, ShadowAtlas
 from engine.shadows.maps.requests import FOR_OPAQUE, FOR_PROXIED, FOR_UNMASKED, Requester
-from engine.shadows.maps.walls import has_thin_casters
+from engine.shadows.maps.walls import ThinCasters
 from engine.world.extraction import PROXIED
 
 _MOMENTS, _BLUR = Shader("maps/moments.frag"), Shader("maps/blur.frag")
@@ -24,16 +24,8 @@ _MOMENTS, _BLUR = Shader("maps/moments.frag"), Shader("maps/blur.frag")
 class _Kept:
     def __init__(self, frame: Frame) -> None:
         self.comparing = Sampler.comparing(frame.device.objects)
-        self.requester, self.planner = Requester(), Planner()
-        self._thin: tuple[object, bool] = None, False
+        self.requester, self.planner, self.thin_casters = Requester(), Planner(), ThinCasters()
         self.atlas: AtlasCache | None = None
-
-    def has_thin_casters(self, frame: Frame, visible: VisibleSet) -> bool:
-        """Once there has been one it stays true, so that shaders are not compiled back and forth."""
-        key = frame.drawables.structure, visible.mobility.version, frame.meshes.studies.version
-        if key != self._thin[0] and not self._thin[1]:
-            self._thin = key, has_thin_casters(frame.drawables, frame.meshes.studies.knows)
-        return self._thin[1]
 
     def atlas_of(self, frame: Frame, size: tuple[int, int]) -> AtlasCache:
         has_owners = bool(frame.drawables.any_flags & PROXIED)
@@ -81,7 +73,7 @@ class ShadowMapSystem(RenderSystem):
             owners=atlas.live.color if atlas.has_owners else None,
             tints=atlas.tints.image if has_tints else None,
             moments=atlas.moments.color if has_moments else None,
-            has_thin_casters=kept.has_thin_casters(frame, visible),
+            has_thin_casters=kept.thin_casters.are_there(frame, visible.mobility),
         )
         frame.put(record)
 

@@ -6,9 +6,21 @@ from ray_truth import near_edges, trace
 from scenery import BASIC, at, caster, eye, floor, light, linear, over, visibility
 
 from engine import PRESETS, Camera, LightSource, Material, Mesh, Model, ShadowMaps, Sky, Transform
+from engine.render.systems import RenderSystem
+from engine.shadows.maps.records import ShadowAtlas
 
 MAPS = {name: PRESETS[name] for name in ("hard", "map", "vsm", "pcss")}
 NIGHT = {"zenith": "black", "horizon": "black", "ground": "black", "ambient": 0}
+
+
+class AtlasWatcher(RenderSystem):
+    reads = (ShadowAtlas,)
+
+    def __init__(self):
+        self.seals = []
+
+    def process(self, frame):
+        self.seals.append(frame[ShadowAtlas].has_thin_casters)
 
 
 def box(place, size):
@@ -34,6 +46,27 @@ def test_no_light_gets_through_a_wall_of_a_millimetre(new_app, shadows, samples,
     app.graphics.sky = Sky(**NIGHT)
     light(app, shadows, kind, source, intensity=3 if kind == "sun" else 600)
     assert (app.screenshot()[6:-6, 6:-6].max(axis=2) > 30).sum() <= 2
+
+
+@pytest.mark.parametrize("arrival", ["spawned", "squashed", "undermined"])
+def test_walls_are_sealed_from_when_the_first_thin_one_comes(app, arrival):
+    eye(app)
+    floor(app)
+    block = app.get(caster(app, Mesh.box(2)), Transform)
+    light(app, PRESETS["map"])
+    app.renderer.systems.add(watcher := AtlasWatcher())
+    app.draw()
+    caster(app, Mesh.sphere(0.5, 8), (3, 1, 0))
+    app.draw()
+    assert watcher.seals == [False, False]
+    if arrival == "spawned":
+        caster(app, Mesh.box((4, 2, 0.01)), (0, 1, -3))
+    elif arrival == "squashed":
+        block.scale = 1, 1, 0.005
+    else:  # The floor becomes a roof.
+        app.spawn(Transform((0, -3, 0)), Model(Mesh.box()))
+    app.draw()
+    assert watcher.seals[-1]
 
 
 @pytest.mark.parametrize("slant", [0.01, 0.03, 0.08])

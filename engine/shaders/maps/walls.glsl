@@ -12,20 +12,19 @@ vec3 clear_of_walls(vec3 position, vec3 normal, vec3 to_light, float radius, boo
     vec3 ahead = cross(aside, normal) / max(cosine, 0.1);  // The filter is an ellipse on the surface.
     vec3 lift = normal * max(0.5 * radius, 1.5 * pixel_size_at(view_depth));  // Clear of the pixel that the crease is in.
     vec3 arm = ahead, next_arm = aside, away = vec3(0.0);
-    int probes = is_wanted ? 4 : 0;
-    do {
+    for (int probes = is_wanted ? 4 : 0; probes > 0; --probes) {
         GBufferSample wall = sample_at(ivec2(pixel_at(position + 1.5 * arm + lift)), 0);
         vec3 between = position - wall.position;
         float gap = dot(between + away, wall.normal), needed = length(vec2(dot(ahead, wall.normal), dot(aside, wall.normal)));
         bool is_near = wall.depth >= 0.0 && gap > -0.3 * radius && gap < needed && dot(between, between) < 1e3 * dot(arm + lift, arm + lift);
         vec3 outwards = wall.normal - normal * dot(wall.normal, normal);
         bool stands_up = dot(between, normal) < 0.0 && dot(outwards, outwards) > 0.1;
-        if (probes > 0 && is_near && stands_up && dot(wall.normal, to_light) < 0.05) {
+        if (is_near && stands_up && dot(wall.normal, to_light) < 0.05) {
             away += outwards * ((needed - gap) / dot(outwards, outwards));
         }
         vec3 last_arm = arm;
         arm = next_arm;
         next_arm = -last_arm;
-    } while (--probes > 0);
+    }
     return away;
 }

@@ -49,10 +49,11 @@ class Simulation:
 
     def _relinked(self, entity: int) -> None:
         """The colliders that it carries may be part of another body, and its bodies under what they are joined to."""
-        family = list(self._world.hierarchy.descendants(entity))
-        self._touched.update(self._colliders.keys() & family)
-        for member in (entity, *family):
+        self._joints.note_change(entity)
+        for member in self._world.hierarchy.descendants(entity):
             self._joints.note_change(member)
+            if member in self._colliders:
+                self._touched.add(member)
 
     def refresh(self) -> None:
         """Tell rapier of all that the game has changed."""
