@@ -14,6 +14,9 @@ os.environ |= {"MESA_GL_VERSION_OVERRIDE": "3.3", "MESA_GLSL_VERSION_OVERRIDE": 
 # The workers inherit these. They fill the cores already, and glibc would fault in every app's images page by page.
 os.environ |= {"OPENBLAS_NUM_THREADS": "1", "LP_NUM_THREADS": "0"}
 os.environ |= {"MALLOC_MMAP_MAX_": "0", "MALLOC_TRIM_THRESHOLD_": str(1 << 30)}
+# Most shaders here draw a few small pictures, so optimising them costs more than it saves.
+os.environ["GALLIVM_PERF"] = "nopt"
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # Or each of the programs that tests start would compile the engine.
 
 import spare_windows
 

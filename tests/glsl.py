@@ -21,18 +21,19 @@ def complaints(variants, folder):
     """
     stages, programs = [], []
     for variant, samplers in variants.items():
-        sources = dict(variant.sources())
+        sources, bare = dict(variant.sources()), dict(variant._replace(defines=()).sources())
         for kind, source in sources.items():
-            stages += _claim(folder, source, {kind: source})
-        bare = dict(variant._replace(defines=()).sources())
-        varying = [
-            define for define in variant.defines if define[1] and define[0] in bare["vert"] + bare.get("geom", "")
-        ]
+            stages += _claim(folder, (kind, bare[kind], _defines_in(bare[kind], variant)), {kind: source})
+        varying = _defines_in(bare["vert"] + bare.get("geom", ""), variant)
         programs.append(_claim(folder, (bare, varying, sorted(samplers)), sources))
     runs = [stages[first : first + 100] for first in range(0, len(stages), 100)]
     runs += [["-l", "-q", *files] for files in programs if files]
     with ThreadPoolExecutor(2) as pool:
         return list(filter(None, pool.map(_complaint, runs)))
+
+
+def _defines_in(text, variant):
+    return sorted((name, value * 1) for name, value in variant.defines if value and name in text)
 
 
 def _claim(folder, identity, sources):

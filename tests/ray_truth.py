@@ -1,13 +1,18 @@
 """The true shadows of an app's world, from Embree. It reads only components, and shares no code with the renderer."""
 
-from functools import cache
+import pickle
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 import numpy as np
 from embreex.mesh_construction import TriangleMesh
+from embreex.rtcore import EmbreeDevice
 from embreex.rtcore_scene import EmbreeScene
+from scipy.ndimage import maximum_filter, minimum_filter
 
 from engine import Camera, LightSource, Model, Morph, ShadowCaster, Skin, Transform
+
+_DEVICE = EmbreeDevice()
 
 
 class Truth(NamedTuple):
@@ -17,6 +22,22 @@ class Truth(NamedTuple):
     entity: np.ndarray
     points: np.ndarray
     normals: np.ndarray
+
+
+class _Eye(NamedTuple):
+    matrix: np.ndarray
+    size: tuple
+    fov: float
+    height: float | None
+    near: float
+    far: float | None
+
+
+class _Light(NamedTuple):
+    matrix: np.ndarray
+    kind: str
+    range: float | None
+    angle: float
 
 
 def world_triangles(app, entity):
@@ -34,7 +55,7 @@ def world_triangles(app, entity):
 
 
 def _scene(triangles):
-    scene = EmbreeScene()
+    scene = EmbreeScene(_DEVICE)
     TriangleMesh(scene, np.ascontiguousarray(triangles, np.float32))
     return scene
 
@@ -67,28 +88,25 @@ def sample_positions(samples):
     return positions
 
 
-def _eye_rays(app, within_pixel):
-    """The eye, and rays through that place in each pixel that start on the near plane, relative to the eye."""
-    entity, camera = next(app.each(Camera))
-    matrix, (width, height) = app.get(entity, Transform).world_matrix, app.size
+def _eye_rays(camera, within_pixel):
+    """Rays through that place in each pixel that start on the near plane, relative to the eye."""
+    matrix, (width, height) = camera.matrix, camera.size
     columns, rows = np.arange(width) + within_pixel[0], np.arange(height) + within_pixel[1]
     x, y = np.meshgrid((columns - width / 2) / height, (height / 2 - rows) / height)
     across, forward = np.stack([x, y], -1).reshape(-1, 2) @ matrix[:3, :2].T, -matrix[:3, 2]
     if camera.height:
-        return matrix[:3, 3], across * camera.height + forward * camera.near, np.tile(forward, (len(across), 1))
+        return across * camera.height + forward * camera.near, np.tile(forward, (len(across), 1))
     directions = forward + across * 2 * np.tan(np.radians(camera.fov / 2))
-    return matrix[:3, 3], directions * camera.near, directions
+    return directions * camera.near, directions
 
 
-def _nearest_seen(app, eye, origins, directions):
+def _nearest_seen(camera, parts, origins, directions):
     """Each ray's entity (0 for none), point and normal. It passes through the backs of one-sided triangles."""
-    parts = [(entity, model, world_triangles(app, entity) - eye) for entity, model in app.each(Model) if model.visible]
-    camera, kept, owners = next(app.each(Camera))[1], [], []
-    for entity, model, corners in parts:
+    kept, owners = [], []
+    for entity, is_double_sided, volume, corners in parts:
         normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
         towards = (normals * (directions[0] if camera.height else corners[:, 0])).sum(axis=1)
-        mirror = np.sign(np.linalg.det(app.get(entity, Transform).world_matrix))
-        kept.append(corners if model.material.double_sided else corners[towards * mirror < 0])
+        kept.append(corners if is_double_sided else corners[towards * np.sign(volume) < 0])
         owners += [entity] * len(kept[-1])
     corners = np.concatenate(kept)
     hits = _first_hits(_scene(corners), origins, directions)
@@ -103,9 +121,31 @@ def _nearest_seen(app, eye, origins, directions):
 
 def trace(app, light=None, least_cosine=0.15, within_pixel=(0.5, 0.5)):
     light = light or app.graphics.view_light or next(app.each(LightSource))[0]
-    source, pose = app.get(light, LightSource), app.get(light, Transform).world_matrix
-    eye, origins, directions = _eye_rays(app, within_pixel)
-    entity, points, normals = _nearest_seen(app, eye, origins, directions)
+    source, (viewer, camera) = app.get(light, LightSource), next(app.each(Camera))
+    lens = _Eye(app.get(viewer, Transform).world_matrix, app.size, camera.fov, camera.height, camera.near, camera.far)
+    lamp, eye = (
+        _Light(app.get(light, Transform).world_matrix, source.kind, source.range, source.angle),
+        lens.matrix[:3, 3],
+    )
+    parts = [
+        (entity, model.material.double_sided, np.linalg.det(place.world_matrix), world_triangles(app, entity) - eye)
+        for entity, model, place in app.each(Model, Transform)
+        if model.visible
+    ]
+    casters = [
+        world_triangles(app, caster) - eye
+        for caster, model, casts in app.each(Model, ShadowCaster)
+        if casts.enabled and (model.visible or casts.when_hidden)
+    ]
+    return Truth(*map(np.copy, _traced(pickle.dumps((lens, lamp, parts, casters, least_cosine, within_pixel)))))
+
+
+@lru_cache(80)
+def _traced(question):
+    """Each scene is asked about for one technique after another."""
+    camera, source, parts, casters, least_cosine, within_pixel = pickle.loads(question)
+    eye, pose = camera.matrix[:3, 3], source.matrix
+    entity, points, normals = _nearest_seen(camera, parts, *_eye_rays(camera, within_pixel))
 
     to_light = np.tile(pose[:3, 2], (len(points), 1)) if source.kind == "sun" else pose[:3, 3] - eye - points
     distance = np.full(len(points), np.inf) if source.kind == "sun" else np.linalg.norm(to_light, axis=1)
@@ -116,17 +156,12 @@ def trace(app, light=None, least_cosine=0.15, within_pixel=(0.5, 0.5)):
     if source.kind == "spot":
         judged &= to_light @ pose[:3, 2] > np.cos(np.radians(0.95 * source.angle))
 
-    casters = [
-        world_triangles(app, caster) - eye
-        for caster, model, casts in app.each(Model, ShadowCaster)
-        if casts.enabled and (model.visible or casts.when_hidden)
-    ]
     lit = np.ones(len(points), bool)
     if casters:
         lift = 2e-5 * np.linalg.norm(points, axis=1, keepdims=True)
         hits = _first_hits(_scene(np.concatenate(casters)), points + normals * lift, to_light)
         lit = (hits["primID"] < 0) | (hits["tfar"] > distance)
-    shape = app.size[::-1]
+    shape = camera.size[::-1]
     return Truth(
         lit.reshape(shape),
         judged.reshape(shape),
@@ -148,6 +183,5 @@ def near_edges(margin, *images):
     """Pixels within `margin` of a change in any of the images."""
     near = np.zeros(images[0].shape[:2], bool)
     for image in images:
-        windows = np.lib.stride_tricks.sliding_window_view(np.pad(image, margin, "edge"), (2 * margin + 1,) * 2)
-        near |= windows.min(axis=(2, 3)) != windows.max(axis=(2, 3))
+        near |= minimum_filter(image, 2 * margin + 1) != maximum_filter(image, 2 * margin + 1)
     return near

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from ctypes import byref
+from functools import cached_property
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -58,7 +59,6 @@ class Device:
         self._most_samples = max(1, min(map(get_integer, limits)))
         has_anisotropy = has_extension("texture_filter_anisotropic")
         self.most_anisotropy = get_integer(gl.GL_MAX_TEXTURE_MAX_ANISOTROPY) if has_anisotropy else 1
-        self.has_sample_masks = has_extension("sample_shading")
         self._samples = {1: 1}
         self._sample_offsets: dict[int, str] = {}
         self.draws = 0
@@ -148,6 +148,11 @@ class Device:
         gl.glDrawArrays(gl.GL_TRIANGLES, 0, 3)
 
     # The rest is for the engine's own passes.
+
+    @cached_property
+    def has_sample_masks(self) -> bool:
+        """Whether a shader can choose which of a pixel's samples it fills."""
+        return has_extension("sample_shading")
 
     def bind_all(self, images: Mapping[str, tuple[Image, Sampler]]) -> None:
         if not images.items() <= self._offered.items():

@@ -17,6 +17,7 @@ from engine.gpu.objects import GLObject, GLObjects
 
 _USER_INCLUDE = '"user"'
 """`#include "user"` stands for a variant's own GLSL."""
+_FOLDER = resources.files("engine") / "shaders"
 _INCLUDE = re.compile(r'^[ \t]*#include ("[^"\n]+"|<\w+>).*\n', re.MULTILINE)
 _HEAD = "#version 330 core\n#ifdef GL_ARB_sample_shading\n#extension GL_ARB_sample_shading : enable\n#endif\n"
 _STAGES = {"vert": "GL_VERTEX_SHADER", "geom": "GL_GEOMETRY_SHADER", "frag": "GL_FRAGMENT_SHADER"}
@@ -64,7 +65,9 @@ class Variant(NamedTuple):
         included.add(quoted)
         if quoted == _USER_INCLUDE:
             return self._own(self.user_code, included) if self.user_code else ""
-        return _INCLUDE.sub(lambda match: self._file(match[1], included), _text_of(quoted))
+        return "".join(
+            self._file(part, included) if place % 2 else part for place, part in enumerate(_parts_of(quoted))
+        )
 
 
 def without_comments(code: str) -> str:
@@ -76,14 +79,14 @@ def _is_file(stage: str) -> bool:
 
 
 @cache
-def _text_of(quoted: str) -> str:
+def _parts_of(quoted: str) -> list[str]:
+    """Its own text and the names that it includes, by turns."""
     name = quoted[1:-1]
     try:
-        if quoted[0] == "<":
-            return GENERATED[name]
-        return (resources.files("engine") / "shaders" / name).read_text(encoding="utf-8")
+        text = GENERATED[name] if quoted[0] == "<" else (_FOLDER / name).read_text(encoding="utf-8")
     except (KeyError, OSError):
         raise UsageError(f"there is no {quoted} among the engine's shaders") from None
+    return _INCLUDE.split(text)
 
 
 class Input(NamedTuple):

@@ -10,8 +10,8 @@ from engine.systems.render import transparency
 
 def restart_vertex_numbers(monkeypatch):
     """As Mesa's softpipe does in a draw with no indices."""
-    text_of = program._text_of
-    monkeypatch.setattr(program, "_text_of", lambda name: text_of(name).replace("gl_VertexID", "(gl_VertexID % 4096)"))
+    parts_of, wrapped = program._parts_of, ("gl_VertexID", "(gl_VertexID % 4096)")
+    monkeypatch.setattr(program, "_parts_of", lambda name: [part.replace(*wrapped) for part in parts_of(name)])
 
 
 def ignore_the_second_colour(monkeypatch):

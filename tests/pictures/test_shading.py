@@ -46,7 +46,8 @@ def test_a_lamp_falls_off_with_the_square_of_distance_and_ends_at_its_range(app)
     swatch(app, Material("white", roughness=1), 20)
     lamp = app.get(light(app, None, "point", (0, 2, 0), intensity=6), LightSource)
     assert shown(app)[0] == pytest.approx(6 / 4 / np.pi, rel=0.04)
-    assert shown(app, (2, 0, 0))[0] == pytest.approx(6 / 8 / np.pi * 0.5**0.5, rel=0.04)
+    x = 2 + 0.5 * 4 / app.size[1]  # The middle of a pixel.
+    assert shown(app, (x, 0, 0))[0] == pytest.approx(6 / (4 + x**2) / np.pi * 2 / np.hypot(2, x), rel=0.04)
     lamp.range = 2.8
     assert shown(app, (2, 0, 0))[0] == 0
 

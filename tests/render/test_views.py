@@ -115,6 +115,7 @@ def from_below(app, **camera):
 @pytest.mark.parametrize("kind", KINDS)
 def test_only_a_light_s_caster_layers_cast_in_the_picture_and_in_queries(app, shadows, kind):
     from_below(app)
+    app.graphics.shadow_detail = 0.5
     materials = Material(), Material(texture=ring_texture()), Material("blue", transmission=1)
     group = app.spawn(Layers("props"))
     for x, material in zip((-1.5, 0, 1.5), materials, strict=True):
