@@ -74,6 +74,13 @@ def ring_texture(size=64):
     return Texture(pixels)
 
 
+def drawn(app, frames=1):
+    """The last of some ordinary frames. Unlike a screenshot, they use all that has been kept."""
+    for _ in range(frames):
+        app.draw()
+    return app.renderer.pixels()
+
+
 def visibility(app, light=None):
     graphics = app.graphics
     before = graphics.view, graphics.view_light

@@ -9,7 +9,7 @@ import esper
 import numpy as np
 import pytest
 from ray_truth import near_edges, trace
-from scenery import BASIC, KINDS, caster, eye, floor, light, over, ring_texture, visibility, yard
+from scenery import BASIC, KINDS, caster, drawn, eye, floor, light, over, ring_texture, visibility, yard
 
 from engine import (
     PRESETS,
@@ -70,8 +70,8 @@ CHANGES = {
     "move in place": nudge,
     "re-parent": lambda app, e, sun: setattr(app.get(e, Transform), "parent", app.spawn(Transform((1, 1, 1)))),
     "animate": animate,
-    "swap mesh": lambda app, e, sun: setattr(app.get(e, Model), "mesh", Mesh.capsule()),
-    "replace model": lambda app, e, sun: esper.add_component(e, Model(Mesh.sphere(1))),
+    "swap mesh": lambda app, e, sun: setattr(app.get(e, Model), "mesh", Mesh.cone(0.6, 2, 9)),
+    "replace model": lambda app, e, sun: esper.add_component(e, Model(Mesh.sphere(1, 10))),
     "add proxy": lambda app, e, sun: app.add(e, ProxyMesh(Mesh.box(2))),
     "recolour": lambda app, e, sun: setattr(app.get(e, Model).material, "color", "red"),
     "tint": lambda app, e, sun: app.tint(e, "blue"),
@@ -89,11 +89,20 @@ CHANGES = {
 @pytest.mark.parametrize("change", CHANGES.values(), ids=CHANGES.keys())
 def test_the_frame_after_a_change_is_a_fresh_world_s(new_app, shadows, change):
     (box, *_), sun = yard(app := new_app(), shadows)
-    before = [app.screenshot() for _ in range(3)][-1]
+    before = drawn(app, 3)
     change(app, box, sun)
-    after = app.screenshot()
+    after = drawn(app)
     assert not np.array_equal(after, before)
     assert np.array_equal(after, fresh_picture(new_app, app))
+
+
+@over(CACHING)
+@pytest.mark.parametrize("mesh", [Mesh.capsule(), Mesh.sphere(1)], ids=["capsule", "sphere"])
+def test_a_screenshot_waits_for_the_study_of_a_new_mesh(new_app, shadows, mesh):
+    (box, *_), _ = yard(app := new_app(), shadows)
+    drawn(app, 3)
+    app.get(box, Model).mesh = mesh
+    assert np.array_equal(app.screenshot(), fresh_picture(new_app, app))
 
 
 def play_at_random(app, dice):
@@ -156,7 +165,7 @@ def check_random_play(new_app, monkeypatch, seed, rounds):
             play_at_random(app, dice)
             for _ in range(dice.randint(0, 3)):
                 app.draw()
-        assert np.array_equal(app.screenshot(), fresh_picture(new_app, app))
+        assert np.array_equal(drawn(app), fresh_picture(new_app, app))
 
 
 @pytest.mark.parametrize("seed", range(2))
@@ -184,7 +193,7 @@ def test_no_saving_changes_a_pixel(new_app, shadows, saving):
         for _ in range(4):
             app.get(box, Transform).y += 0.1
             app.get(next(app.each(Camera))[0], Transform).x += 0.05
-            picture = app.screenshot()
+            picture = drawn(app)
         pictures.append(picture)
     assert np.array_equal(*pictures)
 
@@ -243,12 +252,12 @@ def test_one_pane_s_change_reaches_its_tints_and_leaves_the_others(new_app, chan
     panes = [caster(app, Mesh.plane(1.5), (x, 1, 0), material=Material("red", transmission=1)) for x in (-4, 4)]
     for x in (-4, 4):
         light(app, PRESETS["map"], "point", (x, 2.5, -1), range=4)
-    before = [app.screenshot() for _ in range(3)][-1]
+    before = drawn(app, 3)
     if change == "recolour":
         app.get(panes[0], Model).material.color = "blue"
     else:
         CHANGES[change](app, panes[0], None)
-    after = app.screenshot()
+    after = drawn(app)
     assert not np.array_equal(after, before)
     assert np.array_equal(after, fresh_picture(new_app, app))
 
@@ -262,7 +271,7 @@ def test_a_camera_that_alone_moves_finds_the_shadows_that_were_left_out(new_app,
         things.positions += 0.01
         app.draw()
     camera.rotate_y(20)
-    assert np.array_equal(app.screenshot(), fresh_picture(new_app, app))
+    assert np.array_equal(drawn(app), fresh_picture(new_app, app))
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -287,7 +296,7 @@ def test_movers_leave_no_trail_however_they_are_rubbed_out(new_app, monkeypatch,
         app.draw()
         app.get(box, Transform).z += 0.3
         app.get(ring, Transform).rotate_x(15)
-    assert np.array_equal(app.screenshot(), fresh_picture(new_app, app))
+    assert np.array_equal(drawn(app), fresh_picture(new_app, app))
 
 
 def boulder():

@@ -4,7 +4,22 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from scenery import BASIC, EVERY, KINDS, at, caster, eye, floor, light, linear, over, props, ring_texture, visibility
+from scenery import (
+    BASIC,
+    EVERY,
+    KINDS,
+    at,
+    caster,
+    drawn,
+    eye,
+    floor,
+    light,
+    linear,
+    over,
+    props,
+    ring_texture,
+    visibility,
+)
 
 from engine import (
     PRESETS,
@@ -40,7 +55,7 @@ def scene(app, shadows):
 def played(app, mover):
     for _ in range(3):
         mover.z += 0.2
-        picture = app.screenshot()
+        picture = drawn(app)
     return picture
 
 
@@ -115,7 +130,7 @@ def from_below(app, **camera):
 @pytest.mark.parametrize("kind", KINDS)
 def test_only_a_light_s_caster_layers_cast_in_the_picture_and_in_queries(app, shadows, kind):
     from_below(app)
-    app.graphics.shadow_detail = 0.5
+    app.graphics.view = "visibility"
     materials = Material(), Material(texture=ring_texture()), Material("blue", transmission=1)
     group = app.spawn(Layers("props"))
     for x, material in zip((-1.5, 0, 1.5), materials, strict=True):
@@ -123,8 +138,7 @@ def test_only_a_light_s_caster_layers_cast_in_the_picture_and_in_queries(app, sh
     entity = light(app, shadows, kind, (0, 40, 0))
     lamp, points = app.get(entity, LightSource), [(-1.5, 0.01, 0), (0.42, 0.01, 0), (1.5, 0.01, 0)]
     for lamp.caster_layers, is_lit in (("default", True), (("props", "other"), False), ((), True), (None, False)):
-        for _ in range(3):
-            seen = visibility(app)
+        seen = drawn(app, 3)[..., 0] / 255
         assert [at(app, seen, point) > 0.9 for point in points] == [is_lit] * 3
         assert (app.lighting.at_points(points, entity, falloff=False) > 0.9).tolist() == [is_lit] * 3
     assert [app.lighting.between(points[0], (0, 40, 0), caster_layers=names) for names in ("props", "default")] == [
