@@ -165,7 +165,9 @@ def check_random_play(new_app, monkeypatch, seed, rounds):
             play_at_random(app, dice)
             for _ in range(dice.randint(0, 3)):
                 app.draw()
-        assert np.array_equal(drawn(app), fresh_picture(new_app, app))
+        kept, fresh = drawn(app), fresh_picture(new_app, app)
+        assert np.abs(kept.astype(int) - fresh).max() <= 2  # A tile that keeps its place in the atlas rounds otherwise.
+        assert np.array_equal(app.screenshot(), fresh)
 
 
 @pytest.mark.parametrize("seed", range(2))
