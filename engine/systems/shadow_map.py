@@ -41,6 +41,8 @@ class ShadowMapSystem(RenderSystem):
 
     def process(self, frame: Frame) -> None:
         visible, kept = frame[VisibleSet], frame.cache(_Kept)
+        if frame.waits:  # Such a frame owes nothing to those before it.
+            kept.thin_casters = ThinCasters()
         if frame.waits and any(light.shadows for light in frame.lights.sources):
             warm_up(frame)
         wanted = kept.requester.requests(frame, visible)
