@@ -73,6 +73,11 @@ def is_constant(keys: Ints) -> bool:
     return keys[1:].tobytes() == keys[:-1].tobytes()
 
 
+def are_all(flags: Bools) -> bool:
+    """As `flags.all()`, and as much quicker."""
+    return False not in flags.tobytes()
+
+
 def groups(keys: Ints, items: Ints) -> Iterator[tuple[int, Ints]]:
     """`items` split by their keys, in the keys' order."""
     if len(keys) and is_constant(keys):

@@ -53,9 +53,8 @@ class LightingPass:
         sky, projects = sky_inputs(frame.graphics, frame.lights), self._table.gather(frame, frame.graphics.sky.panorama)
         table = light_table(frame, visible.lights, masks, atlas, self._table, transparent)
         device.set_block(DAYLIGHT.block_name, daylight_block(frame, sky, table))
-        if (inputs := (frame.lights.kinds, frame.drawables.any_flags, transparent, has_occlusion)) != self._of_lights[
-            0
-        ]:
+        inputs = frame.lights.kinds, frame.drawables.any_flags, transparent, has_occlusion
+        if inputs != self._of_lights[0]:
             self._of_lights = inputs, _light_defines(*inputs)
         self._defines = {
             **self._of_lights[1],

@@ -40,6 +40,7 @@ Defines: TypeAlias = Mapping[str, int | str]
 _NO_ROWS = np.zeros(0, np.intp)
 _COVERING = DEPTH_ONLY._replace(alpha_to_coverage=True)
 _RECORDING, _ON_OWN_DEPTH = RenderState(depth="LESS", depth_write=True), RenderState(depth="EQUAL")
+_AS_DECAL = _RECORDING._replace(depth="LEQUAL")  # A cutout covers a surface that it lies in.
 _DEPTH = Shader("common/depth.frag", MODEL_VERTEX)
 _GBUFFER = Shader("common/gbuffer.frag", MODEL_VERTEX)
 _FLAT_GBUFFER = Shader("common/gbuffer_flat.frag", "common/gbuffer_flat.vert")
@@ -210,7 +211,9 @@ def draw_gbuffer(frame: Frame, batch: Batch, deferred: bool, samples: int, has_d
         return _GBUFFER, key.shader if key.paints_holes else None, defines | {"DEFERRED": deferred}
 
     program = use_program(frame, batch, (_GBUFFER, deferred, key.double_sided, samples, has_depth), variant)
-    draw_batch(frame, batch, program, _ON_OWN_DEPTH if has_depth else _RECORDING)
+    draw_batch(
+        frame, batch, program, _ON_OWN_DEPTH if has_depth else _AS_DECAL if key.alpha == "cutout" else _RECORDING
+    )
 
 
 def _is_flat(key: DrawKey) -> bool:

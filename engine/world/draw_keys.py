@@ -140,7 +140,7 @@ class DrawKey(NamedTuple):
         traits = traits_of(self.shader)
         has_code = self.shader and (traits.paints or traits.shades or not traits.displaces)
         is_special = self.glows or self.unlit or self.backlit or self.proxied or has_code or self.textures.occlusion
-        return self.receives and self.layers == DEFAULT and not is_special
+        return self.receives and self.layers == DEFAULT and not (is_special or self.transparent)
 
     @property
     def is_premultiplied(self) -> bool:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from engine.assets.material import Material
+from engine.assets.material import Material, RenderTexture
 from engine.components.deformers import Morph, Skin
 from engine.components.model import Model
 from engine.components.proxy_mesh import ProxyMesh
@@ -41,7 +41,7 @@ TRANSPARENT = 64  # It is drawn blended.
 BACKLIT = 128  # Light from behind shows through it.
 SHADED = 256  # Its own GLSL shapes its shadow.
 DISPLACED = 512  # That GLSL moves its vertices.
-TIMED = 1024  # It does either by the time.
+TIMED = 1024  # It does either by the time, or its tint is a camera's picture.
 _COLORS_SHADOW = TRANSLUCENT | SHADED
 
 _COLUMNS = (
@@ -295,6 +295,7 @@ def _flags(drawn: DrawKey | None, shadow: DrawKey | None, skips_cutouts: bool) -
         flags |= DOUBLE_SIDED * drawn.double_sided | TRANSPARENT * drawn.transparent | BACKLIT * drawn.backlit
     if shadow:
         flags |= PROXIED * shadow.proxied | TRANSLUCENT * shadow.transparent | SHADED * (shadow.shader is not None)
+        flags |= TIMED * (shadow.transparent and isinstance(shadow.textures.color, RenderTexture))
         flags |= (CUTOUT | SKIP_CUTOUT * skips_cutouts) * shadow.has_holes
     if flags & (DISPLACED | SHADED) and (coded := drawn or shadow) and traits_of(coded.shader).reads_time:
         flags |= TIMED

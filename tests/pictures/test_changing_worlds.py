@@ -248,6 +248,21 @@ def test_a_lamp_draws_only_the_movers_whose_shadows_may_be_seen(new_app, seed):
     assert casters[0] < 200 < casters[1]
 
 
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("change", ["zoom", "resize"])
+def test_a_lens_that_alone_widens_finds_the_shadows_that_were_left_out(new_app, kind, change):
+    camera = (app := new_app((60, 100))).get(eye(app, (0, 8, 3), camera=Camera(fov=40)), Camera)
+    floor(app, 40)
+    things = app.transforms([caster(app, Mesh.box(0.8), (x, 1, 0)) for x in (-5, -3, 0, 3, 5)])
+    light(app, PRESETS["map"], kind, (0, 6, 0.5), **({} if kind == "sun" else {"range": 12, "intensity": 60}))
+    for _ in range(4):
+        things.positions += 0.01
+        app.draw()
+    drawn(app, 2)
+    camera.fov, app.size = (90, app.size) if change == "zoom" else (camera.fov, (240, 100))
+    assert np.abs(drawn(app).astype(int) - fresh_picture(new_app, app)).max() < 40  # A lamp keeps its size.
+
+
 @pytest.mark.parametrize("change", ["move", "recolour", "destroy"])
 def test_one_pane_s_change_reaches_its_tints_and_leaves_the_others(new_app, change):
     eye(app := new_app(), (0, 9, 9))

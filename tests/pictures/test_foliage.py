@@ -100,6 +100,16 @@ def test_a_blended_window_in_a_solid_frame_stays_blended(pane):
     assert not Texture(pixels).has_sharp_alpha
 
 
+@pytest.mark.parametrize("samples", [1, 4])
+@pytest.mark.parametrize("more", [{}, {"emission_texture": ring_texture()}], ids=["one texture", "two"])
+def test_a_cutout_shows_on_a_floor_that_it_lies_in(new_app, samples, more):
+    eye(app := new_app(samples=samples), (0, 5, 3))
+    app.spawn(Model(Mesh.plane(4), Material("red", texture=ring_texture(), **more)))
+    app.spawn(Model(Mesh.plane(4), Material("blue")))
+    picture = app.screenshot()
+    assert [at(app, picture, (x, 0, 0)).argmax() for x in (-1.4, 0, 1.4)] == [0, 2, 0]
+
+
 def test_the_cells_of_a_sprite_sheet_share_one_image(app):
     eye(app)
     sheet, card, counts = ring_texture().pixels, Mesh.plane(), []

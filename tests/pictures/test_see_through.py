@@ -2,9 +2,9 @@
 
 import numpy as np
 import pytest
-from scenery import BASIC, EVERY, KINDS, at, caster, eye, floor, light, linear, over, ring_texture, visibility
+from scenery import BASIC, EVERY, KINDS, at, caster, drawn, eye, floor, light, linear, over, ring_texture, visibility
 
-from engine import PRESETS, Camera, Fog, Material, Mesh, Model, Particles, ShadowCaster, Transform
+from engine import PRESETS, Camera, Fog, Material, Mesh, Model, Particles, RenderTexture, ShadowCaster, Transform
 
 
 def from_below(app):
@@ -189,3 +189,30 @@ def test_a_tint_starts_at_its_pane_on_a_vast_ground(app):
     light(app, PRESETS["map"], at=(0, 1, -1))
     red, green, _ = at(app, linear(app.screenshot()), (0, 0, 0.15))
     assert red > 0.3 > 0.01 > green
+
+
+@pytest.mark.parametrize("fields", [{"color": (1, 0, 0, 0.5)}, {"color": "red", "transmission": 1}], ids=str)
+def test_lit_glass_shows_its_far_side_if_it_has_two(app, fields):
+    eye(app)
+    floor(app)
+    light(app, None)
+    caster(app, Mesh.box(2), (0, 1.5, 0), material=(glass := Material(double_sided=True, **fields)))
+    both = at(app, drawn(app), (0, 1.5, 1)).astype(int)
+    glass.double_sided = False
+    one = at(app, drawn(app), (0, 1.5, 1))
+    assert both[0] > both[1] + 30
+    assert not np.array_equal(both, one)
+
+
+def test_the_tint_of_a_pane_follows_the_camera_s_picture_that_it_shows(app):
+    eye(app)
+    floor(app)
+    light(app, BASIC["map"], "point", (0, 4, 0), range=7, intensity=40)
+    eye(app, (0, 0, 103), (0, 0, 100), Camera(target=(feed := RenderTexture((16, 16)))))
+    app.spawn(Transform((0, 0, 100)), Model(Mesh.box(4), card := Material(unlit=True)))
+    caster(app, Mesh.plane(1.5), (0, 2, 0), material=Material("white", texture=feed, transmission=1))
+    for card.color, channel in (("red", 0), ("blue", 2), ("red", 0)):
+        for _ in range(14):
+            app.step()
+            picture = drawn(app)
+        assert at(app, picture, (0, 0, 0.5)).argmax() == channel

@@ -9,7 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
-from engine.geometry.arrays import Bools, Floats, Ints, products
+from engine.geometry.arrays import Bools, Floats, Ints, are_all, products
 from engine.geometry.viewpoint import Lens
 from engine.gpu.device import Device, Rect
 from engine.gpu.layouts import InstanceLayout
@@ -94,10 +94,10 @@ class AtlasCache:
             self._is_cached[:] = False
         if not savings.cached_maps:
             self._is_live[:] = self._is_cached[:] = False
-        is_settled = not len(mobility.dynamic_casters) and False not in self._is_cached.tobytes()
-        view = frame.view.view_from_world.tobytes() if self.tiles.follows_view and not is_settled else None
-        drawn = frame.drawables.revision, view, savings.culling
-        if drawn == self._drawn and False not in self._is_live.tobytes() and not is_new_plan:
+        is_settled = not len(mobility.dynamic_casters) and are_all(self._is_cached)
+        view = frame.view.view_from_world.tobytes(), frame.view.lens
+        drawn = frame.drawables.revision, self.tiles.follows_view and not is_settled and view, savings.culling
+        if drawn == self._drawn and are_all(self._is_live) and not is_new_plan:
             return None
         self._drawn = drawn
         return self._draw_depths(frame, mobility)

@@ -147,12 +147,9 @@ class Planner:
 
 
 def _fitted(request: Request, projection: Projection, rects: list[Rect | None], old: FittedMap | None) -> FittedMap:
-    if old and (old.projection, old.rects, old.settings, old.tinted) == (
-        projection,
-        rects,
-        request.settings,
-        request.tinted,
-    ):
+    """The `old` one if it is the same, so that what has been worked out from it is kept."""
+    same = old and (old.projection, old.rects, old.settings, old.tinted)
+    if old and same == (projection, rects, request.settings, request.tinted):
         return old
     return FittedMap(projection, request.settings, request.selection, request.tinted, rects)
 

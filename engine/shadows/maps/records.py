@@ -55,7 +55,7 @@ class FittedMap:
     def for_shaders(self, eye: list[float], first_view: int) -> tuple[list[float], bytes]:
         """Its `SHADOW_MAP`, and each view's `MAP_VIEW`. A sun's are fixed to the world, and shading is from the eye."""
         holds_for = None if self.projection.position else eye
-        if not self._for_shaders or self._for_shaders[0] != holds_for:
+        if not self._for_shaders or self._for_shaders[0] != holds_for:  # All but `first_view`, which leads.
             self._for_shaders = holds_for, self._numbers(eye)[1:], array("f", self._view_numbers(eye)).tobytes()
         return [first_view, *self._for_shaders[1]], self._for_shaders[2]
 

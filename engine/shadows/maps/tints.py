@@ -44,7 +44,8 @@ class TintLayers:
             image = Image(device.objects, self._size, RGBA32F, layers=count)
             self._layers = [Framebuffer(device.objects, image, layer=layer) for layer in range(count)]
         holds_for = self.image.serial, glass.tobytes(), drawables.changed_at.take(glass).tobytes()
-        old, self._holds_for = self._drawn if holds_for == self._holds_for and not frame.waits else {}, holds_for
+        old = self._drawn if holds_for == self._holds_for and not frame.waits else {}
+        self._holds_for = holds_for
         tinted = [(place, tile) for place, tile in enumerate(tiles.all) if tile.tinted]
         new = [place for place, tile in tinted if tile.rect not in old or old[tile.rect][0] != tile]
         places, rows = tiles.pairs(frame, np.array(new, np.intp), glass)
@@ -52,11 +53,8 @@ class TintLayers:
             tile.rect: (tile, rows[places == place]) if place in new else old[tile.rect] for place, tile in tinted
         }
         self._peel(frame, tiles, new, map_draws(frame, tiles, (places, rows), tints=True))
-        if stale := {
-            place: own
-            for place, tile in tinted
-            if changed[place] and place not in new and len(own := self._drawn[tile.rect][1])
-        }:
+        kept = {place: self._drawn[tile.rect][1] for place, tile in tinted if place not in new}
+        if stale := {place: own for place, own in kept.items() if changed[place] and len(own)}:
             pairs = np.repeat([*stale], [*map(len, stale.values())]), np.concatenate([*stale.values()])
             self._clear(frame, self._layers[0], _halved(tiles, stale))
             submit(frame, map_draws(frame, tiles, pairs, tints=True))

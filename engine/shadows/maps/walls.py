@@ -31,8 +31,8 @@ class ThinCasters:
         rows = drawables.caster_rows[is_new.take(drawables.caster_rows)]
         rows = rows[drawables.flags.take(rows) & (CUTOUT | TRANSLUCENT | POSED) == 0]
         is_thin, is_slab = _shapes(frame, rows)
-        self._ground = rows[is_thin]
-        self._found = bool(len(self._ground)) and not (is_slab[is_thin].all() and _are_lowest(drawables, self._ground))
+        self._ground = rows[is_thin & is_slab]
+        self._found = bool((is_thin > is_slab).any()) or not _are_lowest(drawables, self._ground)
         return self._found
 
 
@@ -51,4 +51,6 @@ def _shapes(frame: Frame, rows: Ints) -> tuple[Bools, Bools]:
 
 def _are_lowest(drawables: Drawables, rows: Ints) -> bool:
     own, drawn = drawables.bounds[rows], drawables.bounds_of(drawables.drawn_rows)
-    return bool((own.center[1] - own.half[1]).max() <= (drawn.center[1] + drawn.half[1]).min(initial=np.inf))
+    return bool(
+        (own.center[1] - own.half[1]).max(initial=-np.inf) <= (drawn.center[1] + drawn.half[1]).min(initial=np.inf)
+    )

@@ -82,7 +82,7 @@ def _update_opaque(frame: Frame, kept: _Kept, families: Families, rows: Ints) ->
     if is_new or drawables.material_revision != kept.material_revision:
         kept.opaque = [_batch(frame, kept, families, kind, kept.rows[run]) for kind, run in kept.runs]
     elif has_moved:
-        moved = (drawables.changed_at.take(kept.rows) > kept.revision).tobytes()
+        moved = (drawables.changed_at.take(kept.rows) > kept.revision).tobytes()  # Quicker to search than an array.
         for place, (kind, run) in enumerate(kept.runs):
             if True in moved[run]:
                 kept.opaque[place] = _batch(frame, kept, families, kind, kept.rows[run])

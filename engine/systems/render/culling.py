@@ -34,9 +34,8 @@ class _Lamps:
     def of(self, lights: Lights) -> tuple[Floats, Floats]:
         """Each lamp's position and 1, and the (2, 3) box round its sphere or cone."""
         lamps = slice(lights.sun_count, None)
-        if (
-            shapes := (lights.range.tobytes(), lights.cone.tobytes(), lights.direction[lamps].tobytes())
-        ) != self._shapes:
+        shapes = lights.range.tobytes(), lights.cone.tobytes(), lights.direction[lamps].tobytes()
+        if shapes != self._shapes:
             angle = np.radians([light.angle if light.kind == "spot" else 180 for light in lights.sources[lamps]])
             off_axis = np.arccos((lights.direction[lamps, None] * _BOTH_WAYS).clip(-1, 1)) - angle[:, None, None]
             ranges = np.minimum(lights.range[lamps], 1e30)[:, None, None]
