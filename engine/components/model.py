@@ -11,7 +11,7 @@ from engine.core.watched import Watched
 from engine.geometry.mesh import Mesh
 
 _any_mesh = checks.instance(Mesh)
-WHITE = checks.WholeVector((1.0, 1.0, 1.0))
+WHITE = checks.WholeVector((1.0, 1.0, 1.0, 1.0))
 
 
 def _mesh(name: str, value: Any) -> Any:
@@ -33,7 +33,7 @@ class Model(Watched):
     """A hidden model casts nothing either, unless its `ShadowCaster` says `when_hidden`. `App.hide` hides many."""
     receives_shadows: bool = True
     tint: checks.Color = WHITE
-    """Multiplies its material's colour, for this model alone."""
+    """Multiplies its material's colour, for this model alone. An alpha below 1 fades it and its shadow."""
     _hidden_by: frozenset[int] = field(default=frozenset(), init=False, repr=False, compare=False)
     """The entities whose `App.hide` has made it invisible."""
 
@@ -41,7 +41,7 @@ class Model(Watched):
     field_checks: ClassVar[dict[str, checks.Check]] = {
         "mesh": _mesh,
         "material": checks.instance(Material),
-        "tint": checks.rgb,
+        "tint": checks.rgba,
         "visible": checks.flag,
         "receives_shadows": checks.flag,
     }

@@ -33,5 +33,8 @@ class ProxyMesh(Watched):
 
     @classmethod
     def simplified(cls, triangles: int = 500) -> Self:
-        """A proxy made from whatever mesh the model has, skin weights and morphs included."""
+        """A proxy made from whatever mesh the model has, skin weights and morphs included.
+
+        It stands down while the model is blended, transmits light or paints holes.
+        """
         return cls(triangles=triangles)

@@ -76,6 +76,9 @@ class _Survey:
         node.extras = extras_of(held)
         if model := held.get(Model):
             node.parts = (Part(model.mesh, model.material),)
+            if model._hidden_by and not model.visible:
+                levels = {one: level for level, one in enumerate((entity, *self._world.hierarchy.ancestors(entity)))}
+                node.extras["hidden_by"] = sorted(levels.get(one, -1) for one in model._hidden_by)
             if model.material.shader:  # Loading a file never runs code from it.
                 self.left_out["Material.shader"] += 1
         if camera := held.get(Camera):

@@ -2,6 +2,7 @@
 
 import copy
 import dataclasses
+from itertools import islice
 from typing import Any
 
 import esper
@@ -30,6 +31,7 @@ from engine.world.world import World
 
 _NODES_A_REPORT = 2000
 _NO_ENTITY = 0
+_MOST_LEVELS = 256
 _PLAIN_CASTER = ShadowCaster().__getstate__()
 
 
@@ -100,9 +102,17 @@ class Spawner:
         else:
             entity = self._world.spawn(*components, *shared)
             holders = [self._world.spawn(Transform(parent=entity), *shared, *bundle) for bundle in bundles]
+        if node.extras and (levels := setting(node.extras, "hidden_by", checks.array, self._warner(node))) is not None:
+            self._note_hiders(entity, holders, levels.ravel().tolist())
         if node.skeleton:
             self._skinned += [(holder, node.skeleton) for holder in holders if self._has_joints(holder)]
         return entity
+
+    def _note_hiders(self, entity: int, holders: list[int], levels: list[float]) -> None:
+        """So that `App.show` undoes an `App.hide` that was saved. Each level counts parents up from the node."""
+        lineage = dict(enumerate((entity, *islice(self._world.hierarchy.ancestors(entity), _MOST_LEVELS))))
+        for model in filter(None, map(self._world.all(Model).get, holders)):
+            model._hidden_by = frozenset(lineage.get(int(level), _NO_ENTITY) for level in levels if not model.visible)
 
     def _has_joints(self, entity: int) -> bool:
         held = self._world.components(entity)

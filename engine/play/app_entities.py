@@ -117,7 +117,7 @@ class AppEntities:
 
     def tint(self, entity: int, color: checks.Color = "white") -> None:
         """Set the `tint` of its model and of each that it carries. No material changes, and white undoes it."""
-        color = checks.rgb("the tint", color)
+        color = checks.rgba("the tint", color)
         for model in families.models(self.world, entity):
             model.tint = color
 

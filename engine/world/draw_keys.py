@@ -18,6 +18,7 @@ from engine.world.material_code import traits_of
 
 NONE = -1
 """In place of a draw key's number."""
+_FADED: tuple[AlphaMode, None] = "blend", None
 
 MATERIAL = Layout(
     "MaterialFactors",
@@ -52,7 +53,7 @@ def material_factors(material: Material, tint: Any) -> bytes:
 def _packed(tint: Any, color: Any, emission: Any, strength: float, *rest: float) -> bytes:
     transmission, metallic, roughness, alpha_cutoff, diffuse_transmission = rest
     return MATERIAL.pack(
-        color=(color[0] * tint[0], color[1] * tint[1], color[2] * tint[2], color[3]),
+        color=(color[0] * tint[0], color[1] * tint[1], color[2] * tint[2], color[3] * tint[3]),
         emission=(emission[0] * strength, emission[1] * strength, emission[2] * strength),
         transmission=transmission,
         metallic=metallic,
@@ -101,14 +102,14 @@ class DrawKey(NamedTuple):
     """The furthest that its shader moves a vertex, in the world."""
 
     @staticmethod
-    def of(mesh: Mesh, material: Material, **more: Any) -> DrawKey:
+    def of(mesh: Mesh, material: Material, is_faded: bool = False, **more: Any) -> DrawKey:
         m = material
         return DrawKey(
             mesh,
             Textures(
                 m.texture, m.metallic_roughness_texture, m.normal_texture, m.occlusion_texture, m.emission_texture
             ),
-            *_alpha_of(mesh, material),
+            *(_FADED if is_faded else _alpha_of(mesh, material)),
             transmits=m.transmission > 0,
             double_sided=m.double_sided,
             unlit=m.unlit,

@@ -243,7 +243,6 @@ class Drawables:
         model: Model | None = components.get(Model)
         caster: ShadowCaster | None = components.get(ShadowCaster)
         casts = caster is not None and caster.enabled and (model is None or model.visible or caster.when_hidden)
-        proxy = _proxy_of(model, components.get(ProxyMesh)) if casts else None
         skin, morph = components.get(Skin), components.get(Morph)
 
         def bends(mesh: Mesh) -> bool:
@@ -251,13 +250,11 @@ class Drawables:
 
         drawn = shadow = None
         if model:
-            shadowing = {
-                "receives": model.receives_shadows,
-                "proxied": bool(proxy),
-                "self_shadowed": casts,
-            }
-            drawn = DrawKey.of(model.mesh, model.material, posed=bends(model.mesh), layers=layers, **shadowing)
+            fields = {"receives": model.receives_shadows, "self_shadowed": casts, "layers": layers}
+            drawn = DrawKey.of(model.mesh, model.material, model.tint[3] != 1, posed=bends(model.mesh), **fields)
+        proxy = _proxy_of(drawn, components.get(ProxyMesh)) if casts else None
         if proxy:
+            drawn = drawn and drawn._replace(proxied=True)
             shadow = (drawn or DrawKey(proxy)).as_proxy(proxy, bends(proxy))
         elif casts and drawn:
             shadow = drawn.as_caster()
@@ -308,7 +305,7 @@ def _kind_of(components: dict[type, Any], layers: int) -> object:
     if model := components.get(Model):
         material = model.material
         kind += model.mesh, model.visible, model.receives_shadows
-        kind += _material_fields(material), material.color[3], glows(material)
+        kind += _material_fields(material), material.color[3], model.tint[3] == 1, glows(material)
     if proxy := components.get(ProxyMesh):
         kind += _proxy_fields(proxy)
     # `Poses` holds these arrays, so no others can be given their ids.
@@ -326,10 +323,12 @@ def _margin(model: DrawKey, proxy: DrawKey) -> float:
     return furthest_from(model.mesh, proxy.mesh) * (1.5 if model.deformed else 1.1)
 
 
-def _proxy_of(model: Model | None, proxy: ProxyMesh | None) -> Mesh | None:
+def _proxy_of(model: DrawKey | None, proxy: ProxyMesh | None) -> Mesh | None:
     if proxy is None or not proxy.enabled:
         return None
     if proxy.mesh or not (model and proxy.triangles):
         return proxy.mesh
+    if model.transparent or model.paints_holes:  # A proxy is solid, so it would be no likeness of this.
+        return None
     simpler = simplified(model.mesh, proxy.triangles)
     return None if simpler is model.mesh else simpler

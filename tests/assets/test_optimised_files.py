@@ -11,6 +11,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from engine import Camera, LightSource, LoadError, Model, ShadowCaster, Texture
 from engine.levels.loading import load
+from engine.play import families
 
 from .gltf_files import SQUARE, Gltf, data_uri, entity, only_model, part, world_corners
 
@@ -107,3 +108,5 @@ def test_a_hidden_node_hides_the_meshes_and_lights_beneath_it(world, tmp_path):
     assert [part(world, name, Model).visible for name in ("parent", "child", "other")] == [False, False, True]
     assert not part(world, "flare", LightSource).enabled and part(world, "eye", Camera).active
     assert part(world, "sun", LightSource).intensity == 3
+    families.show(world, next(world.named("parent")))
+    assert part(world, "parent", Model).visible and part(world, "child", Model).visible

@@ -67,11 +67,12 @@ def spawn_any(app, dice):
         has(),
         has(0.9),
     )
+    tint = (1, 1, 1, 0.5) if has(0.1) else "white"
     layers = [Layers("default", "more")] * has(0.1)
     for _ in range(dice.choice((1, 1, 5))):
         place = Transform((dice.uniform(-3, 3), 1.5, dice.uniform(-3, 3)), (30, 20, 0), (dice.choice((1, -1)), 1, 1))
         own = Mesh(shape.positions * dice.uniform(0.7, 1), shape.triangles, **arrays) if differ else mesh
-        entity = app.spawn(place, Model(own, material, receives_shadows=receives), *layers)
+        entity = app.spawn(place, Model(own, material, receives_shadows=receives, tint=tint), *layers)
         parts = [ShadowCaster(cutouts=dice.choice(("map", "skip")))] * casts + [ProxyMesh(shape)] * proxied
         app.add(entity, *parts, *[Skin([entity], np.eye(4)[None])] * is_skinned, *[Morph([0.3])] * morphs)
 

@@ -1,6 +1,10 @@
 """Children, and hiding and tinting all that an entity carries."""
 
-from engine import App, Camera, Material, Mesh, Model, Transform
+import numpy as np
+import pytest
+from scenery import at, caster, drawn, eye, floor, light
+
+from engine import App, Camera, Material, Mesh, Model, Name, ProxyMesh, ShadowMaps, Transform
 
 
 def family(app):
@@ -64,3 +68,37 @@ def test_a_tint_shows_on_one_of_two_models_of_one_material_and_is_saved(app, tmp
     with App(size=app.size, headless=True) as later:
         later.load(tmp_path / "world.glb")
         assert colors(later) == [green, yellow]
+
+
+@pytest.mark.parametrize("is_hidden_too", [False, True])
+def test_hiding_is_undone_after_a_save_as_before_it(app, tmp_path, is_hidden_too):
+    for name, entity in zip(("root", "arm", "sword", "spare"), parts := family(app), strict=True):
+        app.add(entity, Name(name))
+    app.hide(parts[0])
+    if is_hidden_too:
+        app.hide(parts[2])
+    app.save(tmp_path / "world.glb")
+    app.destroy(parts[0])
+    app.load(tmp_path / "world.glb")
+    assert not shown(app)
+    app.show(app.find("root"))
+    assert shown(app) == {app.find(name) for name in (["arm"] if is_hidden_too else ["arm", "sword"])}
+
+
+@pytest.mark.parametrize("proxies", [[], [ProxyMesh.simplified(50)]], ids=["plain", "simplified"])
+def test_a_tint_s_alpha_fades_a_model_and_its_shadow(app, proxies):
+    app.graphics.sky.ambient = 0
+    eye(app)
+    floor(app)
+    light(app, ShadowMaps(), at=(1, 1, 0))
+    empty = drawn(app)
+    app.add(ball := caster(app, Mesh.sphere(1), (0, 3, 0)), *proxies)
+    app.tween(app.get(ball, Model), 2, tint="#ffffff00")
+    lit, seen = [], []
+    for _ in range(3):
+        lit.append(float(app.lighting.at_points([(-3, 0.01, 0)])[0]))
+        seen.append(int(at(app, picture := drawn(app), (-3, 0, 0))[0]))
+        app.run(seconds=1.01)
+    assert lit[0] == 0 < lit[1] < lit[2]
+    assert seen[0] == 0 < seen[1] < seen[2]
+    assert np.abs(picture.astype(int) - empty).max() <= 2

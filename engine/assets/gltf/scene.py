@@ -46,7 +46,11 @@ class _Scene:
         self._entries = [document.entry("nodes", index) for index in range(count)]
 
         parents = self._parents()
-        self._hidden = set(self._trees([index for index in range(count) if _is_hidden(self._entries[index])]))
+        self._hidden = {index: 0 for index in range(count) if _is_hidden(self._entries[index])}
+        """For each node that is not seen, how many levels up the nearest hidden one is."""
+        for index in self._trees(list(self._hidden)):
+            if index not in self._hidden:
+                self._hidden[index] = self._hidden[parents[index]] + 1
         shown = self._trees(self._roots(parents))
         if (root := document.own(document.json["asset"]).get("root")) is not None:  # It is there only for glTF's rules.
             shown.remove(root)
@@ -152,6 +156,8 @@ class _Scene:
         node.extras |= extras(entry)
         if index in self._hidden:
             node.extras |= {"visible": False, "light_enabled": False}
+            if self._hidden[index] or len(node.parts) > 1:  # Otherwise its one model is hidden for its own sake.
+                node.extras.setdefault("hidden_by", [self._hidden[index]])
         if "skin" in entry:
             node.skeleton = self._skeleton(entry["skin"])
             highest = max((part.mesh.joints.max() for part in node.parts if part.mesh.joints is not None), default=0)
