@@ -88,13 +88,14 @@ def display():
 def new_app():
     """Makes small headless apps, with the default anti-aliasing, and closes them afterwards.
 
-    The sky's shadows take a moment for each new world, so they are left to the tests that look at them.
+    The sky's shadows take a moment for each new world, so they are left to the tests that look at them. Tests
+    that only compare two pictures can do with less `shadow_detail`, as filling maps is most of a small frame.
     """
     apps = []
 
-    def make(size=(240, 160), samples=4, sky_shadows=False):
+    def make(size=(240, 160), samples=4, sky_shadows=False, shadow_detail=1):
         apps.append(app := App(size=size, headless=True))
-        app.graphics.samples, app.graphics.sky.shadows = samples, sky_shadows
+        app.graphics.samples, app.graphics.sky.shadows, app.graphics.shadow_detail = samples, sky_shadows, shadow_detail
         return app
 
     yield make

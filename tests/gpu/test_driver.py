@@ -17,7 +17,7 @@ def test_a_gpu_s_paths_draw_what_a_software_driver_s_do(new_app, monkeypatch, sh
     monkeypatch.setattr(device, "has_extension", lambda name: "anisotropic" not in name and has_extension(name))
     for is_software in (True, False):
         monkeypatch.setattr(Driver, "is_software", is_software)
-        yard(app := new_app((120, 80), samples), shadows, intensity=2)
+        yard(app := new_app((120, 80), samples, shadow_detail=0.25), shadows, intensity=2)
         light(app, shadows, "point", (-1, 3, 2), range=8)
         caster(app, Mesh.plane(2), (3, 1, 3), material=Material(texture=ring_texture()))
         caster(app, Mesh.box(), (-3, 1, 3), material=Material("red", transmission=1))

@@ -38,13 +38,12 @@ CACHING = {name: PRESETS[name] for name in ("volume", "map", "vsm", "wedge")}
 
 def fresh_picture(new_app, app):
     """The first frame of a new app that holds copies of the same components."""
-    twin, twins = new_app(app.size, app.graphics.samples), {}
+    twin, twins = new_app(app.size, app.graphics.samples, shadow_detail=app.graphics.shadow_detail), {}
     for entity, transform in app.each(Transform):
         parts = [copy.deepcopy(part) for part in app.world.components(entity).values() if type(part) in COPIED]
         twins[entity] = twin.spawn(Transform(transform.position, transform.rotation, transform.scale), *parts)
     for entity, transform in app.each(Transform):
         twin.get(twins[entity], Transform).parent = twins.get(transform.parent)
-    twin.graphics.shadow_detail = app.graphics.shadow_detail
     with twin:
         return twin.screenshot()
 
@@ -88,7 +87,7 @@ CHANGES = {
 @over(CACHING)
 @pytest.mark.parametrize("change", CHANGES.values(), ids=CHANGES.keys())
 def test_the_frame_after_a_change_is_a_fresh_world_s(new_app, shadows, change):
-    (box, *_), sun = yard(app := new_app(), shadows)
+    (box, *_), sun = yard(app := new_app(shadow_detail=0.35), shadows)
     before = drawn(app, 3)
     change(app, box, sun)
     after = drawn(app)
@@ -99,7 +98,7 @@ def test_the_frame_after_a_change_is_a_fresh_world_s(new_app, shadows, change):
 @over(CACHING)
 @pytest.mark.parametrize("mesh", [Mesh.capsule(), Mesh.sphere(1)], ids=["capsule", "sphere"])
 def test_a_screenshot_waits_for_the_study_of_a_new_mesh(new_app, shadows, mesh):
-    (box, *_), _ = yard(app := new_app(), shadows)
+    (box, *_), _ = yard(app := new_app(shadow_detail=0.35), shadows)
     drawn(app, 3)
     app.get(box, Model).mesh = mesh
     assert np.array_equal(app.screenshot(), fresh_picture(new_app, app))
@@ -212,40 +211,40 @@ def scattered_field(app, shadows, seed):
     return app.transforms(things), app.get(eye(app, (0, dice.uniform(1, 9), 8), (0, 0, -6)), Transform)
 
 
-@over({"map": PRESETS["map"], "wide": ShadowMaps(width=9, normal_bias=20, detail=0.25)})
-@pytest.mark.parametrize("seed", range(4))
-def test_movers_are_drawn_only_in_the_cascades_that_show_their_shadows(new_app, shadows, seed):
+def casters_with_and_without_culling(new_app, build):
+    """Of a frame in which all that `build` returns is moving. The two pictures must be the same."""
     pictures, casters = [], []
     for is_on in (True, False):
-        things, _ = scattered_field(app := new_app(), shadows, seed)
-        app.graphics.savings.culling = is_on
+        things = build(app := new_app())
+        app.graphics.savings.culling, app.graphics.view = is_on, "visibility"
         for _ in range(3):
             things.positions += 0.01
-            seen = visibility(app)
+            seen = drawn(app)
         pictures.append(seen)
         casters.append(app.renderer.stats.casters)
     assert np.array_equal(*pictures)
-    assert casters[0] < 0.7 * casters[1]
+    return casters
+
+
+@over({"map": PRESETS["map"], "wide": ShadowMaps(width=9, normal_bias=20, detail=0.25)})
+@pytest.mark.parametrize("seed", range(4))
+def test_movers_are_drawn_only_in_the_cascades_that_show_their_shadows(new_app, shadows, seed):
+    culled, whole = casters_with_and_without_culling(new_app, lambda app: scattered_field(app, shadows, seed)[0])
+    assert culled < 0.7 * whole
 
 
 @pytest.mark.parametrize("seed", range(3))
 def test_a_lamp_draws_only_the_movers_whose_shadows_may_be_seen(new_app, seed):
-    pictures, casters = [], []
-    for is_on in (True, False):
+    def build(app):
         dice = np.random.default_rng(seed)
-        eye(app := new_app(), (0, 6, 3), (0, 0, -1))
+        eye(app, (0, 6, 3), (0, 0, -1))
         floor(app, 60)
         spots = dice.uniform((-12, 0.3, -12), (12, 2.5, 12), (400, 3))
-        things = app.transforms(app.spawn_many(spots, Model(Mesh.box(0.5)), ShadowCaster()))
         light(app, PRESETS["map"], "point", dice.uniform((-8, 3, -4), (8, 4, 4)), range=25)
-        app.graphics.savings.culling = is_on
-        for _ in range(3):
-            things.positions += 0.01
-            seen = visibility(app)
-        pictures.append(seen)
-        casters.append(app.renderer.stats.casters)
-    assert np.array_equal(*pictures)
-    assert casters[0] < 200 < casters[1]
+        return app.transforms(app.spawn_many(spots, Model(Mesh.box(0.5)), ShadowCaster()))
+
+    culled, whole = casters_with_and_without_culling(new_app, build)
+    assert culled < 200 < whole
 
 
 @pytest.mark.parametrize("kind", KINDS)
