@@ -74,7 +74,7 @@ def is_constant(keys: Ints) -> bool:
 
 
 def are_all(flags: Bools) -> bool:
-    """As `flags.all()`, and as much quicker."""
+    """Searching bytes is several times quicker than `flags.all()`."""
     return False not in flags.tobytes()
 
 

@@ -211,9 +211,8 @@ def draw_gbuffer(frame: Frame, batch: Batch, deferred: bool, samples: int, has_d
         return _GBUFFER, key.shader if key.paints_holes else None, defines | {"DEFERRED": deferred}
 
     program = use_program(frame, batch, (_GBUFFER, deferred, key.double_sided, samples, has_depth), variant)
-    draw_batch(
-        frame, batch, program, _ON_OWN_DEPTH if has_depth else _AS_DECAL if key.alpha == "cutout" else _RECORDING
-    )
+    recording = _AS_DECAL if key.alpha == "cutout" else _RECORDING
+    draw_batch(frame, batch, program, _ON_OWN_DEPTH if has_depth else recording)
 
 
 def _is_flat(key: DrawKey) -> bool:
