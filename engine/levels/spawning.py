@@ -31,7 +31,7 @@ from engine.world.world import World
 
 _NODES_A_REPORT = 2000
 _NO_ENTITY = 0
-_MOST_LEVELS = 256
+_MOST_LEVELS = 256  # So that a long hidden chain loads in linear time.
 _PLAIN_CASTER = ShadowCaster().__getstate__()
 
 
@@ -111,8 +111,10 @@ class Spawner:
     def _note_hiders(self, entity: int, holders: list[int], levels: list[float]) -> None:
         """So that `App.show` undoes an `App.hide` that was saved. Each level counts parents up from the node."""
         lineage = dict(enumerate((entity, *islice(self._world.hierarchy.ancestors(entity), _MOST_LEVELS))))
-        for model in filter(None, map(self._world.all(Model).get, holders)):
-            model._hidden_by = frozenset(lineage.get(int(level), _NO_ENTITY) for level in levels if not model.visible)
+        hiders = frozenset(lineage.get(int(level), _NO_ENTITY) for level in levels)
+        for model in map(self._world.all(Model).get, holders):
+            if model and not model.visible:
+                model._hidden_by = hiders
 
     def _has_joints(self, entity: int) -> bool:
         held = self._world.components(entity)

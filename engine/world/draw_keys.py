@@ -18,7 +18,6 @@ from engine.world.material_code import traits_of
 
 NONE = -1
 """In place of a draw key's number."""
-_FADED: tuple[AlphaMode, None] = "blend", None
 
 MATERIAL = Layout(
     "MaterialFactors",
@@ -109,7 +108,7 @@ class DrawKey(NamedTuple):
             Textures(
                 m.texture, m.metallic_roughness_texture, m.normal_texture, m.occlusion_texture, m.emission_texture
             ),
-            *(_FADED if is_faded else _alpha_of(mesh, material)),
+            *_alpha_of(mesh, material, is_faded),
             transmits=m.transmission > 0,
             double_sided=m.double_sided,
             unlit=m.unlit,
@@ -189,8 +188,10 @@ class DrawKey(NamedTuple):
         return DrawKey(mesh, posed=posed, proxied=True, is_proxy=True, shader=shader, displacement=self.displacement)
 
 
-def _alpha_of(mesh: Mesh, material: Material) -> tuple[AlphaMode, float | None]:
+def _alpha_of(mesh: Mesh, material: Material, is_faded: bool) -> tuple[AlphaMode, float | None]:
     """The quickest mode that looks as the material's does, and its `DrawKey.cutoff`."""
+    if is_faded:  # By its model's tint.
+        return "blend", None
     mode, texture, alpha = material.alpha_rule, material.texture, float(material.color[3])
     if mode == "opaque" or mesh.has_alpha or traits_of(material.shader).sets_alpha:
         return mode, None

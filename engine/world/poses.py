@@ -103,8 +103,8 @@ class Poses:
         if not np.count_nonzero(chosen):
             return _NO_ROWS
         batch = self._batch_of(chosen.tobytes())
-        are_all = len(batch.bones) == len(self.joints)
-        own, parts = (slice(None), slice(None)) if are_all else (batch.bones, batch.parts)
+        is_whole = len(batch.bones) == len(self.joints)
+        own, parts = (slice(None), slice(None)) if is_whole else (batch.bones, batch.parts)
         posed = batch.pose(hierarchy.world_from_local.take(self._bone_rows[own], axis=0), self.weights)
         self.joints[own], self._world_from_posed[parts], self._bounds[parts], self._mirrored[parts] = posed
         self._poses[parts] = None

@@ -158,7 +158,7 @@ def _reach(position: list[float], light_range: float, low: list[float], high: li
     """A lamp's range, or less if the box of receivers ends sooner. That goes in steps, so that maps can be kept."""
     (x, y, z), (left, bottom, back), (right, top, front) = position, low, high
     furthest = math.hypot(max(x - left, right - x), max(y - bottom, top - y), max(z - back, front - z))
-    return light_range if light_range <= furthest else min(light_range, power_of_two_above(furthest))
+    return min(light_range, power_of_two_above(furthest))
 
 
 def _widening(source: LightSource) -> int:

@@ -130,7 +130,7 @@ def _lights_in_view(frame: Frame, scene: Floats, air: Floats | None, shown: int 
     warmed = [techniques.index(kind) for kind in (ShadowMaps, ShadowVolumes) if kind in techniques]
     for place, rect in enumerate(screen_rects(frame, boxes)):
         number = lights.sun_count + place
-        if rect and True not in are_empty[place] and lights.layers[number] & frame.layers:
+        if rect and not any(are_empty[place]) and lights.layers[number] & frame.layers:
             found.append(LightInView(number, vectors[place], boxes[place], rect))
         elif number in (shown, *warmed) or not frame.graphics.savings.culling:
             found.append(LightInView(number, vectors[place], boxes[place], frame.whole_screen))
