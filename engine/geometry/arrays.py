@@ -1,7 +1,7 @@
 """Array types, and small operations on many vectors at once."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -17,6 +17,8 @@ GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
 """Turning by it each time spreads any number of points evenly."""
 PRODUCTS_AT_ONCE = 1 << 17
 """A larger matrix product wakes BLAS's threads, which then spin on the other cores for many frames."""
+FEW_ROWS = 8
+"""Up to so many, a sum is quicker for each in plain floats than for all at once in numpy."""
 _IS_HIGH = BOX_CORNERS > 0
 _SAME_COLUMN = np.eye(4)[:, None]
 _NEXT, _PREVIOUS = np.array([1, 2, 0]), np.array([2, 0, 1])
@@ -40,6 +42,23 @@ def normalized(vectors: Floats) -> Floats:
     """Unit vectors along the last axis; zero vectors stay zero."""
     result: Floats = vectors / np.maximum(length(vectors), 1e-30)[..., None]
     return result
+
+
+def by_rows(formula: Callable[..., Sequence[Any]], table: Floats) -> Floats:
+    """(m, n): the m numbers that plain arithmetic makes of each of n rows. It is given floats, or whole columns."""
+    if 0 < len(table) <= FEW_ROWS:
+        return np.array([formula(*row) for row in table.tolist()]).T
+    return np.array(formula(*np.ascontiguousarray(table.T)))
+
+
+def lesser(a: Any, b: Any) -> Any:
+    """Of two floats or two arrays."""
+    return np.minimum(a, b) if isinstance(a, np.ndarray) else a if a < b else b
+
+
+def greater(a: Any, b: Any) -> Any:
+    """Of two floats or two arrays."""
+    return np.maximum(a, b) if isinstance(a, np.ndarray) else a if a > b else b
 
 
 def sum_by(index: Ints, values: Floats, count: int) -> Floats:
@@ -132,8 +151,8 @@ def cofactors(linear: Floats) -> tuple[Floats, Floats]:
     return found, np.einsum("jn,jn->n", linear[0], found[0])
 
 
-def determinants(linear: Floats) -> Floats:
-    """Of (3, 3, n) matrices."""
+def determinants(linear: Any) -> Floats:
+    """Of (3, 3, n) matrices, or of one."""
     (a, b, c), (d, e, f), (g, h, i) = linear
     found: Floats = a * (e * i - f * h) + b * (f * g - d * i) + c * (d * h - e * g)
     return found

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from engine.geometry.arrays import Bools, Floats, Ints, columns_of, determinants, length, wide_product
+from engine.geometry.arrays import Bools, Floats, Ints, by_rows, determinants, greater, length, lesser, wide_product
 from engine.geometry.mesh import Mesh
 
 # From `Bounds.numbers` to how far each box reaches along -x, -y and -z, and along x, y and z.
@@ -76,16 +77,9 @@ class Bounds:
 
         Returns the matrices' determinants, and the most that each stretches.
         """
-        m, own = columns_of(matrices), np.ascontiguousarray(local.T)
-        linear, placed = m[:, :3], np.empty((8, len(rows)))
-        placed[:3] = np.einsum("ijn,jn->in", linear, own[:3]) + m[:, 3]
-        half = np.einsum("ijn,jn->in", np.abs(linear), own[3:6])
-        # No direction is stretched more than this, even under shear (Gershgorin).
-        stretch = np.sqrt(np.maximum.reduce(np.add.reduce(np.abs(np.einsum("ijn,ikn->jkn", linear, linear)))))
-        placed[6], placed[7] = 1, np.minimum(own[6] * stretch, np.sqrt(np.einsum("in,in->n", half, half)))
-        placed[3:6] = np.minimum(half, placed[7])
-        self.numbers[:, rows] = placed
-        return determinants(linear), stretch
+        placed = by_rows(_placed, np.concatenate([matrices.reshape(-1, 16)[:, :12], local], axis=1))
+        self.numbers[:, rows] = placed[:8]
+        return placed[8], placed[9]
 
     def enclosure(self) -> Floats:
         """The (2, 3) corners of one box around them all. There must be at least one."""
@@ -103,6 +97,24 @@ class Bounds:
         passed = wide_product(tests.reshape(-1, 8), self.numbers) >= 0
         inside: Bools = np.logical_and.reduce(passed.reshape(*tests.shape[:-1], passed.shape[1]), -2)
         return inside
+
+
+def _placed(*numbers: Any) -> tuple[Any, ...]:
+    """From a matrix's top rows and local bounds, to `Bounds.numbers` and then what `place` returns."""
+    a, b, c, left, d, e, f, bottom, g, h, i, back, x, y, z, wide, high, deep, radius = numbers
+    center = a * x + b * y + c * z + left, d * x + e * y + f * z + bottom, g * x + h * y + i * z + back
+    wide, high, deep = (
+        abs(a) * wide + abs(b) * high + abs(c) * deep,
+        abs(d) * wide + abs(e) * high + abs(f) * deep,
+        abs(g) * wide + abs(h) * high + abs(i) * deep,
+    )
+    # No direction is stretched more than this, even under shear (Gershgorin).
+    xy, yz, zx = abs(a * b + d * e + g * h), abs(b * c + e * f + h * i), abs(c * a + f * d + i * g)
+    xx, yy, zz = a * a + d * d + g * g, b * b + e * e + h * h, c * c + f * f + i * i
+    stretch = greater(greater(xx + xy + zx, yy + xy + yz), zz + yz + zx) ** 0.5
+    radius = lesser(radius * stretch, (wide * wide + high * high + deep * deep) ** 0.5)
+    half = lesser(wide, radius), lesser(high, radius), lesser(deep, radius)
+    return *center, *half, radius**0, radius, determinants(((a, b, c), (d, e, f), (g, h, i))), stretch
 
 
 def box_tests(planes: Floats) -> Floats:

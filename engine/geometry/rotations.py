@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from engine.core.triples import Triple
-from engine.geometry.arrays import Floats, dot, normalized, wide_product
+from engine.geometry.arrays import Floats, by_rows, dot, normalized
 
 Numbers: TypeAlias = Iterable[float]
 """One vector or quaternion."""
@@ -15,7 +15,7 @@ Quaternion: TypeAlias = tuple[float, float, float, float]
 
 IDENTITY = (0.0, 0.0, 0.0, 1.0)
 _HALF_DEGREE = math.pi / 360
-_LAST_ROW = np.eye(4)[3, :, None]
+_LAST_ROW = np.eye(4)[3]
 
 
 def _product_table() -> Floats:
@@ -40,19 +40,24 @@ def rotation_matrices(quaternions: Floats) -> Floats:
     return flat.reshape(*quaternions.shape[:-1], 3, 3)
 
 
+def top_rows(*placement: Any) -> tuple[Any, ...]:
+    """The 12 numbers of the matrix of a position, a rotation and a scale: of ten floats, or of ten arrays."""
+    left, bottom, back, x, y, z, w, wide, high, deep = placement
+    factor = 2 / (x * x + y * y + z * z + w * w + 1e-300)
+    i, j, k = factor * x, factor * y, factor * z
+    xx, yy, zz, xy, yz, zx, xw, yw, zw = i * x, j * y, k * z, i * y, j * z, k * x, i * w, j * w, k * w
+    return (
+        *((1 - yy - zz) * wide, (xy - zw) * high, (zx + yw) * deep, left),
+        *((xy + zw) * wide, (1 - zz - xx) * high, (yz - xw) * deep, bottom),
+        *((zx - yw) * wide, (yz + xw) * high, (1 - xx - yy) * deep, back),
+    )
+
+
 def compose(rows: Floats) -> Floats:
     """(n, 10) rows of position, rotation and scale as (n, 4, 4) matrices."""
-    return np.ascontiguousarray(compose_columns(rows).transpose(2, 0, 1))
-
-
-def compose_columns(rows: Floats) -> Floats:
-    """The same as (4, 4, n), as numpy is fastest along long rows."""
-    columns, matrices = np.ascontiguousarray(rows.T), np.empty((4, 4, len(rows)))
-    turn = columns[3:7]
-    pairs = (turn[:, None] * (turn / np.add.reduce(turn * turn))).reshape(16, -1)
-    np.multiply(wide_product(_ROTATION_FROM_PRODUCTS.T, pairs).reshape(3, 3, -1), columns[7:], out=matrices[:3, :3])
-    matrices[:3, 3], matrices[3] = columns[:3], _LAST_ROW
-    return matrices
+    matrices = np.empty((len(rows), 16))
+    matrices[:, :12], matrices[:, 12:] = by_rows(top_rows, rows).T, _LAST_ROW
+    return matrices.reshape(-1, 4, 4)
 
 
 def quaternion_of(rotation: Floats) -> Floats:

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.geometry.arrays import Floats, Ints
-from engine.geometry.rotations import compose_columns
+from engine.geometry.arrays import Floats, Ints, by_rows, columns_of
+from engine.geometry.rotations import top_rows
 
 NO_ROW = -1
 """As an index, it finds the spare row that ends each array: the world itself."""
@@ -16,9 +16,9 @@ _LEVELS = 32
 
 
 def _carry(columns: Floats, above: Ints, own: Floats) -> Floats:
-    """The top three rows of `columns[above] @ own`, for (4, 4, n) matrices: numpy is fastest along the last axis."""
-    parents = columns[:3].take(above, axis=2)
-    product: Floats = np.einsum("ijn,jkn->ikn", parents[:, :3], own[:3])
+    """`columns[above] @ own`, for the (3, 4, n) top rows of matrices: numpy is fastest along the last axis."""
+    parents = columns.take(above, axis=2)
+    product: Floats = np.einsum("ijn,jkn->ikn", parents[:, :3], own)
     product[:, 3] += parents[:, 3]
     return product
 
@@ -41,37 +41,36 @@ class Generations:
 
     def __init__(self, parent_rows: Ints) -> None:
         self._parents = above = np.append(parent_rows, NO_ROW)
-        self._ancestors: list[Ints] = []
-        """Each row's ancestor 1, 2, 4 and so on levels up, so a chain 5,000 deep takes 13."""
+        ancestors: list[Ints] = []  # Each row's, 1, 2, 4 and so on levels up, so a chain 5,000 deep takes 13.
         depths = (above != NO_ROW).astype(np.intp)
         while np.maximum.reduce(above) != NO_ROW:
-            self._ancestors.append(above)
+            ancestors.append(above)
             depths, above = depths + depths.take(above), above.take(above)
         levels = np.minimum(depths[:-1], _LEVELS).astype(np.uint8)
-        # The same things move in frame after frame.
-        self._plan = lru_cache(4)(partial(_plan, self._parents, levels.argsort(kind="stable"), np.bincount(levels)))
+        plan = partial(_plan, self._parents, ancestors, levels.argsort(kind="stable"), np.bincount(levels))
+        self._plan = lru_cache(4)(plan)  # The same things move in frame after frame.
 
     def update(self, matrices: Floats, numbers: Floats, changed: Ints) -> Ints:
         """Recompute the world `matrices` of the changed rows and of all that they carry, and return those rows."""
-        stale = np.zeros(len(self._parents), bool)
-        stale[changed] = True
-        for above in self._ancestors:
-            stale |= stale.take(above)
-        rising, sources, levels, chains = self._plan(stale.tobytes())
-        columns, count = compose_columns(numbers.take(sources, axis=0)), len(rising)
+        is_changed = np.zeros(len(self._parents), bool)
+        is_changed[changed] = True
+        rising, sources, levels, chains = self._plan(is_changed.tobytes())
+        columns, count = by_rows(top_rows, numbers.take(sources, axis=0)).reshape(3, 4, -1), len(rising)
         if count < len(sources):
-            columns[:, :, count:] = matrices.take(sources[count:], axis=0).transpose(1, 2, 0)
+            columns[:, :, count:] = columns_of(matrices.take(sources[count:], axis=0))
         for level, above in levels:
-            columns[:3, :, level] = _carry(columns, above, columns[:, :, level])
+            columns[:, :, level] = _carry(columns, above, columns[:, :, level])
         if chains:
             _carry_chains(columns, *chains)
-        matrices.reshape(-1, 16)[sources[:count], :12] = columns.reshape(16, -1)[:12, :count].T
+        matrices.reshape(-1, 16)[sources[:count], :12] = columns.reshape(12, -1)[:, :count].T
         return rising
 
 
-def _plan(all_parents: Ints, order: Ints, level_sizes: Ints, flags: bytes) -> _Plan:
-    """`order` lists the rows level by level, and `flags` has a bool for each that says whether it is stale."""
+def _plan(all_parents: Ints, ancestors: list[Ints], order: Ints, level_sizes: Ints, flags: bytes) -> _Plan:
+    """`order` lists the rows level by level, and `flags` has a bool for each that says whether it has changed."""
     stale = np.frombuffer(flags, bool)
+    for above in ancestors:
+        stale = stale | stale.take(above)
     places = stale.take(order).nonzero()[0]
     rows, ends = order.take(places), places.searchsorted(level_sizes.cumsum()).tolist()
     parents = all_parents.take(rows)
@@ -90,6 +89,6 @@ def _carry_chains(columns: Floats, places: Ints, above: Ints) -> None:
     target[places] = above
     while len(places):
         above = target.take(places)
-        columns[:3, :, places] = _carry(columns, above, columns.take(places, axis=2))
+        columns[:, :, places] = _carry(columns, above, columns.take(places, axis=2))
         target[places] = above = target.take(above)
         places = places[above != NO_ROW]

@@ -1,6 +1,7 @@
 """World matrices for all of a world's transforms, brought up to date by watching their numbers."""
 
 import heapq
+import struct
 from collections.abc import Callable, Collection, Iterator
 
 import numpy as np
@@ -8,12 +9,13 @@ import numpy as np
 from engine.components.transform import Transform
 from engine.components.transform_table import TABLE
 from engine.core.errors import UsageError
-from engine.geometry.arrays import Bools, Floats, Ints, grown, products
-from engine.geometry.rotations import compose
+from engine.geometry.arrays import FEW_ROWS, Bools, Floats, Ints, are_all, grown, products
+from engine.geometry.rotations import compose, top_rows
 from engine.world.generations import NO_ROW, Generations
 from engine.world.snapshot import NO_SLOTS, Snapshot
 
 _IS_ROTATION = np.array([0.0, 0, 0, 1, 1, 1, 1, 0, 0, 0])
+_MATRIX_BYTES, _write_top_rows = np.eye(4).nbytes, struct.Struct("12d").pack_into
 
 
 class Hierarchy:
@@ -199,20 +201,39 @@ class Hierarchy:
 
     def _recompute(self, rows: Ints, numbers: Floats) -> Ints:
         """Returns those rows with all that they carry."""
+        if len(rows) <= FEW_ROWS and (family := self._small_family(rows.tolist())):
+            return self._recompute_each(family)
         if np.count_nonzero(self._is_parent.take(rows)):
             self._generations = self._generations or Generations(self._parent_row)
             return self._generations.update(self._matrices, self._seen.numbers, rows)
         matrices = compose(numbers)
-        if self._children:
-            matrices = products(self._matrices, self._parent_row.take(rows), matrices)
+        if self._children and np.maximum.reduce(parents := self._parent_row.take(rows)) != NO_ROW:
+            matrices = products(self._matrices, parents, matrices)
         self.world_from_local[rows] = matrices
         return rows
 
+    def _small_family(self, rows: list[int]) -> list[int] | None:
+        """Those rows with all that they carry, if that is few. Each is listed after any of its ancestors."""
+        for row in rows:
+            children = self._children.get(self.entity.item(row), ())
+            if len(rows) + len(children) > 2 * FEW_ROWS:
+                return None
+            rows += map(self.rows.__getitem__, children)
+        return rows
+
+    def _recompute_each(self, rows: list[int]) -> Ints:
+        matrices, numbers = self._matrices, self._seen.numbers
+        for row in rows:
+            _write_top_rows(matrices.data, row * _MATRIX_BYTES, *top_rows(*numbers[row].tolist()))
+            if (parent := self._parent_row.item(row)) != NO_ROW:
+                matrices[row] = matrices[parent].dot(matrices[row])
+        return np.array(sorted({*rows}))
+
     def _check_numbers(self, rows: Ints, numbers: Floats) -> None:
         turns = (numbers * numbers).dot(_IS_ROTATION)  # Zero times NaN or infinity is NaN, so this shows those too.
-        if np.minimum.reduce(turns) > 0:
+        if are_all(turns > 0):
             return
-        broken = ~np.isfinite(numbers).all(axis=1) | ~numbers[:, 3:7].any(axis=1)
+        broken = ~np.isfinite(numbers).all(axis=1) | (turns == 0)
         for entity in self.entity[rows[broken]].tolist():
             fault = f"has NaN, infinity or a rotation of zeros in its {self._transforms[entity]}"
             raise UsageError(f"{self._describe(entity)} {fault}: look for a division by zero where it is moved")
