@@ -10,6 +10,8 @@ import pyrr
 from engine.geometry.arrays import Floats, wide_product
 from engine.geometry.bounds import Bounds, box_tests
 
+_QUARTERS = np.array([(x, y, 1, 1) for x in (-1, 1) for y in (-1, 1)])
+
 
 class Lens:
     """A projection onto a screen of `size` pixels. It is orthographic if it has a `height`."""
@@ -33,6 +35,11 @@ class Lens:
             [(rows[:2] + rows[3]) * np.array(size)[:, None] / 2, rows[3], self.planes]
         )
         """Rows that give a point's pixel times its w, then that w, and then its distance from each plane."""
+        ends = np.array([(x, y, -1, 1 / depth) for depth in (near, self.far)]) * [[near], [1]]
+        if not self.perspective:
+            ends[:, :2] = ends[:, 3:] * self.half_size
+        self.corners: Floats = (ends[:, None] * _QUARTERS).reshape(8, 4).T
+        """(4, 8), homogeneous: the near plane's, and then the far plane's over its depth, which may be endless."""
         self.near_radius = math.hypot(x, y) * (near if self.perspective else 1)
         """From the middle of the near plane to its corners."""
 
@@ -60,6 +67,14 @@ class Viewpoint:
         """The frustum's planes in the world, facing inwards."""
         planes: Floats = self.lens.planes.dot(self.view_from_world)
         return planes
+
+    @cached_property
+    def corners(self) -> Floats:
+        """The lens's, in the world."""
+        world_from_view = self.view_from_world.copy()
+        world_from_view[:3, :3], world_from_view[:3, 3] = self.axes.T, self.eye
+        corners: Floats = world_from_view.dot(self.lens.corners)
+        return corners
 
     @cached_property
     def box_tests(self) -> Floats:
@@ -90,6 +105,10 @@ class Viewpoint:
         size = 2 * self.lens.half_size[1] / self.lens.size[1]
         sizes: Floats = size * (np.maximum(depths, self.lens.near) if self.lens.perspective else np.ones_like(depths))
         return sizes
+
+    def pixel_at(self, bounds: Bounds) -> Floats:
+        """The same, at the nearest of each sphere."""
+        return self.pixel_size(self.sphere_depths(bounds))
 
     def ray(self, pixel: Sequence[float]) -> tuple[Floats, Floats]:
         """The origin on the near plane and the unit direction, through a pixel from the top left."""

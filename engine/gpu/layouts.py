@@ -1,7 +1,7 @@
 """What Python and GLSL must agree on, written once in Python. A shader gets each by `#include <Name>`."""
 
-from array import array
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator
+from struct import Struct
 from typing import Any
 
 import numpy as np
@@ -35,30 +35,23 @@ class Layout:
 
     def __init__(self, name: str, **fields: "str | Layout") -> None:
         self.name, self._fields = name, fields
-        self._spans: dict[str, Any] = {}
         formats: list[np.dtype[Any]] = []
         offsets, end = [], 0
-        for field, kind in fields.items():
+        for kind in fields.values():
             formats.append(kind.dtype if isinstance(kind, Layout) else np.dtype((np.float32, _SHAPES[kind])))
             width = formats[-1].itemsize // 4
             start = end + -end % (width if width < 3 else 4)
-            self._spans[field], end = start if width == 1 else slice(start, start + width), start + width
             offsets.append(4 * start)
+            end = start + width
         self.texels = -(-end // 4)
         self.dtype: np.dtype[Any] = np.dtype(
             {"names": [*fields], "formats": formats, "offsets": offsets, "itemsize": 16 * self.texels}
         )
         GENERATED[name] = self._glsl()
-
-    def numbers(self, **values: float | Sequence[float]) -> list[float]:
-        """One record as plain floats, which is several times quicker than numpy for a few. Fields left out are zero."""
-        numbers: list[Any] = [0.0] * (4 * self.texels)
-        for field, value in values.items():
-            numbers[self._spans[field]] = value
-        return numbers
-
-    def pack(self, **values: float | Sequence[float]) -> bytes:
-        return array("f", self.numbers(**values)).tobytes()
+        self.numbers: Callable[..., tuple[float, ...]] = self._record_maker(lambda *numbers: numbers)
+        """One record as plain floats, from its fields by name. Those left out are zero."""
+        self.pack: Callable[..., bytes] = self._record_maker(Struct(f"{4 * self.texels}f").pack)
+        """The same, as bytes. For a few records, both are several times quicker than numpy."""
 
     def zeros(self, count: int) -> NDArray[Any]:
         return np.zeros(count, self.dtype)
@@ -69,6 +62,15 @@ class Layout:
         names = [name for name in self._fields if self._offset(name) < end]
         offsets, formats = [self._offset(name) for name in names], [self.dtype[name] for name in names]
         return np.dtype({"names": names, "formats": formats, "offsets": offsets, "itemsize": end + -end % 16})
+
+    def _record_maker(self, make: Callable[..., Any]) -> Any:
+        """Written out for these fields, as a dataclass's methods are, since each frame makes dozens of records."""
+        parameters, slots = [], ["0.0"] * (4 * self.texels)
+        for field in reversed(self._fields):
+            start, width = self._offset(field) // 4, self.dtype[field].itemsize // 4
+            parameters.append(f"{field}={0.0 if width == 1 else (0.0,) * width}")
+            slots[start : start + width] = [field if width == 1 else f"*{field}"]
+        return eval(f"lambda *, {', '.join(parameters)}: make({', '.join(slots)})", {"make": make})
 
     def _offset(self, field: str) -> int:
         assert self.dtype.fields

@@ -69,19 +69,18 @@ def light_table(
     transparent: bool,
 ) -> Floats:
     """(n, 4): a `Light` for each in view, and then their maps' views, their other maps and their projectors."""
-    lights, eye, first_free = frame.lights, frame.view.eye.tolist(), LIGHT.texels * len(in_view)
+    lights, origin, first_free = frame.lights, frame.origin.tolist(), LIGHT.texels * len(in_view)
     positions, directions = (lights.position - frame.view.eye).tolist(), lights.direction.tolist()
     ranges = lights.range.tolist()
     radiances, shadowed, cones = lights.radiance.tolist(), lights.shadowed.tolist(), lights.cone.tolist()
-    numbers: list[float] = []
-    extras = bytearray()
+    records, extras = bytearray(), bytearray()
 
     def append(texels: bytes) -> int:
         extras.extend(texels)
         return first_free + (len(extras) - len(texels)) // 16
 
-    def with_views(fitted: FittedMap) -> list[float]:
-        own, views = fitted.for_shaders(eye, first_free + len(extras) // 16)
+    def with_views(fitted: FittedMap) -> tuple[float, ...]:
+        own, views = fitted.for_shaders(origin, first_free + len(extras) // 16)
         extras.extend(views)
         return own
 
@@ -99,7 +98,7 @@ def light_table(
             shadow_fields["proxy_map"] = appended(fitted)
         if lights.sources[i].texture:
             shadow_fields["projector"] = append(pictures.projector(frame, i))
-        numbers += LIGHT.numbers(
+        records += LIGHT.pack(
             vector=vector[:3].tolist() if is_sun else positions[i],
             inverse_range2=ranges[i] ** -2,
             radiance=radiances[i],
@@ -115,7 +114,7 @@ def light_table(
             layers=lights.layers[i],
             **shadow_fields,
         )
-    return np.frombuffer(array("f", numbers).tobytes() + extras, np.float32).reshape(-1, 4)
+    return np.frombuffer(records + extras, np.float32).reshape(-1, 4)
 
 
 def daylight_block(frame: Frame, sky: SkyInputs, table: Floats) -> bytes:

@@ -28,7 +28,9 @@ class VisibleSet(NamedTuple):
     """A record: what the camera sees."""
 
     rows: Ints
-    """The models in view, as rows of the world's arrays."""
+    """The models within `planes`, as rows of the world's arrays."""
+    planes: Floats
+    """The view's, facing inwards. While the camera moves they lie a little outside it."""
     lights: list[LightInView]
     """Those that reach any of it, suns first."""
     receiver_box: Floats

@@ -62,13 +62,17 @@ def swept(planes: Floats, scene: Floats, sun: Sequence[float], margin: float) ->
     return turned
 
 
-def shadows_in_view(bounds: Bounds, planes: Floats, lights: Floats, ends: Floats, spreads: list[float]) -> Bools:
-    """(lights, n): which shadows may get within the planes. `spreads` widen them: lamps' radii, or suns' tangents."""
+def shadow_tests(planes: Floats, lights: Floats, ends: Floats, spreads: list[float]) -> Floats:
+    """(lights, planes, 8): `box_tests` that a caster passes if its shadow may get within the planes.
+
+    `spreads` widen the shadows: lamps' radii, or suns' tangents.
+    """
     # A shadow only comes nearer a plane if its light is further outside than its caster is.
     approach = np.maximum(np.array(spreads)[:, None] - lights.dot(planes.T), 0)[:, :, None]
     # For a sun that is a rate, which counts for as far as the shadow goes: its caster's height over the end plane.
     travel = _CONSTANT if lights[0, 3] else (box_tests(ends) / dot(ends, lights)[:, None])[:, None]
-    return bounds.inside(box_tests(planes) + approach * travel)
+    tests: Floats = box_tests(planes) + approach * travel
+    return tests
 
 
 def may_shade_eye(bounds: Bounds, box: Floats, among: Bools, view: Viewpoint, lights: Floats) -> tuple[Ints, Ints]:

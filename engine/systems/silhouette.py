@@ -1,11 +1,13 @@
 """The first of the three volume systems: which casters matter, and where their silhouettes are found."""
 
+from functools import partial
+
 import numpy as np
 
 from engine.components.techniques import ShadowVolumes
 from engine.geometry.arrays import Bools, Floats, Ints, groups
 from engine.render.frame import Frame
-from engine.render.lod import levels_within
+from engine.render.lod import choose_levels
 from engine.render.records import PosedVertices, VisibleSet
 from engine.render.systems import RenderSystem
 from engine.shadows import culling
@@ -16,7 +18,6 @@ from engine.shadows.volumes.selection import (
     CAPPED,
     KEY_SHIFT,
     MESH_SHIFT,
-    ZFAIL,
     Selection,
     Styles,
     select,
@@ -64,34 +65,35 @@ class SilhouetteSystem(RenderSystem):
 
 
 def _for_light(frame: Frame, kept: _Kept, selection: Selection, cache: LightCache) -> LightSilhouettes:
-    light, settings, end, _, matters, all_styles = selection
-    savings, mobility, found = frame.graphics.savings, frame[VisibleSet].mobility, []
-    rows, styles = kept.styles.rows.compress(matters), all_styles.compress(matters)
-    frame.stats.casters += len(rows)
+    light, settings, end, *_ = selection
+    savings, mobility = frame.graphics.savings, frame[VisibleSet].mobility
+    frame.stats.casters += int(np.count_nonzero(selection.matters))
     cache.frames += 1
     if savings.cached_silhouettes and settings.extrusion in ("auto", "cpu") and cache.frames > 1:
-        static = cache.silhouettes(frame, kept.styles, selection, mobility)
-        is_cached = styles & ~ZFAIL == static.styles.take(rows)
-        for counting, alike in groups(styles.compress(is_cached) & ZFAIL, rows.compress(is_cached)):
-            found += [FoundPieces(counting, own.pieces, own.ranges(alike)) for own in static.parts if len(own.pieces)]
-        rows, styles = rows.take(left := (~is_cached).nonzero()[0]), styles.take(left)
+        found, rows, styles = cache.split(frame, kept.styles, selection, mobility)
+    else:
+        found, rows, styles = (
+            [],
+            kept.styles.rows.compress(selection.matters),
+            selection.styles.compress(selection.matters),
+        )
     if kept.styles.with_lods is not None:
-        _choose_lods(frame, selection, rows, styles, kept.styles.with_lods)
+        styles = _with_lods(frame, selection, rows, styles, kept.styles.with_lods)
     if settings.extrusion == "cpu":
-        for style, alike in groups(styles, rows):
-            found += _found_now(frame, kept, light.vector, style, alike)
+        found = found + [
+            one for style, alike in groups(styles, rows) for one in _found_now(frame, kept, light.vector, style, alike)
+        ]
         rows, styles = rows[:0], styles[:0]
     may_overflow = cache.may_overflow(frame, kept.styles, selection, mobility)
     return LightSilhouettes(light, settings, end * savings.short_volumes, found, rows, styles, may_overflow)
 
 
-def _choose_lods(frame: Frame, selection: Selection, rows: Ints, styles: Ints, with_lods: Bools) -> None:
-    """Put each dense caster's level in its style."""
-    light, drawables, dense = selection.light, frame.drawables, with_lods.take(styles >> KEY_SHIFT).nonzero()[0]
-    for number, places in groups(styles.take(dense) >> KEY_SHIFT, dense):
-        own, light_range = rows.take(places), frame.lights.range[light.number]
-        pixel = culling.pixel_at_shadow(drawables.bounds[own], frame.view, light.vector, selection.end, light_range)
-        styles[places] |= levels_within(frame, drawables.keys[number], own, pixel) << MESH_SHIFT
+def _with_lods(frame: Frame, selection: Selection, rows: Ints, styles: Ints, with_lods: Bools) -> Ints:
+    """The styles, with each dense caster's level in its own."""
+    vector, light_range = selection.light.vector, frame.lights.range[selection.light.number]
+    pixel = partial(culling.pixel_at_shadow, view=frame.view, light=vector, end=selection.end, light_range=light_range)
+    chosen: Ints = styles | choose_levels(frame, rows, styles >> KEY_SHIFT, with_lods, pixel) << MESH_SHIFT
+    return chosen
 
 
 def _found_now(frame: Frame, kept: _Kept, light: Floats, style: int, rows: Ints) -> list[FoundPieces]:

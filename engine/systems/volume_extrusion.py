@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from itertools import product
+from typing import TypeAlias
 
 import numpy as np
 
@@ -33,6 +34,9 @@ _DRAWN_APART = ZFAIL | BENT | BY_PROXY
 _ONCE, _TWICE, _CAP = range(3)
 _SHAPES = np.array([_ONCE, _ONCE, _CAP])  # For each section of a solid's table.
 
+_Search: TypeAlias = tuple[int, int, int, Page, Floats]
+"""A draw in which the GPU finds silhouettes: its light's place, its style, its shape, its page and its chunks."""
+
 
 class _Kept:
     def __init__(self, frame: Frame) -> None:
@@ -40,12 +44,20 @@ class _Kept:
         self._casters, self._caster_table = RowRecords(CASTER.dtype), Table(objects)
         self._posed: PosedVertices | None = None
         self.pieces, self.indices = Uploads(objects), PieceIndices(objects)
+        self._searches: tuple[object, list[_Search]] = None, []
+
+    def searches(self, tables: PieceTables, lights: list[LightSilhouettes]) -> list[_Search]:
+        """They say nothing of where casters are, so they outlast their moves."""
+        holds_for = tables.version, [(one.rows.tobytes(), one.styles.tobytes()) for one in lights]
+        if holds_for != self._searches[0]:
+            self._searches = holds_for, list(_searches(tables, lights))
+        return self._searches[1]
 
     def caster_table(self, frame: Frame) -> Image:
         drawables, posed = frame.drawables, frame.get(PosedVertices)
         rows, records = self._casters.refresh(frame), self._casters.records
         if len(rows) or posed is not self._posed:
-            bounds, fresh, self._posed = drawables.bounds[rows], records.take(rows), posed
+            bounds, fresh, self._posed = drawables.bounds_of(rows), records.take(rows), posed
             center = fresh["center"] = bounds.center.T - frame.origin
             fresh["radius"], fresh["top"] = bounds.radius, center[:, 1] + bounds.half[1]
             fresh["owner"], fresh["handedness"] = owners(rows), 1 - 2 * drawables.mirrored.take(rows)
@@ -68,7 +80,7 @@ class VolumeExtrusionSystem(RenderSystem):
             tables = frame.shared_cache(_tables)
             tables.hold(meshes)
             lights = [_for_light(frame, kept.pieces, one) for one in silhouettes]
-            for place, style, shape, page, chunks in _searches(tables, silhouettes):
+            for place, style, shape, page, chunks in kept.searches(tables, silhouettes):
                 lights[place].draws.append(_search_draw(frame, silhouettes[place], style, shape, page, chunks))
             if frame.waits:
                 lights[0].draws.extend(_empty_draws(frame, silhouettes[0], tables, meshes))
@@ -104,8 +116,7 @@ def _triangles(frame: Frame, silhouettes: LightSilhouettes, style: int, is_caps:
     return SIDES + FAR_FAN if sees_end else SIDES
 
 
-def _searches(tables: PieceTables, lights: list[LightSilhouettes]) -> Iterator[tuple[int, int, int, Page, Floats]]:
-    """For each draw in which the GPU finds silhouettes: its light's place, its style, its shape, and its chunks."""
+def _searches(tables: PieceTables, lights: list[LightSilhouettes]) -> Iterator[_Search]:
     rows, styles = np.concatenate([one.rows for one in lights]), np.concatenate([one.styles for one in lights])
     if not len(rows):
         return

@@ -3,6 +3,7 @@
 Only the entities that were touched or moved since the last time are read.
 """
 
+from collections import deque
 from collections.abc import Callable
 from operator import attrgetter
 from typing import Any, NamedTuple, TypeAlias
@@ -116,12 +117,13 @@ class Drawables:
         self.revision = 0
         self.structure = 0
         """The last revision that did more than move and bend."""
+        self.flips = 0
+        """Counts the revisions that changed `mirrored` or `has_mirrored_joints`."""
         self.material_revision = 0
         """Counts the changes of `material`. One that no shadow depends on is no `revision`."""
         self.drawn_rows: Ints = np.zeros(0, np.intp)
         self.caster_rows: Ints = np.zeros(0, np.intp)
-        self._gathered: dict[int, tuple[Ints, Bounds]] = {}
-        self._gathered_at = 0
+        self._gathered: deque[tuple[bytes, Bounds]] = deque(maxlen=6)
         self.any_flags = 0
         """Every flag that some row has."""
 
@@ -134,14 +136,15 @@ class Drawables:
         return chosen
 
     def bounds_of(self, rows: Ints) -> Bounds:
-        """`bounds[rows]`, kept until anything changes. The rows must rise, and be kept too, as `drawn_rows` are."""
+        """`bounds[rows]`, for rows that rise. Many systems ask for the same ones, such as those that move."""
         if len(rows) and rows.item(-1) - (first := rows.item(0)) == len(rows) - 1:
             return Bounds(self.bounds.numbers[:, first : first + len(rows)])
-        if self._gathered_at != self.revision:
-            self._gathered, self._gathered_at = {}, self.revision
-        if id(rows) not in self._gathered:
-            self._gathered[id(rows)] = rows, self.bounds[rows]
-        return self._gathered[id(rows)][1]
+        key = rows.tobytes()
+        for known, bounds in self._gathered:
+            if known == key:
+                return bounds
+        self._gathered.append((key, bounds := self.bounds[rows]))
+        return bounds
 
     @property
     def layers(self) -> Ints:
@@ -267,6 +270,7 @@ class Drawables:
     def _place(self, rows: Ints) -> None:
         matrices = self._hierarchy.world_from_local.take(rows, axis=0)
         local = self._rest_bounds.take(rows, axis=0)
+        windings = self._windings(rows)
         if self.any_flags & POSED and len(posed := (self.flags.take(rows) & POSED).nonzero()[0]):
             own = rows.take(posed)
             matrices[posed], local[posed], self.has_mirrored_joints[own] = self.poses.placements(own)
@@ -275,6 +279,11 @@ class Drawables:
         self.world_from_mesh[rows], self.local_bounds[rows] = matrices, local
         determinants, self.stretch[rows] = self.bounds.place(rows, local, matrices)
         self.mirrored[rows] = determinants < 0
+        self._gathered.clear()
+        self.flips += self._windings(rows) != windings
+
+    def _windings(self, rows: Ints) -> tuple[bytes, bytes]:
+        return self.mirrored.take(rows).tobytes(), self.has_mirrored_joints.take(rows).tobytes()
 
 
 def _in_mesh_space(distances: Floats, matrices: Floats) -> Floats:

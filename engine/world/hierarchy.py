@@ -9,7 +9,7 @@ import numpy as np
 from engine.components.transform import Transform
 from engine.components.transform_table import TABLE
 from engine.core.errors import UsageError
-from engine.geometry.arrays import FEW_ROWS, Bools, Floats, Ints, are_all, grown, products
+from engine.geometry.arrays import FEW_ROWS, Bools, Floats, Ints, are_all, grown, is_constant, products
 from engine.geometry.rotations import compose, top_rows
 from engine.world.generations import NO_ROW, Generations
 from engine.world.snapshot import NO_SLOTS, Snapshot
@@ -206,8 +206,9 @@ class Hierarchy:
         if np.count_nonzero(self._is_parent.take(rows)):
             self._generations = self._generations or Generations(self._parent_row)
             return self._generations.update(self._matrices, self._seen.numbers, rows)
-        matrices = compose(numbers)
-        if self._children and np.maximum.reduce(parents := self._parent_row.take(rows)) != NO_ROW:
+        matrices, parents = compose(numbers), self._parent_row.take(rows)
+        # Many have no parent, or only a level's root that has not been moved.
+        if not (is_constant(parents) and self._matrices[parents.item(0)].tobytes() == self._matrices[NO_ROW].tobytes()):
             matrices = products(self._matrices, parents, matrices)
         self.world_from_local[rows] = matrices
         return rows

@@ -37,7 +37,7 @@ class _Extent:
 
     def box(self, drawables: Drawables) -> Floats:
         if len(self.dynamic_rows) and drawables.revision != self._revision:
-            self._revision, box = drawables.revision, drawables.bounds[self.dynamic_rows].enclosure()
+            self._revision, box = drawables.revision, drawables.bounds_of(self.dynamic_rows).enclosure()
             np.minimum(box[0], self._static_box[0], out=box[0])
             np.maximum(box[1], self._static_box[1], out=box[1])
             self._box = box

@@ -17,7 +17,7 @@ def test_a_caster_whose_shadow_is_seen_is_kept(dice, is_lamp):
     bounds, view, light = random_boxes(dice, 200), random_view(dice), random_light(dice, is_lamp)
     scene, (points, _) = bounds.enclosure(), points_in_view(dice, view, 600)
     end = np.array([culling.end_plane(scene, light.tolist())], float)
-    (kept,) = culling.shadows_in_view(bounds, view.planes, light[None], end, [0])
+    (kept,) = bounds.inside(culling.shadow_tests(view.planes, light[None], end, [0]))
     shades = crossed(bounds, points[within(scene, points)], light).any(axis=0)
     assert shades.any()
     assert kept[shades].all()

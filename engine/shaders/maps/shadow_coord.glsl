@@ -67,8 +67,8 @@ ShadowCoord coord_in_view(Light light, int view, vec3 local, vec3 normal) {
 ShadowCoord shadow_coord(Light light, int cascade, vec3 position, vec3 normal) {
     mat3 axes = mat3(light.map.x_axis, light.map.y_axis, light.direction);
     int view = cascade;
+    position += light.is_sun ? eye : -light.vector;  // A sun's views are placed from the frame's origin.
     if (!light.is_sun) {
-        position -= light.vector;
         vec3 size = abs(position);
         int axis = size.x >= max(size.y, size.z) ? 0 : size.y >= size.z ? 1 : 2;
         vec3 ahead = vec3(axis == 0, axis == 1, axis == 2);

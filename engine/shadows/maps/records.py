@@ -1,6 +1,6 @@
 """What `ShadowMapSystem` hands on, and how shaders are told of it."""
 
-from array import array
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple, get_args
 
@@ -50,24 +50,24 @@ class FittedMap:
     tinted: bool
     rects: list[Rect | None]
     """Each view's tile."""
-    _for_shaders: tuple[object, list[float], bytes] | None = None
+    _for_shaders: tuple[object, tuple[float, ...], bytes] | None = None
 
-    def for_shaders(self, eye: list[float], first_view: int) -> tuple[list[float], bytes]:
-        """Its `SHADOW_MAP`, and each view's `MAP_VIEW`. A sun's are fixed to the world, and shading is from the eye."""
-        holds_for = None if self.projection.position else eye
+    def for_shaders(self, origin: list[float], first_view: int) -> tuple[tuple[float, ...], bytes]:
+        """Its `SHADOW_MAP`, and each view's `MAP_VIEW`. A sun's are for positions less the frame's `origin`."""
+        holds_for = None if self.projection.position else origin
         if not self._for_shaders or self._for_shaders[0] != holds_for:  # All but `first_view`, which leads.
-            self._for_shaders = holds_for, self._numbers(eye)[1:], array("f", self._view_numbers(eye)).tobytes()
-        return [first_view, *self._for_shaders[1]], self._for_shaders[2]
+            self._for_shaders = holds_for, self._numbers(origin)[1:], b"".join(self._views(origin))
+        return (first_view, *self._for_shaders[1]), self._for_shaders[2]
 
-    def _numbers(self, eye: list[float]) -> list[float]:
+    def _numbers(self, origin: list[float]) -> tuple[float, ...]:
         projection, settings = self.projection, self.settings
-        eye_z = along(projection.basis[2], eye) if projection.basis and not projection.position else 0
+        origin_z = along(projection.basis[2], origin) if projection.basis and not projection.position else 0
         x_axis, y_axis = projection.basis[:2] if projection.basis else ((0, 0, 0),) * 2
         return SHADOW_MAP.numbers(
             filter_kind=_FILTERS.index(settings.filter),
             kernel=settings.kernel,
-            near=projection.near - eye_z,
-            far=projection.far - eye_z,
+            near=projection.near - origin_z,
+            far=projection.far - origin_z,
             bias=(settings.constant_bias, settings.slope_bias, settings.normal_bias),
             x_axis=x_axis,
             y_axis=y_axis,
@@ -77,29 +77,23 @@ class FittedMap:
             last_cascade=len(projection.views) - 0.5,
         )
 
-    def _view_numbers(self, eye: list[float]) -> list[float]:
-        basis, numbers = self.projection.basis, []
+    def _views(self, origin: list[float]) -> Iterator[bytes]:
+        basis = self.projection.basis
         for view, rect in zip(self.projection.views, self.rects, strict=True):
             if not (view and rect):
-                numbers += MAP_VIEW.numbers()
+                yield MAP_VIEW.pack()
                 continue
             x, y = (rect[0] + rect[2]) / 2 + view.center[0], (rect[1] + rect[3]) / 2 + view.center[1]
-            turn, depth_shift = (0.0, 0.0, 0.0), 0.0
+            turn, shift = (0.0, 0.0, 0.0), 0.0
             if view.axes and basis:
                 across, up, ahead = view.axes
-                x, y = x + along(across, eye) * view.scale, y + along(up, eye) * view.scale
+                x, y = x + along(across, origin) * view.scale, y + along(up, origin) * view.scale
                 if view.axes != basis:
                     turn = along(ahead, basis[1]), along(across, basis[2]), along(up, basis[0])
-                    depth_shift = along(ahead, eye) - along(basis[2], eye)
-            numbers += MAP_VIEW.numbers(
-                scale=view.scale,
-                inverse_scale=1 / view.scale,
-                origin=(x, y),
-                rect=rect,
-                turn=turn,
-                depth_shift=depth_shift,
+                    shift = along(ahead, origin) - along(basis[2], origin)
+            yield MAP_VIEW.pack(
+                scale=view.scale, inverse_scale=1 / view.scale, origin=(x, y), rect=rect, turn=turn, depth_shift=shift
             )
-        return numbers
 
 
 class ShadowAtlas(NamedTuple):

@@ -144,7 +144,7 @@ class Tiles:
         """
         if not (len(tiles) and len(rows)):
             return tiles[:0], rows[:0]
-        bounds, culls = frame.drawables.bounds[rows], frame.graphics.savings.culling
+        bounds, culls = frame.drawables.bounds_of(rows), frame.graphics.savings.culling
         tests = self._tests_of_seen(frame) if seen and self.has_suns else self._box_tests
         lamps_see = self._seen_by_lamps(frame, bounds) if seen and self.has_lamps and self.follows_view else None
         selected = np.array([one.of(frame.drawables, rows) for one in self._selections]) if self._selects else None

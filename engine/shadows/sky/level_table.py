@@ -81,4 +81,4 @@ class LevelTable:
         for extents, fields in self._levels:
             origin, middle, half_size = zip(*map(_Extent.around, extents, at), strict=True)
             numbers += _LEVEL.numbers(origin=origin, middle=middle, half_size=half_size, **fields)
-        return array("f", numbers + _NO_LEVEL * (len(SPACINGS) - len(self._levels))).tobytes()
+        return array("f", [*numbers, *_NO_LEVEL * (len(SPACINGS) - len(self._levels))]).tobytes()

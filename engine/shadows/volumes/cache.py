@@ -1,11 +1,14 @@
 """What is kept for a light while it stands still: its static casters' silhouettes, and how deeply they overlap."""
 
+from typing import TypeAlias
+
 import numpy as np
 
 from engine.geometry.arrays import Bools, Floats, Ints, groups, grown
 from engine.render.frame import Frame
 from engine.shadows import culling
-from engine.shadows.volumes.selection import CAPPED, KEY_SHIFT, Selection, Styles, side_of
+from engine.shadows.volumes.records import FoundPieces
+from engine.shadows.volumes.selection import CAPPED, KEY_SHIFT, ZFAIL, Selection, Styles, side_of
 from engine.shadows.volumes.silhouettes import find_pieces
 from engine.world.mobility import Mobility
 
@@ -13,6 +16,8 @@ STENCIL_LIMIT = 256
 _NOT_CACHED = -(1 << 30)
 _MOST_CAPS = 250_000
 """Triangles kept for one light, at 48 bytes each. Larger casters are left to the GPU."""
+
+Split: TypeAlias = tuple[list[FoundPieces], Ints, Ints]
 
 
 class RowPieces:
@@ -75,8 +80,23 @@ class LightCache:
         self._silhouettes: StaticSilhouettes | None = None
         self._version = self._overlap_arrivals = -1
         self._static_overlap: float | None = None
+        self._split: tuple[object, Split] = None, ([], np.zeros(0, int), np.zeros(0, int))
 
-    def silhouettes(self, frame: Frame, known: Styles, selection: Selection, mobility: Mobility) -> StaticSilhouettes:
+    def split(self, frame: Frame, known: Styles, selection: Selection, mobility: Mobility) -> Split:
+        """Of the casters that matter: the static ones' pieces, and the rows and styles of the rest."""
+        holds_for = known, mobility.version, selection.matters.tobytes(), selection.styles.tobytes()
+        if holds_for != self._split[0]:
+            static, found = self._static(frame, known, selection, mobility), []
+            rows, styles = known.rows.compress(selection.matters), selection.styles.compress(selection.matters)
+            is_cached = styles & ~ZFAIL == static.styles.take(rows)
+            for counting, alike in groups(styles.compress(is_cached) & ZFAIL, rows.compress(is_cached)):
+                found += [
+                    FoundPieces(counting, own.pieces, own.ranges(alike)) for own in static.parts if len(own.pieces)
+                ]
+            self._split = holds_for, (found, rows.take(left := (~is_cached).nonzero()[0]), styles.take(left))
+        return self._split[1]
+
+    def _static(self, frame: Frame, known: Styles, selection: Selection, mobility: Mobility) -> StaticSilhouettes:
         """Less those that have changed, and found again if more have come to rest."""
         cached = self._silhouettes
         if cached is None or self._version != mobility.version or len(cached.styles) != len(mobility.is_static):
@@ -95,7 +115,9 @@ class LightCache:
 
         def overlap(among: Bools) -> float:
             some = among.nonzero()[0]
-            return culling.deepest_overlap(frame.drawables.bounds[known.rows.take(some)], complexity.take(some), vector)
+            return culling.deepest_overlap(
+                frame.drawables.bounds_of(known.rows.take(some)), complexity.take(some), vector
+            )
 
         def total(among: Bools) -> float:
             return float(complexity.compress(among).sum())  # A long dot product would wake BLAS's threads.

@@ -1,5 +1,6 @@
 """Selects each light's casters, and gives each a style: how its volume is extruded, capped and counted."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -10,6 +11,7 @@ from engine.geometry.arrays import Bools, Floats, Ints
 from engine.geometry.lod import LEVEL_BITS
 from engine.geometry.mesh import Mesh
 from engine.render.frame import Frame
+from engine.render.frustum import KeptTests
 from engine.render.lod import lods_of
 from engine.render.records import LightInView, VisibleSet
 from engine.shadows import culling
@@ -66,6 +68,8 @@ class Styles:
         """The most that each may add to a count."""
         self.cacheable: Bools = own & (BENT | BY_PROXY) | has_lods == 0
         self.cap_count: Ints = triangles * (self.usual & CAPPED != 0)
+        self.kept: defaultdict[int, KeptTests] = defaultdict(KeptTests)
+        """Whose shadows are in view, by the first of the lights that are tested together."""
 
 
 class Selection(NamedTuple):
@@ -100,10 +104,11 @@ def _select_together(
         in_range &= drawables.layers.take(known.rows) & np.array(layers)[:, None] != 0
     if frame.graphics.savings.culling:
         spreads = [frame.lights.size[light.number] * (how.softening == "wedge") for light, how in wanted]
-        planes = view.planes
+        planes = visible.planes
         if frame.is_overlay:  # An overlay's few models fill a small box, which culls far more than the view.
             planes = np.vstack([planes, culling.box_planes(visible.receiver_box)])
-        matters = in_range & culling.shadows_in_view(bounds, planes, vectors, ends, spreads)
+        tests = culling.shadow_tests(planes, vectors, ends, spreads)
+        matters = in_range & known.kept[numbers[0]].inside(drawables, known.rows, tests)
 
     styles = known.usual[None].repeat(len(wanted), axis=0)
     if drawables.any_flags & POSED and len(some := drawables.has_mirrored_joints.take(known.rows).nonzero()[0]):

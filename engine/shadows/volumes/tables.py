@@ -51,6 +51,7 @@ class PieceTables:
         """By the length of its chunks."""
         self._meshes: Mapping[int, Mesh] | None = None
         self.pages: list[Page] = []
+        self.version = 0
 
     def hold(self, meshes: Mapping[int, Mesh]) -> None:
         if meshes is self._meshes or meshes == self._meshes:  # Each camera has a mapping of its own.
@@ -61,7 +62,7 @@ class PieceTables:
         facts = np.zeros((max(meshes, default=0) + 1, 9), np.intp)
         for number, (page, firsts, chunks) in zip(meshes, places, strict=True):
             facts[number] = pages[page], page.chunk, *firsts, *chunks
-        self._meshes, self.pages = meshes, list(pages)
+        self._meshes, self.pages, self.version = meshes, list(pages), self.version + 1
         self.page: Ints = facts[:, 0].copy()
         self.chunk: Ints = facts[:, 1].copy()
         self.first_piece: Ints = facts[:, 2:5].copy()

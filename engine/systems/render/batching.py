@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from engine.geometry.arrays import Bools, Ints, groups, is_constant, runs
+from engine.geometry.arrays import Bools, Ints, is_constant, runs
 from engine.geometry.lod import LEVEL_BITS
 from engine.render.families import Families
 from engine.render.frame import Frame
-from engine.render.lod import levels_within, lods_of
+from engine.render.lod import choose_levels, lods_of
 from engine.render.model_draws import MATRIX_ONLY, FullInstances, RowRecords, back_then_front
 from engine.render.records import Batch, DrawLists, PosedVertices, VisibleSet
 from engine.render.systems import RenderSystem
@@ -69,14 +69,14 @@ def _update_opaque(frame: Frame, kept: _Kept, families: Families, rows: Ints) ->
     """Make again only the batches whose models have changed."""
     drawables, with_lods = frame.drawables, kept.with_lods(frame)
     detail = frame.meshes.studies.version, frame.graphics.savings.detail_levels
-    order_key = rows.tobytes(), drawables.structure, frame.origin.tobytes(), detail
+    order_key = rows.tobytes(), drawables.structure, drawables.flips, frame.origin.tobytes(), detail
     has_moved, is_new = drawables.revision != kept.revision, order_key != kept.order_key or frame.waits
-    if is_new or has_moved or with_lods is not None:
+    is_new = is_new or (has_moved and frame.number >= kept.sorted_at + _SORT_EVERY)
+    if is_new or with_lods is not None:
         kinds = _kinds(frame, families, rows)
         if with_lods is not None:
-            _choose_lods(frame, rows, kinds, with_lods)
-        is_new = is_new or kinds.tobytes() != kept.kinds or (has_moved and frame.number >= kept.sorted_at + _SORT_EVERY)
-        if is_new:
+            kinds += choose_levels(frame, rows, kinds >> _KIND_BITS, with_lods, frame.view.pixel_at, drawn=True)
+        if is_new := is_new or kinds.tobytes() != kept.kinds:
             kept.rows, kept.runs = _nearest_first(frame, rows, kinds)
             kept.order_key, kept.kinds, kept.sorted_at = order_key, kinds.tobytes(), frame.number
     if is_new or drawables.material_revision != kept.material_revision:
@@ -109,15 +109,6 @@ def _kinds(frame: Frame, families: Families, rows: Ints) -> Ints:
     if drawables.any_flags & POSED:
         kinds += _HAS_MIRRORED_JOINTS * drawables.has_mirrored_joints.take(rows)
     return kinds
-
-
-def _choose_lods(frame: Frame, rows: Ints, kinds: Ints, with_lods: Bools) -> None:
-    """Put each dense model's level in its kind."""
-    drawables, view, dense = frame.drawables, frame.view, with_lods.take(kinds >> _KIND_BITS).nonzero()[0]
-    pixels = view.pixel_size(view.sphere_depths(drawables.bounds[rows.take(dense)]))
-    for number, places in groups(kinds.take(dense) >> _KIND_BITS, np.arange(len(dense))):
-        own = dense.take(places)
-        kinds[own] += levels_within(frame, drawables.keys[number], rows.take(own), pixels.take(places), drawn=True)
 
 
 def _batch(frame: Frame, kept: _Kept, families: Families, kind: int, rows: Ints) -> Batch:

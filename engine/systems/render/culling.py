@@ -6,12 +6,15 @@ import numpy as np
 
 from engine.components.techniques import ShadowMaps, ShadowVolumes
 from engine.core.errors import UsageError
-from engine.geometry.arrays import Floats
+from engine.geometry.arrays import Bools, Floats, Ints
+from engine.geometry.bounds import box_tests
 from engine.render.frame import Frame
+from engine.render.frustum import KeptTests, LooseFrustum
 from engine.render.records import LightInView, VisibleSet
 from engine.render.screen_rects import screen_rects
 from engine.render.systems import RenderSystem
 from engine.world.billboards import IS_LIT, LAYERS, Billboards
+from engine.world.extraction import Drawables
 from engine.world.layers import EVERY_LAYER
 from engine.world.lights import Lights
 from engine.world.mobility import Mobility, MobilityTracker
@@ -24,6 +27,20 @@ class _Tracking:
     def __init__(self, frame: Frame) -> None:
         self.tracker, self.frame_number = MobilityTracker(), -1
         self.mobility: Mobility
+
+
+class _Models:
+    def __init__(self, frame: Frame) -> None:
+        self._kept = KeptTests()
+        self._planes: Floats | None = None
+        self._inside: Bools | None = None
+
+    def within(self, drawables: Drawables, planes: Floats) -> Ints:
+        if planes is not self._planes:
+            self._planes, self._tests = planes, box_tests(planes)
+        if (inside := self._kept.inside(drawables, drawables.drawn_rows, self._tests)) is not self._inside:
+            self._inside, self._rows = inside, drawables.drawn_rows.compress(inside)
+        return self._rows
 
 
 class _Lamps:
@@ -57,11 +74,10 @@ class CullingSystem(RenderSystem):
         drawables, tracking, shown = frame.drawables, frame.shared_cache(_Tracking), _shown_light(frame)
         if tracking.frame_number != frame.number:
             tracking.frame_number, tracking.mobility = frame.number, tracking.tracker.update(drawables)
-        rows, tracker = drawables.drawn_rows, tracking.tracker
-        if frame.graphics.savings.culling:
-            tests, are_most = frame.view.box_tests, 2 * len(rows) > len(drawables)  # Then gathering them saves nothing.
-            is_inside = (drawables.bounds if are_most else drawables.bounds_of(rows)).inside(tests)
-            rows = rows.compress(is_inside.take(rows) if are_most else is_inside)
+        planes, tracker = frame.cache(LooseFrustum).follow(frame), tracking.tracker
+        rows = (
+            frame.cache(_Models).within(drawables, planes) if frame.graphics.savings.culling else drawables.drawn_rows
+        )
         if frame.layers != EVERY_LAYER:
             rows = drawables.in_layers(rows, frame.layers)
         receivers, casters = tracker.receiver_box(drawables, frame.layers), tracker.caster_box(drawables)
@@ -74,7 +90,7 @@ class CullingSystem(RenderSystem):
             receivers = _with_shaded_air(frame, receivers, casters)
             air = _around(receivers, frame.view.eye + _BOTH_WAYS * (fog._reach + frame.view.lens.near_radius))
         lights = _lights_in_view(frame, receivers, air, shown)
-        frame.put(VisibleSet(rows, lights, receivers, casters, tracking.mobility, particles, smoke, shown))
+        frame.put(VisibleSet(rows, planes, lights, receivers, casters, tracking.mobility, particles, smoke, shown))
 
 
 def _around(*boxes: Floats) -> Floats:
