@@ -32,8 +32,8 @@ def _polynomial(terms: Floats, share: Floats) -> Floats:
 
 
 def _arc(terms: Floats, share: Floats) -> Floats:
-    angle = terms[8] * share
-    values: Floats = terms[:4] * np.cos(angle) + terms[4:8] * np.sin(angle)
+    sine = np.sin(terms[8] * share)  # Of at most a right angle.
+    values: Floats = terms[:4] * np.sqrt(1 - sine * sine) + terms[4:8] * sine
     return values
 
 

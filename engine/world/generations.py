@@ -30,10 +30,22 @@ class _Plan(NamedTuple):
     """The stale rows."""
     sources: Ints
     """Each column's row."""
+    column_of: Ints
+    """The other way round, or -1."""
     levels: list[tuple[slice, Ints]]
     """The columns of each below the first, and those of their parents."""
     chains: tuple[Ints, Ints] | None
     """The same for all that are deeper than `_LEVELS`."""
+
+
+class Columns(NamedTuple):
+    """The world matrices that an update has made."""
+
+    rows: Ints
+    matrices: Floats
+    """(3, 4, n), in another order, with some of their parents'."""
+    column_of: Ints
+    """By row; -1 for one that is not there."""
 
 
 class Generations:
@@ -50,11 +62,11 @@ class Generations:
         plan = partial(_plan, self._parents, ancestors, levels.argsort(kind="stable"), np.bincount(levels))
         self._plan = lru_cache(4)(plan)  # The same things move in frame after frame.
 
-    def update(self, matrices: Floats, numbers: Floats, changed: Ints) -> Ints:
-        """Recompute the world `matrices` of the changed rows and of all that they carry, and return those rows."""
+    def update(self, matrices: Floats, numbers: Floats, changed: Ints) -> Columns:
+        """Recompute the world `matrices` of the changed rows and of all that they carry."""
         is_changed = np.zeros(len(self._parents), bool)
         is_changed[changed] = True
-        rising, sources, levels, chains = self._plan(is_changed.tobytes())
+        rising, sources, column_of, levels, chains = self._plan(is_changed.tobytes())
         columns, count = by_rows(top_rows, numbers.take(sources, axis=0)).reshape(3, 4, -1), len(rising)
         if count < len(sources):
             columns[:, :, count:] = columns_of(matrices.take(sources[count:], axis=0))
@@ -63,7 +75,7 @@ class Generations:
         if chains:
             _carry_chains(columns, *chains)
         matrices.reshape(-1, 16)[sources[:count], :12] = columns.reshape(12, -1)[:, :count].T
-        return rising
+        return Columns(rising, columns, column_of)
 
 
 def _plan(all_parents: Ints, ancestors: list[Ints], order: Ints, level_sizes: Ints, flags: bytes) -> _Plan:
@@ -75,12 +87,12 @@ def _plan(all_parents: Ints, ancestors: list[Ints], order: Ints, level_sizes: In
     rows, ends = order.take(places), places.searchsorted(level_sizes.cumsum()).tolist()
     parents = all_parents.take(rows)
     sources = np.concatenate([rows, parents[ends[0] :][~stale.take(parents[ends[0] :])]])
-    column_of = np.empty(len(stale), np.intp)
+    column_of = np.full(len(stale), -1)
     column_of[sources] = np.arange(len(sources))
     above, deep = column_of.take(parents), ends[:_LEVELS][-1]
     levels = [(slice(start, end), above[start:end]) for start, end in pairwise(ends[:_LEVELS]) if start < end]
     chains = (np.arange(deep, len(rows)), above[deep:]) if deep < len(rows) else None
-    return _Plan(stale.nonzero()[0], sources, levels, chains)
+    return _Plan(stale.nonzero()[0], sources, column_of, levels, chains)
 
 
 def _carry_chains(columns: Floats, places: Ints, above: Ints) -> None:

@@ -7,14 +7,15 @@ from collections.abc import Callable, Collection, Iterator
 import numpy as np
 
 from engine.components.transform import Transform
-from engine.components.transform_table import TABLE
+from engine.components.transform_table import ROTATION
 from engine.core.errors import UsageError
-from engine.geometry.arrays import FEW_ROWS, Bools, Floats, Ints, are_all, grown, is_constant, products
+from engine.geometry.arrays import FEW_ROWS, Bools, Floats, Ints, are_all, columns_of, grown, is_constant, products
 from engine.geometry.rotations import compose, top_rows
-from engine.world.generations import NO_ROW, Generations
+from engine.world.generations import NO_ROW, Columns, Generations
 from engine.world.snapshot import NO_SLOTS, Snapshot
 
-_IS_ROTATION = np.array([0.0, 0, 0, 1, 1, 1, 1, 0, 0, 0])
+_TURN_WEIGHTS = np.sqrt([0, 0, 0, 3, 5, 7, 11, 0, 0, 0])
+"""No usual rotation sums to zero by these."""
 _MATRIX_BYTES, _write_top_rows = np.eye(4).nbytes, struct.Struct("12d").pack_into
 
 
@@ -33,6 +34,7 @@ class Hierarchy:
         self._moved: Ints = NO_SLOTS
         self._seen = Snapshot()
         self._generations: Generations | None = None
+        self._last_columns: Columns | None = None
         self._parent_row: Ints = np.zeros(0, np.intp)
         self.rows: dict[int, int] = {}
         """By entity."""
@@ -55,6 +57,12 @@ class Hierarchy:
     def table_rows(self) -> Ints:
         """Where each row's numbers are in the table of all transforms."""
         return self._seen.table_rows
+
+    def columns(self, rows: Ints) -> Floats:
+        """A copy of these rows' world matrices, as `columns_of` gives them. Bones have often just been made so."""
+        if (last := self._last_columns) and np.minimum.reduce(places := last.column_of.take(rows)) >= 0:
+            return last.matrices.take(places, axis=2)
+        return columns_of(self.world_from_local.take(rows, axis=0))
 
     def transform_of(self, entity: int) -> Transform:
         return self._transforms[entity]
@@ -104,7 +112,7 @@ class Hierarchy:
         self._free = list(range(len(self), rows))
         self._seen.grow(rows)
         self.entity, self._parent_row = grown(self.entity, rows), grown(self._parent_row, rows, NO_ROW)
-        self._generations = None
+        self._generations = self._last_columns = None
         self._is_parent = grown(self._is_parent[:-1], rows + 1)
         self._matrices = grown(self.world_from_local, rows + 1, np.eye(4))
         self.world_from_local = self._matrices[:-1]
@@ -175,10 +183,8 @@ class Hierarchy:
         if self._relinked:
             rows = self._union(rows, self._read_links())
         if len(rows):
-            numbers = TABLE.take(self.table_rows.take(rows), axis=0)
-            self._check_numbers(rows, numbers)
-            self._seen.accept(rows, numbers)
-            rows = self._recompute(rows, numbers)
+            self._seen.accept(rows, self._check_numbers)
+            rows = self._recompute(rows)
             self._moved = self._union(self._moved, rows) if self.has_moved else rows
         self._relinked.clear()
 
@@ -199,14 +205,16 @@ class Hierarchy:
         self._is_parent[above] = True
         return own
 
-    def _recompute(self, rows: Ints, numbers: Floats) -> Ints:
+    def _recompute(self, rows: Ints) -> Ints:
         """Returns those rows with all that they carry."""
+        self._last_columns = None
         if len(rows) <= FEW_ROWS and (family := self._small_family(rows.tolist())):
             return self._recompute_each(family)
         if np.count_nonzero(self._is_parent.take(rows)):
             self._generations = self._generations or Generations(self._parent_row)
-            return self._generations.update(self._matrices, self._seen.numbers, rows)
-        matrices, parents = compose(numbers), self._parent_row.take(rows)
+            self._last_columns = self._generations.update(self._matrices, self._seen.numbers, rows)
+            return self._last_columns.rows
+        matrices, parents = compose(self._seen.numbers.take(rows, axis=0)), self._parent_row.take(rows)
         # Many have no parent, or only a level's root that has not been moved.
         if not (is_constant(parents) and self._matrices[parents.item(0)].tobytes() == self._matrices[NO_ROW].tobytes()):
             matrices = products(self._matrices, parents, matrices)
@@ -231,10 +239,10 @@ class Hierarchy:
         return np.array(sorted({*rows}))
 
     def _check_numbers(self, rows: Ints, numbers: Floats) -> None:
-        turns = (numbers * numbers).dot(_IS_ROTATION)  # Zero times NaN or infinity is NaN, so this shows those too.
-        if are_all(turns > 0):
+        sums = numbers.dot(_TURN_WEIGHTS)  # Zero times NaN or infinity is NaN, so this shows those too.
+        if are_all(sums * (sums + 0 * sums) > 0):
             return
-        broken = ~np.isfinite(numbers).all(axis=1) | (turns == 0)
+        broken = ~np.isfinite(numbers).all(axis=1) | ~numbers[:, ROTATION].any(axis=1)
         for entity in self.entity[rows[broken]].tolist():
             fault = f"has NaN, infinity or a rotation of zeros in its {self._transforms[entity]}"
             raise UsageError(f"{self._describe(entity)} {fault}: look for a division by zero where it is moved")

@@ -97,6 +97,7 @@ class PoseBatch:
         binds, self._first_bone = tables.inverse_binds.take(self.bones, axis=0), starts_of(self._bone_count)
         self._inverse_binds = np.ascontiguousarray(binds.transpose(1, 2, 0), np.float32)
         self._first_binds = binds.take(self._first_bone, axis=0)
+        self._first_volumes = np.linalg.det(self._first_binds)
         self._turning = tables.turns[chosen].nonzero()[0]
         self._turning_bones = spans(self._first_bone.take(self._turning), self._bone_count.take(self._turning))
         self.parts: Ints = chosen.take(tables.skeleton).nonzero()[0]
@@ -111,24 +112,19 @@ class PoseBatch:
         self._first_box, self._box_parts = starts_of(box_count), self.parts.repeat(box_count)
 
     def pose(self, bones: Floats, weights: Floats) -> Posed:
-        """Takes these bones' world matrices, and all morph weights."""
-        first = bones.take(self._first_bone, axis=0) @ self._first_binds
-        volumes, origins = determinants(columns_of(first)[:, :3]), bones[self._first_bone, :3, 3]
-        world_from_posed, local = _IDENTITY.repeat(len(first), axis=0), columns_of(bones)
-        world_from_posed[:, :3, 3] = origins
-        local[:, 3] -= origins.T.repeat(self._bone_count, axis=1)
+        """Takes these bones' (3, 4, n) world matrices, which it changes, and all morph weights."""
+        leading = bones.take(self._first_bone, axis=2)
+        volumes, origins = determinants(leading[:, :3]) * self._first_volumes, leading[:, 3]
+        world_from_posed = _IDENTITY.repeat(len(volumes), axis=0)
+        world_from_posed[:, :3, 3] = origins.T
+        bones[:, 3] -= origins.repeat(self._bone_count, axis=1)
         if volumes.min() < 0:
             world_from_posed[:, 0, 0] = signs = np.where(volumes < 0, -1, 1)
-            local[0] *= signs.repeat(self._bone_count)
-        if len(turning := self._turning):
-            # A first bone that is scaled to nothing lends only its position.
-            is_usable = np.abs(volumes.take(turning)) > 1e-24
-            spaces = np.where(is_usable[:, None, None], first[turning], world_from_posed[turning])
-            world_from_posed[turning] = np.where(self._is_skinned[turning, None, None], spaces, first[turning])
-            posed_from_world = np.linalg.inv(spaces).repeat(self._bone_count.take(turning), axis=0)
-            local[:, :, self._turning_bones] = columns_of(posed_from_world @ bones.take(self._turning_bones, axis=0))
-        joints = np.empty((3, 4, len(bones) + 1), np.float32)
-        np.einsum("ijn,jkn->ikn", local.astype(np.float32), self._inverse_binds, out=joints[:, :, :-1])
+            bones[0] *= signs.repeat(self._bone_count)
+        if len(self._turning):
+            world_from_posed[self._turning] @= self._turn(bones, volumes.take(self._turning))
+        joints = np.empty((3, 4, len(self.bones) + 1), np.float32)
+        np.einsum("ijn,jkn->ikn", bones.astype(np.float32), self._inverse_binds, out=joints[:, :, :-1])
         joints[:, :, -1] = _IDENTITY[0, :3]
 
         moving = joints.take(self._box_joints, axis=2)
@@ -140,10 +136,20 @@ class PoseBatch:
         bounds = np.empty((7, len(self.parts)))
         bounds[:3], bounds[3:6] = (low + high) / 2, (high - low) * 0.50001
         bounds[6] = np.sqrt(np.einsum("in,in->n", bounds[3:6], bounds[3:6]))
-        is_mirrored = np.logical_or.reduceat(determinants(linear) < 0, self._first_box)
+        is_mirrored = np.minimum.reduceat(determinants(linear), self._first_box) < 0
         return Posed(
             joints[:, :, :-1].transpose(2, 0, 1), world_from_posed.take(self._skeleton, axis=0), bounds.T, is_mirrored
         )
+
+    def _turn(self, bones: Floats, volumes: Floats) -> Floats:
+        """Take the bones of the skeletons that turn into their first one's space, and return the way back."""
+        counts, own = self._bone_count.take(self._turning), _IDENTITY.repeat(len(self._turning_bones), axis=0)
+        own[:, :3] = bones.take(self._turning_bones, axis=2).transpose(2, 0, 1)
+        first = own.take(starts_of(counts), axis=0) @ self._first_binds.take(self._turning, axis=0)
+        # A first bone that is scaled to nothing lends only its position.
+        spaces = np.where(np.abs(volumes)[:, None, None] > 1e-24, first, _IDENTITY)
+        bones[:, :, self._turning_bones] = columns_of(np.linalg.inv(spaces).repeat(counts, axis=0) @ own)
+        return np.where(self._is_skinned[self._turning, None, None], spaces, first)
 
     def _morphed_boxes(self, weights: Floats) -> tuple[Floats, Floats]:
         if not len(weights):

@@ -1,6 +1,6 @@
 """A copy of some transforms' numbers, to find out which have changed."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from itertools import chain
 
 import numpy as np
@@ -67,9 +67,19 @@ class Snapshot:
         now = TABLE.take(self.table_rows.take(slots), axis=0)
         return slots.take(differing_rows(now, self.numbers.take(slots, axis=0)))
 
-    def accept(self, slots: Ints, numbers: Floats) -> None:
-        """Take in what the table holds for these slots, which must include all that have changed."""
-        self.numbers.view(_WHOLE_ROW)[slots] = numbers.view(_WHOLE_ROW)
+    def accept(self, slots: Ints, check: Callable[[Ints, Floats], None] | None = None) -> None:
+        """Take in what the table holds for these slots, which must include all that have changed.
+
+        First `check` is shown slots and their numbers, and may raise.
+        """
+        are_most = 2 * len(slots) > len(self.numbers)  # Then a new copy of all is quicker than scattering those.
+        numbers = TABLE.take(self.table_rows if are_most else self.table_rows.take(slots), axis=0)
+        if check:
+            check(np.arange(len(numbers)) if are_most else slots, numbers)
+        if are_most:
+            self.numbers = numbers
+        else:
+            self.numbers.view(_WHOLE_ROW)[slots] = numbers.view(_WHOLE_ROW)
         self._journal.clear()
 
 

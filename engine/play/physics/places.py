@@ -96,7 +96,7 @@ class Places:
             self._link(entity := self._relinked.pop())
             self._moved.add(entity)
         if len(slots := self._seen.changed()):
-            self._seen.accept(slots, TABLE.take(self._seen.table_rows.take(slots), axis=0))
+            self._seen.accept(slots)
             self._moved.update(*(self._riders.get(slot, ()) for slot in slots.tolist()))
         if self._moved:
             entities = sorted(self._moved)
