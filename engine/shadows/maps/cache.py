@@ -126,7 +126,7 @@ class AtlasCache:
             self._clear(self.live if is_still else self.static, uncached)
             submit(frame, self._static_draws(frame, mobility, uncached))
             if not is_still:
-                device.copy(self.static, self.live, [tiles.all[place].rect for place in uncached.tolist()])
+                device.copy(self.static, self.live, tiles.rects(uncached.tolist()))
             self._is_cached[uncached] = True
         pairs = dynamic = tiles.pairs(frame, lasting, mobility.dynamic_casters, seen=True)
         if len(new):
@@ -155,15 +155,14 @@ class AtlasCache:
         return draws
 
     def _clear(self, target: Framebuffer, places: Ints) -> None:
-        tiles = self.tiles.all
-        for rect in [None] if len(places) == len(tiles) else [tiles[place].rect for place in places.tolist()]:
+        for rect in [None] if len(places) == len(self.tiles.all) else self.tiles.rects(places.tolist()):
             self._device.draw_to(target, rect)
             self._device.clear((0, 0, 0, 0) if target.colors else None, depth=True)
         self._device.draw_to(target)
 
     def _note_footprints(self, frame: Frame, places: Ints, rows: Ints) -> None:
         """Note what the next frame must restore: each dynamic caster's footprint, or whole tiles if that is less."""
-        tiles, drawables, rects = self.tiles, frame.drawables, self.tiles.rects(self._has_dynamic)
+        tiles, drawables, rects = self.tiles, frame.drawables, self.tiles.rects(self._has_dynamic.nonzero()[0].tolist())
         is_crowded = len(rows) * _TEXELS_A_FOOTPRINT > sum((x1 - x0) * (y1 - y0) for x0, y0, x1, y1 in rects)
         self._crowded_tiles = rects if is_crowded else []
         footprints = self._footprints = _FOOTPRINT.zeros(0 if is_crowded else len(rows))

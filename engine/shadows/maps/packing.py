@@ -1,6 +1,6 @@
 """Packs the tiles of every shadow map into one image."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from functools import lru_cache
 
 import numpy as np
@@ -68,6 +68,15 @@ class AtlasLayout:
                 return False
             self.rects[key] = _rect((starts[0].item(columns[0]), starts[1].item(rows[0])), size)
         return True
+
+
+def joined(rects: Iterable[Rect]) -> list[Rect]:
+    """The same texels, with tiles that stand side by side as one. A cube's six then take one clear, or one copy."""
+    found: list[Rect] = []
+    for left, bottom, right, top in rects:
+        start = found.pop()[0] if found and found[-1][1:] == (bottom, left, top) else left
+        found.append((start, bottom, right, top))
+    return found
 
 
 def halved(rect: Rect) -> Rect:

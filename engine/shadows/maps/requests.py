@@ -6,6 +6,7 @@ import numpy as np
 
 from engine.components.techniques import ShadowMaps, ShadowVolumes
 from engine.geometry.arrays import Bools, Floats, Ints
+from engine.geometry.bounds import Bounds
 from engine.render.frame import Frame
 from engine.render.records import LightInView, VisibleSet
 from engine.shadows import culling
@@ -68,7 +69,7 @@ class Requester:
             settings, layers = frame.lights.sources[light.number].shadows, frame.lights.caster_layers[light.number]
             if settings is None:
                 continue
-            tinted = see_through.box_in_range(frame, light, layers, TRANSLUCENT) is not None
+            tinted = see_through.box_if_reached(frame, light, Selection(layers, TRANSLUCENT)) is not None
             beside: list[tuple[_Casters, int, int, int]]
             if isinstance(settings, ShadowMaps):
                 readers = FOR_OPAQUE | FOR_UNMASKED
@@ -79,8 +80,8 @@ class Requester:
             else:  # Rays cannot run a material's GLSL.
                 beside = [(see_through, SHADED, 0, FOR_OPAQUE)]
             for casters, only, never, readers in beside:
-                if (box := casters.box_in_range(frame, light, layers, only, never)) is not None:
-                    found.append(Request(light, COMPANION, Selection(layers, only, never), box, readers))
+                if (box := casters.box_if_reached(frame, light, own := Selection(layers, only, never))) is not None:
+                    found.append(Request(light, COMPANION, own, box, readers))
             if not isinstance(settings, ShadowMaps) and (tinted or _lights_unmasked(frame, light, unmasked)):
                 everything = Selection(layers, never=SKIP_CUTOUT * isinstance(settings, ShadowVolumes))
                 found.append(Request(light, COMPANION, everything, visible.caster_box, FOR_UNMASKED, tinted))
@@ -92,27 +93,34 @@ class _Casters:
 
     def __init__(self, rows: Ints) -> None:
         self.rows, self._revision, self._placed = rows, -1, b""
-        self._found: dict[tuple[int, int], tuple[object, Floats | None]] = {}
+        self._selected: dict[Selection, tuple[Bounds, Floats] | None] = {}
+        self._reached: dict[tuple[int, Selection], tuple[object, bool]] = {}
 
-    def box_in_range(self, frame: Frame, light: LightInView, layers: int, only: int, never: int = 0) -> Floats | None:
-        """The box around those that the `Selection` takes and that are in the light's range, if any is."""
+    def box_if_reached(self, frame: Frame, light: LightInView, selection: Selection) -> Floats | None:
+        """The box around those that are selected, if any of them is in the light's range."""
         drawables = frame.drawables
-        if not len(self.rows) or (only and not only & drawables.any_flags):
+        if not len(self.rows) or (selection.only and not selection.only & drawables.any_flags):
             return None
         if self._revision != drawables.revision:
-            self._revision, self._bounds = drawables.revision, drawables.bounds[self.rows]
-            if (placed := self._bounds.numbers.tobytes()) != self._placed:
-                self._placed, self._found = placed, {}
-        is_lamp, ranges = light.vector.item(3), frame.lights.range[light.number : light.number + 1]
-        holds_for = layers, never, is_lamp and (light.vector.tobytes(), ranges.item())
-        if (known := self._found.get((light.number, only))) and known[0] == holds_for:
-            return known[1]
-        chosen = Selection(layers, only, never).of(drawables, self.rows)
-        if is_lamp:
-            chosen &= culling.in_range(self._bounds, light.vector[None], ranges)[0]
-        box = self._bounds[places].enclosure() if len(places := chosen.nonzero()[0]) else None
-        self._found[light.number, only] = holds_for, box
-        return box
+            self._revision, placed = drawables.revision, drawables.bounds_of(self.rows).numbers.tobytes()
+            if placed != self._placed:
+                self._placed, self._selected, self._reached = placed, {}, {}
+        if selection not in self._selected:
+            own = drawables.bounds[self.rows[selection.of(drawables, self.rows)]]
+            self._selected[selection] = (own, own.enclosure()) if len(own.radius) else None
+        if not (selected := self._selected[selection]):
+            return None
+        return selected[1] if self._reaches(frame, light, selection, selected[0]) else None
+
+    def _reaches(self, frame: Frame, light: LightInView, selection: Selection, bounds: Bounds) -> bool:
+        if not light.vector.item(3):
+            return True
+        ranges = frame.lights.range[light.number : light.number + 1]
+        known, holds_for = self._reached.get((light.number, selection)), (light.vector.tobytes(), ranges.item())
+        if not known or known[0] != holds_for:
+            is_reached = True in culling.in_range(bounds, light.vector[None], ranges).tobytes()
+            known = self._reached[light.number, selection] = holds_for, is_reached
+        return known[1]
 
 
 def _lights_unmasked(frame: Frame, light: LightInView, unmasked: Ints) -> bool:

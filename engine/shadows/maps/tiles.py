@@ -2,8 +2,8 @@
 
 import math
 from array import array
+from collections.abc import Iterable
 from functools import cached_property
-from itertools import compress
 from typing import NamedTuple, get_args
 
 import numpy as np
@@ -17,6 +17,7 @@ from engine.render.frame import Frame
 from engine.render.records import VisibleSet
 from engine.shadows import culling
 from engine.shadows.maps.cascades import slice_planes
+from engine.shadows.maps.packing import joined
 from engine.shadows.maps.projections import BORDER, Projection
 from engine.shadows.maps.records import FittedMap
 from engine.shadows.maps.requests import Selection
@@ -125,8 +126,9 @@ class Tiles:
         parts = self._by_map.items()
         return np.array([(*at, 1, part.margin) if (at := one.projection.position) else _NO_LAMP for one, part in parts])
 
-    def rects(self, wanted: Bools) -> list[Rect]:
-        return [tile.rect for tile in compress(self.all, wanted.tolist())]
+    def rects(self, places: Iterable[int]) -> list[Rect]:
+        """That cover those tiles, and nothing else."""
+        return joined([self.all[place].rect for place in places])
 
     def texel_at(self, frame: Frame, tiles: Ints, rows: Ints) -> Floats:
         """The size of each tile's texel at the nearest of its caster."""

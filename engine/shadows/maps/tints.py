@@ -87,4 +87,4 @@ class TintLayers:
 
 
 def _halved(tiles: Tiles, places: Iterable[int]) -> list[Rect]:
-    return [halved(tiles.all[place].rect) for place in places]
+    return list(map(halved, tiles.rects(places)))
