@@ -93,7 +93,6 @@ def borrowed() -> Iterator[None]:
     gl.glClearDepth(1)
     gl.glClearStencil(0)
     gl.glDepthRange(0, 1)
-    gl.glStencilMask(0xFF)
     try:
         yield
     finally:

@@ -8,11 +8,15 @@ from engine.gpu.api import gl
 
 
 class Stencil(NamedTuple):
-    """A test against zero, and what each face does to the count when it fails or passes the depth test."""
+    """A test of the count, and what each face does to it on failing or passing the depth test."""
 
     test: str = "ALWAYS"
     front: tuple[str, str] = ("KEEP", "KEEP")
     back: tuple[str, str] = ("KEEP", "KEEP")
+    reference: int = 0
+    on_failing: str = "KEEP"
+    """What is done where the count's own test fails."""
+    write_mask: int = 0xFF
 
 
 class Blend(NamedTuple):
@@ -90,6 +94,7 @@ def _calls_for(state: RenderState) -> list[Call]:
     calls += [
         _call("DepthFunc", state.depth or "LESS"),
         _call("DepthMask", state.depth_write),
+        _call("StencilMask", (state.stencil or Stencil()).write_mask),
         _call("CullFace", state.cull or "BACK"),
         _call("FrontFace", "CW" if state.clockwise else "CCW"),
         _call("ColorMask", *state.channels),
@@ -100,9 +105,9 @@ def _calls_for(state: RenderState) -> list[Call]:
     if state.depth_offset:
         calls.append(_call("PolygonOffset", *state.depth_offset))
     if stencil := state.stencil:
-        calls.append(_call("StencilFunc", stencil.test, 0, 0xFF))
+        calls.append(_call("StencilFunc", stencil.test, stencil.reference, 0xFF))
         calls += [
-            _call("StencilOpSeparate", face, "KEEP", *ops)
+            _call("StencilOpSeparate", face, stencil.on_failing, *ops)
             for face, ops in (("FRONT", stencil.front), ("BACK", stencil.back))
         ]
     return calls
@@ -118,7 +123,7 @@ def transition(old: RenderState | None, new: RenderState) -> list[Call]:
 @cache
 def clearing(state: RenderState | None, srgb: bool = False) -> RenderState:
     """`state` with only those fields changed that a clear or a copy depends on."""
-    return (state or RenderState())._replace(depth_write=True, channels=ALL_CHANNELS, srgb=srgb)
+    return (state or RenderState())._replace(depth_write=True, stencil=None, channels=ALL_CHANNELS, srgb=srgb)
 
 
 @cache

@@ -102,7 +102,9 @@ def _found_now(frame: Frame, kept: _Kept, light: Floats, style: int, rows: Ints)
         return []
     posed = _read_back(frame, kept) if style & BENT else None
     found = find_pieces(mesh, rows, matrices, light, side_of(style), bool(style & CAPPED), posed)
-    return [FoundPieces(style & ~BENT, own, (np.array([0]), np.array([len(own)]))) for own in found if own is not None]
+    return [
+        FoundPieces(style & ~BENT, kind, own, (np.array([0]), np.array([len(own)]))) for kind, own in enumerate(found)
+    ]
 
 
 def _read_back(frame: Frame, kept: _Kept) -> tuple[Floats, Ints]:

@@ -11,8 +11,10 @@ from engine.shadows.volumes.draws import VolumeDrawer, each_sample
 from engine.shadows.volumes.records import ExtrudedVolumes, LightVolumes
 
 _RESOLVE = Shader("volumes/resolve.frag")
-# Passes where the count is not zero, and zeroes it for the next light.
-_FROM_STENCIL = RenderState(stencil=Stencil("NOTEQUAL", ("ZERO", "ZERO"), ("ZERO", "ZERO")), blend=ADD)
+# By the count that means lit. It passes where the count is any other, and zeroes all for the next light.
+_ZERO = "ZERO", "ZERO"
+_FROM_STENCIL = [RenderState(stencil=Stencil("NOTEQUAL", _ZERO, _ZERO, lit, "ZERO"), blend=ADD) for lit in (0, 1)]
+_FROM_FLOATS = RenderState(blend=ADD)
 
 
 class StencilPassSystem(RenderSystem):
@@ -33,12 +35,14 @@ class StencilPassSystem(RenderSystem):
                 frame.device.draw_to(slices[index])
                 frame.device.clear((0, 0, 0, 0))
             mask = masks[light.light.number] = Mask(index, bit // 8, 1 << bit % 8)
-            drawer.count(light, scene, in_stencil=not light.may_overflow)
-            _resolve(frame, light, slices[index], mask)
+            if light.may_overflow:
+                drawer.count_in_floats(light, scene)
+            state = _FROM_FLOATS if light.may_overflow else _FROM_STENCIL[drawer.count_in_stencil(light, scene)]
+            _resolve(frame, light, slices[index], mask, state)
         frame.put(StencilMasks(slices[0].color, masks))
 
 
-def _resolve(frame: Frame, volumes: LightVolumes, target: Framebuffer, mask: Mask) -> None:
+def _resolve(frame: Frame, volumes: LightVolumes, target: Framebuffer, mask: Mask, state: RenderState) -> None:
     device, scene, from_float = frame.device, frame.targets.scene, volumes.may_overflow
     samples = scene.samples if from_float else 1
     program = device.use(_RESOLVE, FLOAT_COUNT=from_float, SAMPLES=samples > 1)
@@ -48,4 +52,4 @@ def _resolve(frame: Frame, volumes: LightVolumes, target: Framebuffer, mask: Mas
         device.bind("source" if samples == 1 else "sample_counts", scene.count.color)
     device.draw_to(target, volumes.scissor)
     for _ in each_sample(device, program, samples):
-        device.fill(RenderState(blend=ADD) if from_float else _FROM_STENCIL)
+        device.fill(state)

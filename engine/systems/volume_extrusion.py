@@ -21,7 +21,7 @@ from engine.shadows.volumes.draws import CASTER, CHUNK, VOLUME
 from engine.shadows.volumes.indices import FAR_CAP, FAR_FAN, NEAR_CAP, SIDES, PieceIndices
 from engine.shadows.volumes.records import ExtrudedVolumes, LightSilhouettes, LightVolumes, Silhouettes, VolumeDraw
 from engine.shadows.volumes.selection import BENT, BY_PROXY, CAPPED, MESH_SHIFT, ZFAIL, side_of
-from engine.shadows.volumes.silhouettes import BOTH_SIDES
+from engine.shadows.volumes.silhouettes import BOTH_SIDES, CAP, ONCE, TWICE
 from engine.shadows.volumes.tables import SHARED_EDGES, TRIANGLES, Page, PieceTables
 
 _COUNT = "volumes/count.frag"
@@ -30,12 +30,11 @@ _BY_VERTEX = Shader(_COUNT, "volumes/extrude.vert")
 _BY_GEOMETRY = Shader(_COUNT, "volumes/edges.vert", "volumes/extrude.geom")
 
 _DRAWN_APART = ZFAIL | BENT | BY_PROXY
-# What a piece turns into. An edge of two triangles that both cast is extruded twice, or not at all.
-_ONCE, _TWICE, _CAP = range(3)
-_SHAPES = np.array([_ONCE, _ONCE, _CAP])  # For each section of a solid's table.
+# For each section of a solid's table. In any other mesh, an edge of two triangles counts twice or not at all.
+_KINDS = np.array([ONCE, ONCE, CAP])
 
 _Search: TypeAlias = tuple[int, int, int, Page, Floats]
-"""A draw in which the GPU finds silhouettes: its light's place, its style, its shape, its page and its chunks."""
+"""A draw in which the GPU finds silhouettes: its light's place, and its style, kind, page and chunks."""
 
 
 class _Kept:
@@ -80,8 +79,8 @@ class VolumeExtrusionSystem(RenderSystem):
             tables = frame.shared_cache(_tables)
             tables.hold(meshes)
             lights = [_for_light(frame, kept.pieces, one) for one in silhouettes]
-            for place, style, shape, page, chunks in kept.searches(tables, silhouettes):
-                lights[place].draws.append(_search_draw(frame, silhouettes[place], style, shape, page, chunks))
+            for place, style, kind, page, chunks in kept.searches(tables, silhouettes):
+                lights[place].draws.append(_search_draw(frame, silhouettes[place], style, kind, page, chunks))
             if frame.waits:
                 lights[0].draws.extend(_empty_draws(frame, silhouettes[0], tables, meshes))
             frame.put(ExtrudedVolumes(lights, kept.caster_table(frame), kept.indices))
@@ -94,13 +93,10 @@ def _tables(frame: Frame) -> PieceTables:
 def _for_light(frame: Frame, uploads: Uploads, silhouettes: LightSilhouettes) -> LightVolumes:
     """With the draws of what the CPU found."""
     light, draws = silhouettes.light, []
-    for style, pieces, ranges in silhouettes.found:
+    for style, kind, pieces, ranges in silhouettes.found:
         if len(pieces):
-            is_caps = pieces.shape[1] == 3
-            triangles = _triangles(frame, silhouettes, style, is_caps)
-            draws.append(
-                VolumeDraw(style, _FROM_CPU, is_caps, uploads.image_of(pieces), triangles, len(pieces), ranges)
-            )
+            triangles = _triangles(frame, silhouettes, style, kind == CAP)
+            draws.append(VolumeDraw(style, _FROM_CPU, kind, uploads.image_of(pieces), triangles, len(pieces), ranges))
     scissor = light.rect if frame.graphics.savings.short_volumes else frame.whole_screen
     block = _volume_block(frame, silhouettes)
     return LightVolumes(light, silhouettes.settings, block, scissor, draws, silhouettes.may_overflow)
@@ -121,14 +117,14 @@ def _searches(tables: PieceTables, lights: list[LightSilhouettes]) -> Iterator[_
     if not len(rows):
         return
     meshes, sides = styles >> MESH_SHIFT, side_of(styles)
-    counts, shapes = tables.chunks.take(meshes, axis=0), _SHAPES[None].repeat(len(rows), axis=0)
+    counts, kinds = tables.chunks.take(meshes, axis=0), _KINDS[None].repeat(len(rows), axis=0)
     counts[:, TRIANGLES] *= styles & CAPPED != 0
-    shapes[:, SHARED_EDGES] = np.where(sides == BOTH_SIDES, _TWICE, _ONCE)
+    kinds[:, SHARED_EDGES] = np.where(sides == BOTH_SIDES, TWICE, ONCE)
     places = np.arange(len(lights)).repeat([len(one.rows) for one in lights])
-    kinds = (places * len(tables.pages) + tables.page.take(meshes)) << MESH_SHIFT | styles & _DRAWN_APART
-    kinds, sections = (kinds[:, None] * len(_SHAPES) + shapes).ravel(), counts.ravel().nonzero()[0]
-    sections = sections.take(kinds.take(sections).argsort(kind="stable"))
-    casters, counts = sections // len(_SHAPES), counts.take(sections)
+    keys = (places * len(tables.pages) + tables.page.take(meshes)) << MESH_SHIFT | styles & _DRAWN_APART
+    keys, sections = (keys[:, None] * len(_KINDS) + kinds).ravel(), counts.ravel().nonzero()[0]
+    sections = sections.take(keys.take(sections).argsort(kind="stable"))
+    casters, counts = sections // len(_KINDS), counts.take(sections)
     own, starts = meshes.take(casters), starts_of(counts)
 
     firsts = tables.first_piece.take(meshes, axis=0).take(sections)
@@ -136,20 +132,19 @@ def _searches(tables: PieceTables, lights: list[LightSilhouettes]) -> Iterator[_
     chunks = np.array(fields, np.float32).T.repeat(counts, axis=0)
     chunks[:, 1] += (np.arange(len(chunks)) - starts.repeat(counts)) * tables.chunk.take(own).repeat(counts)
     bounds = [*starts.tolist(), len(chunks)]
-    for kind, run in runs(kinds.take(sections)):
-        kind, shape = divmod(kind, len(_SHAPES))
-        place, page = divmod(kind >> MESH_SHIFT, len(tables.pages))
-        yield place, kind & _DRAWN_APART, shape, tables.pages[page], chunks[bounds[run.start] : bounds[run.stop]]
+    for key, run in runs(keys.take(sections)):
+        key, kind = divmod(key, len(_KINDS))
+        place, page = divmod(key >> MESH_SHIFT, len(tables.pages))
+        yield place, key & _DRAWN_APART, kind, tables.pages[page], chunks[bounds[run.start] : bounds[run.stop]]
 
 
 def _search_draw(
-    frame: Frame, silhouettes: LightSilhouettes, style: int, shape: int, page: Page, chunks: Floats
+    frame: Frame, silhouettes: LightSilhouettes, style: int, kind: int, page: Page, chunks: Floats
 ) -> VolumeDraw:
     # "auto" is by vertex: a geometry shader rounds unlike the cached edges, so shadows would twitch as casters settle.
-    is_caps, sides = shape == _CAP, _BY_GEOMETRY if silhouettes.settings.extrusion == "geometry" else _BY_VERTEX
-    triangles, copies = _triangles(frame, silhouettes, style, is_caps), 1 + (shape == _TWICE)
-    shader = _CAPS if is_caps else sides
-    return VolumeDraw(style, shader, is_caps, page.table.image, triangles, page.chunk, None, chunks, copies)
+    shader = _CAPS if kind == CAP else _BY_GEOMETRY if silhouettes.settings.extrusion == "geometry" else _BY_VERTEX
+    triangles = _triangles(frame, silhouettes, style, kind == CAP)
+    return VolumeDraw(style, shader, kind, page.table.image, triangles, page.chunk, None, chunks)
 
 
 def _empty_draws(
@@ -158,8 +153,8 @@ def _empty_draws(
     """One of each kind that there can be, so that its shaders are ready when it first matters."""
     keys, nothing = [frame.drawables.keys[number >> LEVEL_BITS] for number in meshes], np.zeros(0, np.intp)
     styles = {0, *(BENT * key.deformed | BY_PROXY * key.proxied for key in keys)}
-    for page, style, zfail, shape in product(tables.pages[:1], styles, (0, ZFAIL), (_ONCE, _CAP)):
-        draw = _search_draw(frame, silhouettes, style | zfail, shape, page, CHUNK.zeros(0))
+    for page, style, zfail, kind in product(tables.pages[:1], styles, (0, ZFAIL), (ONCE, CAP)):
+        draw = _search_draw(frame, silhouettes, style | zfail, kind, page, CHUNK.zeros(0))
         for triangles in {draw.triangles} if zfail or draw.is_caps else (SIDES, SIDES + FAR_FAN):
             yield (draw := draw._replace(triangles=triangles))
             if not style:

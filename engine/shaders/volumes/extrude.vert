@@ -5,7 +5,7 @@
 void main() {
     Caster caster = caster_at(this_instance().row);
     vec3 a, b;
-    int multiplicity = silhouette_edge(caster, gl_VertexID / CORNERS_EACH, a, b);
+    bool is_extruded = silhouette_edge(caster, gl_VertexID / CORNERS_EACH, a, b);
     put_edge_corner(gl_VertexID % CORNERS_EACH, a, b, caster);
-    if (multiplicity == 0) gl_Position = NOWHERE;
+    if (!is_extruded) gl_Position = NOWHERE;
 }

@@ -27,12 +27,12 @@ float facing_with(Caster caster, vec2 ends, vec3 a, vec3 b, float third) {
     return third < 0.0 ? 0.0 : first || last ? sorted : -sorted;
 }
 
-// How many times an edge of this chunk is extruded, and its ends in the order that winds its sides outwards.
-int silhouette_edge(Caster caster, int edge, out vec3 from, out vec3 to) {
+// Whether an edge of this chunk is extruded, and its ends in the order that winds its sides outwards.
+bool silhouette_edge(Caster caster, int edge, out vec3 from, out vec3 to) {
     vec4 numbers = fetch(pieces, this_instance().first_piece + edge);
     vec3 a = vertex_of(caster, numbers.x), b = vertex_of(caster, numbers.y);
     float sum = facing_with(caster, numbers.xy, a, b, numbers.z) + facing_with(caster, numbers.xy, a, b, numbers.w);
     from = sum > 0.0 ? a : b;
     to = sum > 0.0 ? b : a;
-    return int(abs(sum)) / (this_instance().casting_side == 0 ? 1 : 2);
+    return sum != 0.0;
 }

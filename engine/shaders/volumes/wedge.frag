@@ -8,6 +8,8 @@
 #define VARYING in
 #include "volumes/varyings.glsl"
 
+uniform float multiplicity;
+
 out vec4 counted;  // That share, and then the change in each of the light's samples' counts.
 
 float cross2(vec2 a, vec2 b) {
@@ -51,5 +53,5 @@ void main() {
         vec4 crossing = (across * heading.x + up * heading.y) * (abs(miss) / size) / max(out_from, 1e-30);
         counted[group + 1] = dot(step(abs(miss), out_from) * (step(span.x, crossing) - step(span.y, crossing)), SAMPLE_DIGITS);
     }
-    counted *= -sign(miss);
+    counted *= -sign(miss) * multiplicity;
 }

@@ -9,7 +9,7 @@ from engine.render.frame import Frame
 from engine.shadows import culling
 from engine.shadows.volumes.records import FoundPieces
 from engine.shadows.volumes.selection import CAPPED, KEY_SHIFT, ZFAIL, Selection, Styles, side_of
-from engine.shadows.volumes.silhouettes import find_pieces
+from engine.shadows.volumes.silhouettes import NO_PIECES, find_pieces, together
 from engine.world.mobility import Mobility
 
 STENCIL_LIMIT = 256
@@ -43,20 +43,19 @@ class StaticSilhouettes:
 
     def __init__(self, frame: Frame, light: Floats, rows: Ints, styles: Ints, old: "StaticSilhouettes | None") -> None:
         """What an `old` one has of these rows is not found again."""
-        drawables, edges, caps = frame.drawables, [np.zeros((0, 2, 4), np.float32)], [np.zeros((0, 3, 4), np.float32)]
+        drawables, found = frame.drawables, [NO_PIECES]
         self.styles: Ints = np.full(len(drawables), _NOT_CACHED)
         """By row: the style that its pieces were found for."""
         self.styles[rows] = styles
         if old:
             is_known = (old.styles == self.styles) & (self.styles != _NOT_CACHED)
-            edges, caps = ([one.pieces[is_known.take(one.rows)]] for one in old.parts)
+            found.append([one.pieces[is_known.take(one.rows)] for one in old.parts])
             rows = rows[~is_known.take(rows)]
         for style, alike in groups(self.styles.take(rows), rows):
             mesh, capped = drawables.keys[style >> KEY_SHIFT].mesh, bool(style & CAPPED)
-            own_edges, own_caps = find_pieces(mesh, alike, drawables.world_from_mesh, light, side_of(style), capped)
-            edges.append(own_edges)
-            caps += [] if own_caps is None else [own_caps]
-        self.parts: list[RowPieces] = [RowPieces(np.concatenate(found), len(drawables)) for found in (edges, caps)]
+            found.append(find_pieces(mesh, alike, drawables.world_from_mesh, light, side_of(style), capped))
+        self.parts: list[RowPieces] = [RowPieces(pieces, len(drawables)) for pieces in together(found)]
+        """By kind."""
         self._revision = drawables.revision
 
     def drop_changed(self, frame: Frame) -> None:
@@ -90,9 +89,9 @@ class LightCache:
             rows, styles = known.rows.compress(selection.matters), selection.styles.compress(selection.matters)
             is_cached = styles & ~ZFAIL == static.styles.take(rows)
             for counting, alike in groups(styles.compress(is_cached) & ZFAIL, rows.compress(is_cached)):
-                found += [
-                    FoundPieces(counting, own.pieces, own.ranges(alike)) for own in static.parts if len(own.pieces)
-                ]
+                for kind, own in enumerate(static.parts):
+                    if len(own.pieces):
+                        found.append(FoundPieces(counting, kind, own.pieces, own.ranges(alike)))
             self._split = holds_for, (found, rows.take(left := (~is_cached).nonzero()[0]), styles.take(left))
         return self._split[1]
 

@@ -5,7 +5,7 @@ from functools import cache
 
 from engine.gpu.device import Device
 from engine.gpu.layouts import InstanceLayout, Layout, UniformBlock
-from engine.gpu.program import Program
+from engine.gpu.program import Program, Shader
 from engine.gpu.state import ADD, NO_CHANNELS, RenderState, Stencil
 from engine.render.frame import Frame
 from engine.render.model_draws import bind_poses
@@ -14,6 +14,7 @@ from engine.render.targets import Attachments
 from engine.shadows.volumes.indices import corner_count
 from engine.shadows.volumes.records import ExtrudedVolumes, LightVolumes, VolumeDraw
 from engine.shadows.volumes.selection import BENT, BY_PROXY, ZFAIL
+from engine.shadows.volumes.silhouettes import TWICE
 
 VOLUME = UniformBlock(
     "Volume",
@@ -45,19 +46,45 @@ CHUNK = InstanceLayout(
 # A near cap lies in its caster's surface, and must lose the depth test there. It is drawn from the same vertices but
 # in another order, so it is sunk by just the error of snapping them: a small part of a pixel's slope.
 _CAP_OFFSET = (1 / 128, 8.0)
+_MANY_QUADS = 1500
+"""With fewer that count twice, filling them twice costs less than the draws that would save it."""
+_ADD_ONE = RenderState(stencil=Stencil("ALWAYS", ("INCR", "INCR"), ("INCR", "INCR")), channels=NO_CHANNELS)
+_NO_COLOR = Shader("volumes/count.frag")
+
+
+def _depth_state(test: str, is_caps: bool) -> RenderState:
+    return RenderState(depth=test, depth_clamp=True, depth_offset=_CAP_OFFSET if is_caps else None)
 
 
 @cache
-def _counting_state(zfail: bool, is_caps: bool, xor: bool, in_stencil: bool) -> RenderState:
+def _stencil_state(zfail: bool, is_caps: bool, xor: bool) -> RenderState:
     """Z-pass counts the faces in front of a surface, entering up; z-fail counts those behind it, leaving up."""
-    state = RenderState(depth="LESS", depth_clamp=True, depth_offset=_CAP_OFFSET if is_caps else None)
-    if not in_stencil:
-        return state._replace(depth="GEQUAL" if zfail else "LESS", blend=ADD)
     up, down = ("INVERT", "INVERT") if xor else ("INCR_WRAP", "DECR_WRAP")
     stencil = (
         Stencil(front=(down, "KEEP"), back=(up, "KEEP")) if zfail else Stencil("ALWAYS", ("KEEP", up), ("KEEP", down))
     )
-    return state._replace(stencil=stencil, channels=NO_CHANNELS)
+    return _depth_state("LESS", is_caps)._replace(stencil=stencil, channels=NO_CHANNELS)
+
+
+@cache
+def _float_state(zfail: bool, is_caps: bool) -> RenderState:
+    return _depth_state("GEQUAL" if zfail else "LESS", is_caps)._replace(blend=ADD)
+
+
+@cache
+def _by_twos(state: RenderState, way: str) -> RenderState:
+    """For only the faces that count that `way`, with the count's lowest bit held.
+
+    While that bit is 0, a decrement borrows from the next; while it is 1, an increment carries. So each steps by two.
+    """
+    assert state.stencil
+    cull = "BACK" if way in state.stencil.front else "FRONT"
+    return state._replace(cull=cull, stencil=state.stencil._replace(write_mask=0xFE))
+
+
+def _quads(draw: VolumeDraw) -> int:
+    """About how many it extrudes."""
+    return draw.piece_count if draw.chunks is None else len(draw.chunks) * draw.piece_count // 4
 
 
 def each_sample(device: Device, program: Program, samples: int) -> Iterator[None]:
@@ -80,25 +107,48 @@ class VolumeDrawer:
         self._device.bind("caster_table", volumes.caster_table)
         self._device.bind("gbuffer", gbuffer and gbuffer.target.color)
         self._device.bind("sample_gbuffer", frame[DepthPrepass].samples)
+        if frame.waits:  # So that it is ready when it is first needed.
+            self._device.use(_NO_COLOR)
 
     def begin(self, volumes: LightVolumes) -> None:
         self._device.set_block(VOLUME.name, volumes.block)
 
-    def count(self, volumes: LightVolumes, targets: Attachments, in_stencil: bool) -> None:
-        """Leave at each sample the number of volumes that it is in: in the stencil, or in `targets.count`."""
-        device = self._device
+    def count_in_floats(self, volumes: LightVolumes, targets: Attachments) -> None:
+        """Leave at each sample of `targets.count` the number of volumes that it is in."""
         self.begin(volumes)
-        device.draw_to(targets.depth_only if in_stencil else targets.count, volumes.scissor)
-        if not in_stencil:
-            device.clear((0, 0, 0, 0))
+        self._device.draw_to(targets.count, volumes.scissor)
+        self._device.clear((0, 0, 0, 0))
         for draw in volumes.draws:
-            zfail, samples = bool(draw.style & ZFAIL), targets.samples if draw.style & BY_PROXY else 1
-            program = self.use(draw, SAMPLES=samples * (samples > 1))
-            if not in_stencil:
-                program.set(front_and_back=(-1.0, 1.0) if zfail else (1.0, -1.0))
-            state = _counting_state(zfail, draw.is_caps, volumes.settings.counting == "xor", in_stencil)
-            for _ in each_sample(device, program, samples):
-                self.submit(draw, state)
+            self._count(draw, _float_state(bool(draw.style & ZFAIL), draw.is_caps), targets)
+
+    def count_in_stencil(self, volumes: LightVolumes, targets: Attachments) -> int:
+        """The same in the stencil, which must be clear. Returns the number that stands for no volumes: 0 or 1."""
+        self.begin(volumes)
+        self._device.draw_to(targets.depth_only, volumes.scissor)
+        xor = volumes.settings.counting == "xor"
+        draws = [(draw, _stencil_state(bool(draw.style & ZFAIL), draw.is_caps, xor)) for draw in volumes.draws]
+        doubles = [] if xor else [pair for pair in draws if pair[0].kind == TWICE]  # Two leave a parity as it was.
+        by_twos = sum(_quads(draw) for draw, _ in doubles) > _MANY_QUADS
+        if by_twos:
+            for draw, state in doubles:
+                self._count(draw, _by_twos(state, "DECR_WRAP"), targets)
+            self._device.use(_NO_COLOR)
+            self._device.fill(_ADD_ONE)
+        for draw, state in doubles:
+            self._count(draw, _by_twos(state, "INCR_WRAP") if by_twos else state, targets, 1 if by_twos else 2)
+        for draw, state in draws:
+            if draw.kind != TWICE:
+                self._count(draw, state, targets)
+        return int(by_twos)
+
+    def _count(self, draw: VolumeDraw, state: RenderState, targets: Attachments, copies: int = 1) -> None:
+        samples = targets.samples if draw.style & BY_PROXY else 1
+        program = self.use(draw, SAMPLES=samples * (samples > 1))
+        if not state.stencil:
+            step = float(-draw.multiplicity if draw.style & ZFAIL else draw.multiplicity)
+            program.set(front_and_back=(step, -step))
+        for _ in each_sample(self._device, program, samples):
+            self.submit(draw, state, copies)
 
     def use(self, draw: VolumeDraw, fragment: str | None = None, /, **defines: int) -> Program:
         """Choose the program for a draw, with another fragment stage if one is given, and bind its pieces."""
@@ -108,15 +158,16 @@ class VolumeDrawer:
             shader, **_defines(draw.style & (BENT | BY_PROXY), draw.is_caps, draw.triangles), **defines
         )
 
-    def submit(self, draw: VolumeDraw, state: RenderState) -> None:
-        device, triangles = self._device, draw.triangles * draw.copies
+    def submit(self, draw: VolumeDraw, state: RenderState, copies: int = 1) -> None:
+        device, triangles = self._device, draw.triangles * copies
         device.set_state(state)
         if draw.chunks is None:
             assert draw.ranges
             (firsts, counts), array = draw.ranges, self._indices.array(triangles, draw.piece_count, 0)
             device.draw_ranges(array, firsts * len(triangles), counts * len(triangles))
         elif draw.shader.geometry:
-            device.draw_generated(self._indices.array(triangles, 1, 1), draw.piece_count, draw.chunks, points=True)
+            for _ in range(copies):
+                device.draw_generated(self._indices.array(triangles, 1, 1), draw.piece_count, draw.chunks, points=True)
         else:
             array = self._indices.array(triangles, draw.piece_count, 1)
             device.draw_indexed(array, draw.piece_count * len(triangles), draw.chunks)

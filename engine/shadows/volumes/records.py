@@ -10,6 +10,7 @@ from engine.gpu.objects import Image
 from engine.gpu.program import Shader
 from engine.render.records import LightInView
 from engine.shadows.volumes.indices import PieceIndices
+from engine.shadows.volumes.silhouettes import CAP, TWICE
 
 
 class FoundPieces(NamedTuple):
@@ -17,6 +18,8 @@ class FoundPieces(NamedTuple):
 
     style: int
     """Of their casters, as `selection.py` has it."""
+    kind: int
+    """`ONCE`, `TWICE` or `CAP`, as `silhouettes.py` has them."""
     pieces: Floats
     """(n, 2 or 3, 4): each corner's position in its mesh, and its caster's row."""
     ranges: tuple[Ints, Ints]
@@ -51,7 +54,7 @@ class VolumeDraw(NamedTuple):
     style: int
     shader: Shader
     """With the fragment stage that counts."""
-    is_caps: bool
+    kind: int
     pieces: Image
     """A table of edges or triangles."""
     triangles: tuple[int, ...]
@@ -62,7 +65,15 @@ class VolumeDraw(NamedTuple):
     """For pieces that the CPU found."""
     chunks: Floats | None = None
     """For the rest: a `CHUNK` for each instance."""
-    copies: int = 1
+
+    @property
+    def is_caps(self) -> bool:
+        return self.kind == CAP
+
+    @property
+    def multiplicity(self) -> int:
+        """What each of its faces counts for."""
+        return 2 if self.kind == TWICE else 1
 
 
 class LightVolumes(NamedTuple):

@@ -17,6 +17,10 @@ from engine.geometry.topology import Topology
 FAR_SIDE, BOTH_SIDES, NEAR_SIDE = -1, 0, 1
 """Which of a caster's triangles cast, as the light sees them."""
 
+ONCE, TWICE, CAP = range(3)
+"""The kinds of piece: edges, by their multiplicity, and the triangles of caps."""
+NO_PIECES: list[Floats] = [np.zeros((0, corners, 4), np.float32) for corners in (2, 2, 3)]
+
 _EDGES_AT_ONCE = 1 << 21
 
 
@@ -42,15 +46,15 @@ def facing(topology: Topology, positions: Floats, world_from_mesh: Floats, light
     return faces
 
 
-def silhouette(topology: Topology, positions: Floats, faces: Ints, side: int) -> Pieces:
-    """The edges to extrude, each as often as its multiplicity."""
+def silhouette(topology: Topology, positions: Floats, faces: Ints, side: int) -> list[Pieces]:
+    """The edges to extrude: those that count `ONCE`, and those that count `TWICE`."""
     (first, second), (first_sense, second_sense) = topology.edge_faces.T, topology.edge_senses.T
     multiplicity = faces[:, first] * first_sense + faces[:, second] * second_sense
     caster, edge = multiplicity.nonzero()
     found = multiplicity[caster, edge]
     ends = np.where((found > 0)[:, None], topology.edges[edge, :2], topology.edges[edge, 1::-1])
-    copies = np.abs(found) if side == BOTH_SIDES else 1
-    return Pieces(caster.repeat(copies), positions[ends.repeat(copies, axis=0)])
+    is_double = (np.abs(found) == 2) & (side == BOTH_SIDES)
+    return [Pieces(caster[own], positions[ends[own]]) for own in (~is_double, is_double)]
 
 
 def caps(topology: Topology, positions: Floats, faces: Ints, side: int, mirrored: Ints) -> Pieces:
@@ -69,15 +73,20 @@ def find_pieces(
     side: int,
     capped: bool = False,
     posed: tuple[Floats, Ints] | None = None,
-) -> tuple[Floats, Floats | None]:
-    """The `edges` and `caps` of a `CasterGroup`. `posed` is all posed vertices, and where each row's start."""
-    topology, edges, triangles = mesh.topology, [], []
+) -> list[Floats]:
+    """Of each kind, as `FoundPieces` holds them. `posed` is all posed vertices, and where each row's start."""
+    topology, found = mesh.topology, [NO_PIECES]
     for some, positions in _alike(mesh, rows, posed):
         faces = facing(topology, positions, matrices := world_from_mesh[some], light)
-        edges.append(_with_rows(silhouette(topology, positions, faces, side), some))
-        if capped:
-            triangles.append(_with_rows(caps(topology, positions, faces, side, np.linalg.det(matrices) < 0), some))
-    return np.concatenate(edges), np.concatenate(triangles) if capped else None
+        edges = [_with_rows(own, some) for own in silhouette(topology, positions, faces, side)]
+        own_caps = capped and caps(topology, positions, faces, side, np.linalg.det(matrices) < 0)
+        found.append([*edges, _with_rows(own_caps, some) if own_caps else NO_PIECES[CAP]])
+    return together(found)
+
+
+def together(found: list[list[Floats]]) -> list[Floats]:
+    """Several lots of pieces as one, kind by kind."""
+    return [np.concatenate(alike) for alike in zip(*found, strict=True)]
 
 
 def _alike(mesh: Mesh, rows: Ints, posed: tuple[Floats, Ints] | None) -> Iterator[tuple[Ints, Floats]]:

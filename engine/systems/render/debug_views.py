@@ -55,7 +55,7 @@ def _count(frame: Frame, drawer: VolumeDrawer, volumes: LightVolumes) -> None:
     device.draw_to(single.count)
     device.clear((0, 0, 0, 0))
     if frame.graphics.view == "stencil":
-        return drawer.count(volumes, single, in_stencil=False)
+        return drawer.count_in_floats(volumes, single)
     drawer.begin(volumes)
     device.draw_to(single.count, volumes.scissor)
     for draw in volumes.draws:

@@ -31,7 +31,7 @@ class PenumbraSystem(RenderSystem):
 def _soften(frame: Frame, drawer: VolumeDrawer, volumes: LightVolumes) -> None:
     device, single, settings, number = frame.device, frame.targets.single, volumes.settings, volumes.light.number
     mask, has_wedges = frame[SoftMasks].lights[number], settings.softening == "wedge" and frame.lights.size[number] > 0
-    drawer.count(volumes, single, in_stencil=False)
+    drawer.count_in_floats(volumes, single)
     if has_wedges:
         _add_wedges(frame, drawer, volumes)
     device.use(_COVERAGE, WEDGES=has_wedges).set(parity=settings.counting == "xor")
@@ -50,7 +50,7 @@ def _add_wedges(frame: Frame, drawer: VolumeDrawer, volumes: LightVolumes) -> No
     for sides in volumes.draws:
         if not sides.is_caps:
             wedges = sides._replace(triangles=WEDGE)
-            drawer.use(wedges, "volumes/wedge.frag", WEDGES=1)
+            drawer.use(wedges, "volumes/wedge.frag", WEDGES=1).set(multiplicity=sides.multiplicity)
             drawer.submit(wedges, _WEDGES)
     device.use(_COVERAGE, WEDGES=1, OVERLAP=1)
     device.bind("source", single.count.color)

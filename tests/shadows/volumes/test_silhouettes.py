@@ -22,9 +22,9 @@ def extruded(dice, mesh, side, is_lamp):
     """One caster's silhouette edges and near cap, its matrix and the light."""
     matrix, light = random_matrices(dice, 1), np.array([*dice.normal(size=3) * 200, is_lamp])
     faces = silhouettes.facing(mesh.topology, mesh.positions, matrix, light)
-    edges = silhouettes.silhouette(mesh.topology, mesh.positions, faces, side)
+    once, twice = silhouettes.silhouette(mesh.topology, mesh.positions, faces, side)
     caps = silhouettes.caps(mesh.topology, mesh.positions, faces, side, np.linalg.det(matrix) < 0)
-    return edges.corners, caps.corners, matrix, light
+    return np.concatenate([once.corners, twice.corners, twice.corners]), caps.corners, matrix, light
 
 
 def directed(edges):
