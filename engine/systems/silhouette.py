@@ -13,17 +13,9 @@ from engine.render.systems import RenderSystem
 from engine.shadows import culling
 from engine.shadows.volumes.cache import LightCache
 from engine.shadows.volumes.records import FoundPieces, LightSilhouettes, Silhouettes
-from engine.shadows.volumes.selection import (
-    BENT,
-    CAPPED,
-    KEY_SHIFT,
-    MESH_SHIFT,
-    Selection,
-    Styles,
-    select,
-    side_of,
-)
+from engine.shadows.volumes.selection import Selection, Styles, select
 from engine.shadows.volumes.silhouettes import find_pieces
+from engine.shadows.volumes.styles import BENT, KEY_SHIFT, MESH_SHIFT
 
 
 class _Kept:
@@ -101,7 +93,7 @@ def _found_now(frame: Frame, kept: _Kept, light: Floats, style: int, rows: Ints)
     if not len(mesh.topology.triangles):
         return []
     posed = _read_back(frame, kept) if style & BENT else None
-    found = find_pieces(mesh, rows, matrices, light, side_of(style), bool(style & CAPPED), posed)
+    found = find_pieces(mesh, rows, matrices, light, style, posed)
     return [
         FoundPieces(style & ~BENT, kind, own, (np.array([0]), np.array([len(own)]))) for kind, own in enumerate(found)
     ]

@@ -20,8 +20,8 @@ from engine.render.systems import RenderSystem
 from engine.shadows.volumes.draws import CASTER, CHUNK, VOLUME
 from engine.shadows.volumes.indices import FAR_CAP, FAR_FAN, NEAR_CAP, SIDES, PieceIndices
 from engine.shadows.volumes.records import ExtrudedVolumes, LightSilhouettes, LightVolumes, Silhouettes, VolumeDraw
-from engine.shadows.volumes.selection import BENT, BY_PROXY, CAPPED, MESH_SHIFT, ZFAIL, side_of
-from engine.shadows.volumes.silhouettes import BOTH_SIDES, CAP, ONCE, TWICE
+from engine.shadows.volumes.silhouettes import CAP, ONCE, TWICE
+from engine.shadows.volumes.styles import BENT, BOTH_SIDES, BY_PROXY, CAPPED, MESH_SHIFT, UNSEEN, ZFAIL, side_of
 from engine.shadows.volumes.tables import SHARED_EDGES, TRIANGLES, Page, PieceTables
 
 _COUNT = "volumes/count.frag"
@@ -29,7 +29,7 @@ _FROM_CPU, _CAPS = Shader(_COUNT, "volumes/extrude_cpu.vert"), Shader(_COUNT, "v
 _BY_VERTEX = Shader(_COUNT, "volumes/extrude.vert")
 _BY_GEOMETRY = Shader(_COUNT, "volumes/edges.vert", "volumes/extrude.geom")
 
-_DRAWN_APART = ZFAIL | BENT | BY_PROXY
+_DRAWN_APART = ZFAIL | BENT | BY_PROXY | UNSEEN
 # For each section of a solid's table. In any other mesh, an edge of two triangles counts twice or not at all.
 _KINDS = np.array([ONCE, ONCE, CAP])
 

@@ -5,6 +5,8 @@
 
 uniform sampler2DRect caster_table;
 
+const vec4 NOWHERE = vec4(2.0, 2.0, 2.0, 1.0);
+
 Caster caster_at(float row) {
     return fetch_Caster(caster_table, CASTER_TEXELS * int(row));
 }
@@ -46,8 +48,18 @@ vec4 side_corner(int corner, vec3 a, vec3 b, Caster caster, out float extruded) 
     return extruded > 0.0 ? far_end(point, end) : near_end(point);
 }
 
-// One corner of the near cap's triangle or, wound the other way, the far cap's.
-vec4 cap_corner(int corner, vec3 a, vec3 b, vec3 c, Caster caster) {
+// Whether a cap lies in a face that the eye sees. `outward` is 1 or -1 for the side of it that is drawn, or 0.
+bool is_in_seen_face(vec3 a, vec3 b, vec3 c, float outward) {
+    vec3 normal = cross(b - a, c - a) * outward, to_eye = mix(-forward, eye - a, perspective);
+    return dot(normal, to_eye) > 0.02 * length(normal) * length(to_eye);  // Edge on, the rasteriser may disagree.
+}
+
+// One corner of the near cap's triangle or, wound the other way, the far cap's. Z-pass has only the near one, and
+// drops it where it would fail the depth test all over.
+vec4 cap_corner(int corner, vec3 a, vec3 b, vec3 c, float outward, Caster caster) {
+#if CORNERS_EACH == 3
+    if (is_in_seen_face(a, b, c, outward)) return NOWHERE;
+#endif
     vec3 point = corner == 0 || corner == 5 ? a : corner == 1 || corner == 4 ? b : c;
     return corner < 3 ? near_end(point) : far_end(point, end_of(caster));
 }
@@ -75,5 +87,3 @@ vec4 wedge_corner(int corner, vec3 a, vec3 b) {
     if (corner >= 2) point += depth * (z + along * ((corner & 1) == 0 ? -1.0 : 1.0) + across * (corner < 4 ? -1.0 : 1.0));
     return near_end(point);
 }
-
-const vec4 NOWHERE = vec4(2.0, 2.0, 2.0, 1.0);

@@ -8,8 +8,9 @@ from engine.geometry.arrays import Bools, Floats, Ints, groups, grown
 from engine.render.frame import Frame
 from engine.shadows import culling
 from engine.shadows.volumes.records import FoundPieces
-from engine.shadows.volumes.selection import CAPPED, KEY_SHIFT, ZFAIL, Selection, Styles, side_of
+from engine.shadows.volumes.selection import Selection, Styles
 from engine.shadows.volumes.silhouettes import NO_PIECES, find_pieces, together
+from engine.shadows.volumes.styles import KEY_SHIFT, ZFAIL
 from engine.world.mobility import Mobility
 
 STENCIL_LIMIT = 256
@@ -52,8 +53,8 @@ class StaticSilhouettes:
             found.append([one.pieces[is_known.take(one.rows)] for one in old.parts])
             rows = rows[~is_known.take(rows)]
         for style, alike in groups(self.styles.take(rows), rows):
-            mesh, capped = drawables.keys[style >> KEY_SHIFT].mesh, bool(style & CAPPED)
-            found.append(find_pieces(mesh, alike, drawables.world_from_mesh, light, side_of(style), capped))
+            mesh = drawables.keys[style >> KEY_SHIFT].mesh
+            found.append(find_pieces(mesh, alike, drawables.world_from_mesh, light, style))
         self.parts: list[RowPieces] = [RowPieces(pieces, len(drawables)) for pieces in together(found)]
         """By kind."""
         self._revision = drawables.revision

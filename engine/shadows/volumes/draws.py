@@ -13,8 +13,8 @@ from engine.render.records import DepthPrepass, GBuffer
 from engine.render.targets import Attachments
 from engine.shadows.volumes.indices import corner_count
 from engine.shadows.volumes.records import ExtrudedVolumes, LightVolumes, VolumeDraw
-from engine.shadows.volumes.selection import BENT, BY_PROXY, ZFAIL
 from engine.shadows.volumes.silhouettes import TWICE
+from engine.shadows.volumes.styles import BENT, BY_PROXY, UNSEEN, ZFAIL
 
 VOLUME = UniformBlock(
     "Volume",
@@ -40,7 +40,7 @@ CHUNK = InstanceLayout(
     row="float",
     first_piece="int",
     first_position="int",
-    casting_side="int",  # As in `silhouettes.py`.
+    casting_side="int",  # As in `styles.py`.
 )
 
 # A near cap lies in its caster's surface, and must lose the depth test there. It is drawn from the same vertices but
@@ -144,6 +144,8 @@ class VolumeDrawer:
     def _count(self, draw: VolumeDraw, state: RenderState, targets: Attachments, copies: int = 1) -> None:
         samples = targets.samples if draw.style & BY_PROXY else 1
         program = self.use(draw, SAMPLES=samples * (samples > 1))
+        if draw.is_caps:
+            program.set(is_seen=not draw.style & UNSEEN)
         if not state.stencil:
             step = float(-draw.multiplicity if draw.style & ZFAIL else draw.multiplicity)
             program.set(front_and_back=(step, -step))

@@ -17,11 +17,12 @@ class FoundPieces(NamedTuple):
     """Edges or caps that the CPU has found for one light."""
 
     style: int
-    """Of their casters, as `selection.py` has it."""
+    """Of their casters, as `styles.py` has it."""
     kind: int
     """`ONCE`, `TWICE` or `CAP`, as `silhouettes.py` has them."""
     pieces: Floats
-    """(n, 2 or 3, 4): each corner's position in its mesh, and its caster's row."""
+    """(n, 2 or 3, 4): each corner's position in its mesh. Beside the first is its caster's row, and beside the second
+    `Pieces.outward`, or 0 if its caster is `UNSEEN`."""
     ranges: tuple[Ints, Ints]
     """The first and the count of each run of them to draw."""
 

@@ -1,8 +1,8 @@
-"""Selects each light's casters, and gives each a style: how its volume is extruded, capped and counted."""
+"""Selects each light's casters, and gives each a style."""
 
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,21 +15,21 @@ from engine.render.frustum import KeptTests
 from engine.render.lod import lods_of
 from engine.render.records import LightInView, VisibleSet
 from engine.shadows import culling
-from engine.shadows.volumes.silhouettes import FAR_SIDE, NEAR_SIDE
+from engine.shadows.volumes.styles import (
+    BENT,
+    BY_PROXY,
+    CAPPED,
+    FROM_FAR_SIDE,
+    FROM_NEAR_SIDE,
+    KEY_SHIFT,
+    UNSEEN,
+    ZFAIL,
+)
 from engine.world.draw_keys import NONE
 from engine.world.extraction import CUTOUT, DOUBLE_SIDED, POSED, PROXIED, TRANSLUCENT
 from engine.world.layers import EVERY_LAYER
 
-# A style is these bits; then the level of detail that its caster casts from; and then the number of its draw key.
-ZFAIL, CAPPED, FROM_FAR_SIDE, FROM_NEAR_SIDE, BENT, BY_PROXY = 1, 2, 4, 8, 16, 32
-MESH_SHIFT, KEY_SHIFT = 6, 6 + LEVEL_BITS
-
 _PAIRS_AT_ONCE = 1 << 16
-
-
-def side_of(style: Any) -> Any:
-    """Of one, or of an array."""
-    return NEAR_SIDE * (style & FROM_NEAR_SIDE != 0) + FAR_SIDE * (style & FROM_FAR_SIDE != 0)
 
 
 class Styles:
@@ -57,6 +57,7 @@ class Styles:
         # A z-pass volume needs no caps if its caster hides them, which it cannot if it is unseen or seen through.
         unseen = (drawables.draw_key.take(self.rows) == NONE) | (flags & PROXIED != 0)
         unseen |= drawables.layers.take(self.rows) & frame.layers == 0
+        own |= UNSEEN * unseen
         self.whole: Ints = own | CAPPED * (unseen | (flags & DOUBLE_SIDED == 0))
         """With every triangle casting, which is right wherever the eye and the light are."""
         # A solid casts from its far side, where no cap can fight with a lit surface. That leaves its inside lit, so

@@ -13,9 +13,7 @@ import numpy as np
 from engine.geometry.arrays import Floats, Ints, dot
 from engine.geometry.mesh import Mesh
 from engine.geometry.topology import Topology
-
-FAR_SIDE, BOTH_SIDES, NEAR_SIDE = -1, 0, 1
-"""Which of a caster's triangles cast, as the light sees them."""
+from engine.shadows.volumes.styles import BOTH_SIDES, CAPPED, UNSEEN, side_of
 
 ONCE, TWICE, CAP = range(3)
 """The kinds of piece: edges, by their multiplicity, and the triangles of caps."""
@@ -30,6 +28,8 @@ class Pieces(NamedTuple):
     caster: Ints
     corners: Floats
     """(n, 2 or 3, 3) positions in the mesh's space, wound to face the light."""
+    outward: Ints | int = 0
+    """For caps: 1 where the side that faces the light is the one that is drawn, and else -1."""
 
 
 def facing(topology: Topology, positions: Floats, world_from_mesh: Floats, light: Floats) -> Ints:
@@ -62,25 +62,22 @@ def caps(topology: Topology, positions: Floats, faces: Ints, side: int, mirrored
     outward = np.where(mirrored[:, None], -faces, faces)
     caster, triangle = (outward != -side).nonzero()
     corners = topology.triangles[triangle]
-    return Pieces(caster, positions[np.where((faces[caster, triangle] > 0)[:, None], corners, corners[:, ::-1])])
+    corners = np.where((faces[caster, triangle] > 0)[:, None], corners, corners[:, ::-1])
+    return Pieces(caster, positions[corners], outward[caster, triangle])
 
 
 def find_pieces(
-    mesh: Mesh,
-    rows: Ints,
-    world_from_mesh: Floats,
-    light: Floats,
-    side: int,
-    capped: bool = False,
-    posed: tuple[Floats, Ints] | None = None,
+    mesh: Mesh, rows: Ints, world_from_mesh: Floats, light: Floats, style: int, posed: tuple[Floats, Ints] | None = None
 ) -> list[Floats]:
     """Of each kind, as `FoundPieces` holds them. `posed` is all posed vertices, and where each row's start."""
-    topology, found = mesh.topology, [NO_PIECES]
+    topology, side, found = mesh.topology, side_of(style), [NO_PIECES]
     for some, positions in _alike(mesh, rows, posed):
         faces = facing(topology, positions, matrices := world_from_mesh[some], light)
-        edges = [_with_rows(own, some) for own in silhouette(topology, positions, faces, side)]
-        own_caps = capped and caps(topology, positions, faces, side, np.linalg.det(matrices) < 0)
-        found.append([*edges, _with_rows(own_caps, some) if own_caps else NO_PIECES[CAP]])
+        pieces = silhouette(topology, positions, faces, side)
+        if style & CAPPED:
+            own = caps(topology, positions, faces, side, np.linalg.det(matrices) < 0)
+            pieces.append(own._replace(outward=0) if style & UNSEEN else own)
+        found.append([*(_texels(own, some) for own in pieces), *NO_PIECES[len(pieces) :]])
     return together(found)
 
 
@@ -98,7 +95,8 @@ def _alike(mesh: Mesh, rows: Ints, posed: tuple[Floats, Ints] | None) -> Iterato
     return ((rows[first : first + step], mesh.positions) for first in range(0, len(rows), step))
 
 
-def _with_rows(pieces: Pieces, rows: Ints) -> Floats:
+def _texels(pieces: Pieces, rows: Ints) -> Floats:
     texels = np.empty((*pieces.corners.shape[:2], 4), np.float32)
     texels[..., :3], texels[..., 3] = pieces.corners, rows[pieces.caster, None]
+    texels[:, 1, 3] = pieces.outward
     return texels

@@ -11,7 +11,7 @@ from engine.render.systems import RenderSystem
 from engine.shadows.maps.records import ShadowAtlas
 from engine.shadows.volumes.draws import VolumeDrawer
 from engine.shadows.volumes.records import ExtrudedVolumes, LightVolumes
-from engine.shadows.volumes.selection import ZFAIL
+from engine.shadows.volumes.styles import ZFAIL
 from engine.world.extraction import PROXIED
 
 _FRAGMENT = "post/debug_view.frag"

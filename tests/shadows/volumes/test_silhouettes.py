@@ -8,7 +8,7 @@ from chance import random_matrices
 
 from engine import Mesh
 from engine.geometry.arrays import placed
-from engine.shadows.volumes import silhouettes
+from engine.shadows.volumes import silhouettes, styles
 
 pytestmark = [pytest.mark.parametrize("dice", range(10), indirect=True), pytest.mark.parametrize("is_lamp", [0, 1])]
 
@@ -38,12 +38,12 @@ def rim(triangles):
 
 
 def test_the_silhouette_of_any_soup_is_the_rim_of_its_cap(dice, is_lamp):
-    edges, cap, _, _ = extruded(dice, soup(dice), silhouettes.BOTH_SIDES, is_lamp)
+    edges, cap, _, _ = extruded(dice, soup(dice), styles.BOTH_SIDES, is_lamp)
     assert len(edges)
     assert directed(edges) == rim(cap)
 
 
-@pytest.mark.parametrize("side", [silhouettes.NEAR_SIDE, silhouettes.FAR_SIDE])
+@pytest.mark.parametrize("side", [styles.NEAR_SIDE, styles.FAR_SIDE])
 def test_either_side_of_a_solid_closes_a_volume(dice, is_lamp, side):
     ring = Mesh.torus(segments=9)
     edges, cap, _, _ = extruded(dice, ring, side, is_lamp)
@@ -52,6 +52,6 @@ def test_either_side_of_a_solid_closes_a_volume(dice, is_lamp, side):
 
 
 def test_a_cap_faces_the_light(dice, is_lamp):
-    _, cap, matrix, light = extruded(dice, soup(dice), silhouettes.BOTH_SIDES, is_lamp)
+    _, cap, matrix, light = extruded(dice, soup(dice), styles.BOTH_SIDES, is_lamp)
     a, b, c = placed(cap.reshape(-1, 3), matrix).reshape(-1, 3, 3).swapaxes(0, 1)
     assert (np.vecdot(np.cross(b - a, c - a), light[:3] - a * is_lamp) > 0).all()
