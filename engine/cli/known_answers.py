@@ -91,6 +91,21 @@ def _technique(app: App, shadows: Technique) -> Bools:
     return _wrong(_seen(app) / unshadowed, from_edge > 0, from_edge, within=0.15)
 
 
+def _open_mesh(app: App) -> Bools:
+    """A low sun casts a black disc's shadow beside it. Half its top is missing, so its volume counts two and one."""
+    _stage(app)
+    disc = Mesh.cylinder(1, 0.01, segments=1600)
+    x, y, _ = disc.positions[disc.triangles].transpose(2, 0, 1)
+    halved = Mesh(disc.positions, disc.triangles[(y.min(axis=1) < y.max()) | (x.mean(axis=1) < 0)])
+    app.spawn(
+        Transform((-1.5, 0.5, 0)), Model(halved, Material("black", unlit=True, double_sided=True)), ShadowCaster()
+    )
+    sun = LightSource.sun(intensity=np.pi * np.hypot(6, 1), shadows=ShadowVolumes(counting="zpass"))
+    app.spawn(Transform().looking_at((6, -1, 0)), sun)
+    from_edge = np.hypot(np.abs(_X) - 1.5, _Z) - 1
+    return _wrong(_seen(app) / _GREY, from_edge > 0, from_edge, within=0.15)
+
+
 def _many_meshes(app: App) -> Bools:
     """Sixty-four tiles, each with a mesh and a colour of its own."""
     _stage(app)
@@ -211,6 +226,7 @@ _TECHNIQUES = {
 }
 CHECKS: dict[str, Check] = {
     **{name: partial(_technique, shadows=technique) for name, technique in _TECHNIQUES.items()},
+    "volume, open mesh": _open_mesh,
     "many meshes": _many_meshes,
     "cutouts": _cutouts,
     "glass": partial(_glass, casts=False),

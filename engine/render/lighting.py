@@ -82,7 +82,7 @@ class LightingPass:
             self._uniforms["first_picture"] = self._table.first_picture
         device.bind("light_table", self._table.image)
         self._seals = atlas.has_thin_casters if atlas else self._seals  # So that looking away compiles nothing.
-        self._defines["SEALS"] = self._seals and not transparent
+        self._defines["SEALS"] = self._defines["SEALS"] and self._seals
         if self._defines["SAMPLES"]:
             self._defines["SAMPLE_OFFSETS"] = frame[DepthPrepass].sample_offsets
         self._variant = frozenset(self._defines.items())
@@ -153,6 +153,8 @@ def _light_defines(kinds: list[Kind], flags: int, transparent: bool, has_occlusi
         "LAYERS": any(layers != EVERY_LAYER for _, _, layers in kinds),
         "MAPS": bool(maps),
         **{f"USES_{name.upper()}": 1 for name in sorted({how.filter for how in maps})},
+        # Where volumes cast the walls' shadows, the maps hold only foliage.
+        "SEALS": not (transparent or all(isinstance(how, ShadowVolumes) for how in techniques)),
         "ONLY_KERNEL": min(kernels) if len(kernels) == 1 else 0,
         "TINTS": bool(techniques and flags & TRANSLUCENT),
         "HARD_MASKS": min(-(-hard // MASKS_A_SLICE), 2),

@@ -240,7 +240,7 @@ class Hierarchy:
 
     def _check_numbers(self, rows: Ints, numbers: Floats) -> None:
         sums = numbers.dot(_TURN_WEIGHTS)  # Zero times NaN or infinity is NaN, so this shows those too.
-        if are_all(sums * (sums + 0 * sums) > 0):
+        if are_all(np.isfinite(sums)) and np.count_nonzero(sums) == len(sums):
             return
         broken = ~np.isfinite(numbers).all(axis=1) | ~numbers[:, ROTATION].any(axis=1)
         for entity in self.entity[rows[broken]].tolist():

@@ -174,4 +174,4 @@ def test_new_quotes_its_folder_as_the_machine_s_shell_does(tmp_path, monkeypatch
 def test_the_doctor_finds_all_well(capsys):
     assert main(["doctor"]) == 0
     report = capsys.readouterr().out
-    assert report.count(" ok\n") == 25 and "ms a frame" in report
+    assert report.count(" ok\n") == 26 and "ms a frame" in report

@@ -347,3 +347,17 @@ def test_shadows_line_up_at_any_size(app, shadows):
         assert_true_shadows(app)
     for app.size, app.graphics.resolution in itertools.product([(1, 1), (2, 300)], [0.5, 1]):
         assert app.screenshot().shape == (*app.size[::-1], 3)
+
+
+@pytest.mark.parametrize("solid_first", [True, False])
+def test_static_solids_and_open_meshes_cast_side_by_side(app, solid_first):
+    """The one has no caps and no edges that count twice, so its share of those lists is empty."""
+    eye(app, (0, 3, 8))
+    floor(app, casts=False)
+    box = Mesh.box(1.5)
+    meshes = [box, Mesh(box.positions, box.triangles[2:])]
+    for mesh, x in zip(meshes if solid_first else meshes[::-1], (-1.5, 1.5), strict=True):
+        caster(app, mesh, (x, 1.5, 0), (20, 30, 0))
+    light(app, PRESETS["volume"])
+    app.draw()
+    assert_true_shadows(app)

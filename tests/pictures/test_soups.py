@@ -5,6 +5,14 @@ import pytest
 from scenery import KINDS, VOLUMES, assert_true_shadows, caster, eye, floor, light
 
 from engine import Camera, LightSource, Material, Mesh, Transform
+from engine.shadows.volumes import draws
+
+
+@pytest.fixture(autouse=True)
+def count_every_other_soup_by_twos(seed, monkeypatch):
+    """As a level of many open meshes is counted."""
+    if seed // 3 % 2:
+        monkeypatch.setattr(draws, "_MANY_QUADS", -1)
 
 
 def soup(dice):

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from engine import App, Layers, LightSource, Material, Mesh, Model, ShadowCaster, Transform
+from engine import App, Layers, LightSource, Material, Mesh, Model, ShadowCaster, Transform, UsageError
 
 
 @pytest.fixture
@@ -69,3 +69,21 @@ def test_a_view_is_followed_while_it_lives_and_as_it_ends(app):
     view[1] = 3
     del view
     assert drawn_positions(app, entities[7:8]).tolist() == [[0, 3, 0]]
+
+
+@pytest.mark.parametrize("count", [1, 40], ids=["one by one", "together"])
+@pytest.mark.parametrize(
+    "part, value", [("position", np.nan), ("rotation", np.inf), ("rotation", 0), ("scale", np.nan)]
+)
+def test_numbers_that_are_spoilt_in_place_are_refused_until_they_are_mended(app, count, part, value):
+    entities = app.spawn_many(np.zeros((count, 3)), Model(Mesh.box()))
+    app.world.sync()
+    views = [getattr(app.get(entity, Transform), part) for entity in entities]
+    for view in views:
+        view[:] = value
+    for _ in range(2):
+        with pytest.raises(UsageError, match="has NaN, infinity or a rotation of zeros"):
+            app.world.sync()
+    for view in views:
+        view[:] = 1
+    assert np.array_equal(drawn_positions(app, entities), np.full((count, 3), part == "position"))

@@ -32,6 +32,7 @@ class RowPieces:
 
     def ranges(self, rows: Ints) -> tuple[Ints, Ints]:
         """The first and the count of the runs of these rows, with neighbouring runs joined."""
+        rows = rows[self._count.take(rows) > 0]  # Mesa draws none of a list of ranges that starts with an empty one.
         first, count = self._first.take(rows), self._count.take(rows)
         if len(rows) < 64:
             return first, count

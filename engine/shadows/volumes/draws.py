@@ -48,7 +48,7 @@ CHUNK = InstanceLayout(
 _CAP_OFFSET = (1 / 128, 8.0)
 _MANY_QUADS = 1500
 """With fewer that count twice, filling them twice costs less than the draws that would save it."""
-_ADD_ONE = RenderState(stencil=Stencil("ALWAYS", ("INCR", "INCR"), ("INCR", "INCR")), channels=NO_CHANNELS)
+_ADD_ONE = RenderState(stencil=Stencil(front=("KEEP", "INCR_WRAP")), channels=NO_CHANNELS)
 _NO_COLOR = Shader("volumes/count.frag")
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from chance import random_direction
 
-from engine.shadows.maps.packing import AtlasLayout, pack
+from engine.shadows.maps.packing import AtlasLayout, joined, pack
 from engine.shadows.maps.projections import lamp_projection
 
 pytestmark = pytest.mark.parametrize("dice", range(8), indirect=True)
@@ -48,3 +48,15 @@ def test_tiles_keep_their_places_while_others_come_go_and_grow(dice):
         assert used.max() <= 1
         assert used.sum() == sum(across * up for across, up in sizes.values())
     assert moved < 0.1 * kept
+
+
+def test_joined_tiles_cover_the_same_texels(dice):
+    sizes = [(side, side) for side in dice.choice([1, 2, 4], 8).repeat(6).tolist()]
+    corners, height = pack(tuple(sizes), 16)
+    tiles = [(x, y, x + a, y + b) for (x, y), (a, b) in zip(corners, sizes, strict=True) if dice.random() < 0.8]
+    covered = np.zeros((2, height, 16), int)
+    for times, rects in zip(covered, (tiles, joined(tiles)), strict=True):
+        for left, bottom, right, top in rects:
+            times[bottom:top, left:right] += 1
+    assert np.array_equal(*covered)
+    assert len(joined(tiles)) < len(tiles)
