@@ -15,6 +15,7 @@ _OUTWARDS = np.vstack([np.eye(3, 8, 3) - np.eye(3, 8), np.eye(3, 8, 3) + np.eye(
 _LOW_THEN_HIGH = np.array([[-1.0] * 3, [1.0] * 3])
 # Where a plane's four numbers go among `box_tests`' eight, and where the sizes of its normal's three do.
 _TO_CENTER, _TO_HALF = np.eye(8)[[0, 1, 2, 6]], np.vstack([np.eye(3, 8, 3), np.zeros(8)])
+_SIZES = np.array([0, 0, 0, 1, 1, 1, 0, 1])[:, None]
 _NOTHING = (0.0,) * 7
 _around_one: WeakKeyDictionary[Mesh, tuple[float, ...]] = WeakKeyDictionary()
 
@@ -80,6 +81,9 @@ class Bounds:
         placed = by_rows(_placed, np.concatenate([matrices.reshape(-1, 16)[:, :12], local], axis=1))
         self.numbers[:, rows] = placed[:8]
         return placed[8], placed[9]
+
+    def widened(self, margin: float) -> Bounds:
+        return Bounds(self.numbers + _SIZES * margin)
 
     def enclosure(self) -> Floats:
         """The (2, 3) corners of one box around them all. There must be at least one."""

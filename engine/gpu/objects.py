@@ -67,6 +67,7 @@ class Buffer(GLObject):
         """With that data, or that many bytes to `write` to."""
         super().__init__(objects, "Buffers")
         self._capacity, self._holds = 0, b""
+        self._frozen: Floats | None = None
         if data is not None:
             size, source = (data, None) if isinstance(data, int) else (data.nbytes, np.ascontiguousarray(data))
             gl.glBindBuffer(gl.GL_ARRAY_BUFFER, self.name)
@@ -78,8 +79,13 @@ class Buffer(GLObject):
         gl.glBufferSubData(gl.GL_ARRAY_BUFFER, offset, data.nbytes, pointer_to(data))
 
     def refill(self, data: Floats) -> None:
-        """Replace its contents with a contiguous array, without waiting for draws that still read the old."""
-        target, size = gl.GL_ARRAY_BUFFER, data.nbytes
+        """Replace its contents with a contiguous array, without waiting for draws that still read the old.
+
+        A read-only array that it holds already is not even looked at.
+        """
+        if data is self._frozen:
+            return
+        target, size, self._frozen = gl.GL_ARRAY_BUFFER, data.nbytes, None if data.flags.writeable else data
         if size < SMALL:
             if (copy := data.tobytes()) != self._holds:
                 gl.glBindBuffer(target, self.name)

@@ -8,12 +8,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from engine.geometry.arrays import BOX_CORNERS, Bools, Floats, Ints, dot, length
+from engine.geometry.arrays import Bools, Floats, Ints, dot, length
 from engine.geometry.bounds import Bounds, box_tests
-from engine.geometry.rotations import basis_along
 from engine.geometry.viewpoint import Viewpoint
 
-_GRID = 48
 _CONSTANT = np.eye(8)[6]
 _NO_PAIRS = np.zeros(0, np.intp), np.zeros(0, np.intp)
 
@@ -113,40 +111,3 @@ def pixel_at_shadow(bounds: Bounds, view: Viewpoint, light: Floats, end: Floats,
     magnified = (distance + travel) / np.maximum(distance - bounds.radius, 1e-3 * distance)
     sizes: Floats = view.pixel_size(nearest + np.minimum(view.forward @ away * travel, 0)) / magnified
     return sizes
-
-
-def deepest_overlap(bounds: Bounds, complexity: Floats, light: Floats) -> float:
-    """An upper bound on the surfaces that one ray of light crosses."""
-    if not len(complexity):
-        return 0
-    if light[3]:
-        low, high = _angles_from(light[:3], bounds)
-        start, scale = np.array([[-2 * np.pi], [-np.pi / 2]]), np.array([[_GRID / 2], [_GRID - 1.5]]) / np.pi
-    else:
-        across = basis_along(light[:3], (1, 0, 0)).T[:2]
-        middle, half = across @ bounds.center, np.minimum(np.abs(across) @ bounds.half, bounds.radius)
-        low, high = middle - half, middle + half
-        start = low.min(axis=1, keepdims=True)
-        scale = (_GRID - 1.5) / np.maximum(high.max(axis=1, keepdims=True) - start, 1e-30)
-    (x0, y0), (x1, y1) = ((low - start) * scale).astype(int), ((high - start) * scale).astype(int) + 1
-    # Add each rectangle at its corners, and sum along both axes. Rows hold two turns round a lamp, which then fold.
-    x1, width = np.minimum(x1, x0 + _GRID), 2 * _GRID + 1 if light[3] else _GRID
-    cells = np.concatenate([y0 * width + x0, y1 * width + x1, y0 * width + x1, y1 * width + x0])
-    steps = np.bincount(cells, np.concatenate([complexity, complexity, -complexity, -complexity]), _GRID * width)
-    sums = steps.reshape(_GRID, width).cumsum(axis=0).cumsum(axis=1)
-    return float((sums[:, :_GRID] + sums[:, _GRID:-1] if light[3] else sums).max())
-
-
-def _angles_from(lamp: Floats, bounds: Bounds) -> tuple[Floats, Floats]:
-    """(2, n) twice: the least and the most azimuth and elevation at which a lamp sees each box."""
-    (x, y, z), (wide, tall, deep) = bounds.center - lamp[:, None], bounds.half
-    nearest = np.hypot(np.maximum(abs(x) - wide, 0), np.maximum(abs(z) - deep, 0))
-    furthest, bottom, top = np.hypot(abs(x) + wide, abs(z) + deep), y - tall, y + tall
-    # Each upright edge, from the way to the box's middle.
-    edge_x, edge_z = x + wide * BOX_CORNERS[:4, 1:2], z + deep * BOX_CORNERS[:4, 2:]
-    turns = np.arctan2(x * edge_z - z * edge_x, x * edge_x + z * edge_z)
-    azimuth, is_around = np.arctan2(z, x), nearest == 0
-    left, right = np.where(is_around, -np.pi, turns.min(axis=0)), np.where(is_around, np.pi, turns.max(axis=0))
-    lowest = np.arctan2(bottom, np.where(bottom < 0, nearest, furthest))
-    highest = np.arctan2(top, np.where(top > 0, nearest, furthest))
-    return np.array([azimuth + left, lowest]), np.array([azimuth + right, highest])

@@ -12,6 +12,7 @@ from engine.render.records import PosedVertices, VisibleSet
 from engine.render.systems import RenderSystem
 from engine.shadows import culling
 from engine.shadows.volumes.cache import LightCache
+from engine.shadows.volumes.overlap import Overlap
 from engine.shadows.volumes.records import FoundPieces, LightSilhouettes, Silhouettes
 from engine.shadows.volumes.selection import Selection, Styles, select
 from engine.shadows.volumes.silhouettes import find_pieces
@@ -24,6 +25,8 @@ class _Kept:
         self.styles_key: object = None
         self.lights: dict[int, LightCache] = {}
         """By entity."""
+        self.overlaps: dict[int, Overlap] = {}
+        """The same. These outlast a light's moves."""
         self.posed_vertices: Floats | None = None
         """This frame's, once they have been read back."""
 
@@ -39,6 +42,7 @@ class SilhouetteSystem(RenderSystem):
     def process(self, frame: Frame) -> None:
         lights, drawables, savings, kept = frame.lights, frame.drawables, frame.graphics.savings, frame.cache(_Kept)
         old, kept.lights, kept.posed_vertices = kept.lights, {}, None
+        overlaps, kept.overlaps = kept.overlaps, {}
         techniques = ((light, lights.sources[light.number].shadows) for light in frame[VisibleSet].lights)
         wanted = [(light, how) for light, how in techniques if isinstance(how, ShadowVolumes)]
         if not wanted:
@@ -52,11 +56,14 @@ class SilhouetteSystem(RenderSystem):
             holds_for = selection.light.vector.tobytes(), lights.range[number], lights.caster_layers[number], options
             is_known = entity in old and old[entity].key == holds_for
             cache = kept.lights[entity] = old[entity] if is_known else LightCache(holds_for)
-            found.append(_for_light(frame, kept, selection, cache))
+            overlap = kept.overlaps[entity] = overlaps.get(entity) or Overlap()
+            found.append(_for_light(frame, kept, selection, cache, overlap.may_overflow(frame, kept.styles, selection)))
         frame.put(Silhouettes(found, kept.styles.meshes))
 
 
-def _for_light(frame: Frame, kept: _Kept, selection: Selection, cache: LightCache) -> LightSilhouettes:
+def _for_light(
+    frame: Frame, kept: _Kept, selection: Selection, cache: LightCache, may_overflow: bool
+) -> LightSilhouettes:
     light, settings, end, *_ = selection
     savings, mobility = frame.graphics.savings, frame[VisibleSet].mobility
     frame.stats.casters += int(np.count_nonzero(selection.matters))
@@ -76,7 +83,6 @@ def _for_light(frame: Frame, kept: _Kept, selection: Selection, cache: LightCach
             one for style, alike in groups(styles, rows) for one in _found_now(frame, kept, light.vector, style, alike)
         ]
         rows, styles = rows[:0], styles[:0]
-    may_overflow = cache.may_overflow(frame, kept.styles, selection, mobility)
     return LightSilhouettes(light, settings, end * savings.short_volumes, found, rows, styles, may_overflow)
 
 

@@ -131,6 +131,7 @@ def _searches(tables: PieceTables, lights: list[LightSilhouettes]) -> Iterator[_
     fields = rows.take(casters), firsts, tables.first_position.take(own), sides.take(casters)
     chunks = np.array(fields, np.float32).T.repeat(counts, axis=0)
     chunks[:, 1] += (np.arange(len(chunks)) - starts.repeat(counts)) * tables.chunk.take(own).repeat(counts)
+    chunks.flags.writeable = False
     bounds = [*starts.tolist(), len(chunks)]
     for key, run in runs(keys.take(sections)):
         key, kind = divmod(key, len(_KINDS))
@@ -153,7 +154,7 @@ def _empty_draws(
     """One of each kind that there can be, so that its shaders are ready when it first matters."""
     keys, nothing = [frame.drawables.keys[number >> LEVEL_BITS] for number in meshes], np.zeros(0, np.intp)
     styles = {0, *(BENT * key.deformed | BY_PROXY * key.proxied for key in keys)}
-    for page, style, zfail, kind in product(tables.pages[:1], styles, (0, ZFAIL), (ONCE, CAP)):
+    for page, style, zfail, kind in product(tables.pages[:1], styles, (0, ZFAIL), (ONCE, TWICE, CAP)):
         draw = _search_draw(frame, silhouettes, style | zfail, kind, page, CHUNK.zeros(0))
         for triangles in {draw.triangles} if zfail or draw.is_caps else (SIDES, SIDES + FAR_FAN):
             yield (draw := draw._replace(triangles=triangles))

@@ -361,3 +361,15 @@ def test_static_solids_and_open_meshes_cast_side_by_side(app, solid_first):
     light(app, PRESETS["volume"])
     app.draw()
     assert_true_shadows(app)
+
+
+def test_a_sun_that_turns_slowly_into_line_with_256_layers_leaves_them_dark(new_app):
+    eye(app := new_app((40, 40)), (0, 0.3, 0.3))
+    floor(app, casts=False)
+    places = np.outer(1 + 0.1 * np.arange(256), (0, 1, 0))
+    app.spawn_many(places, Model(Mesh.plane(0.1), two_sided()), ShadowCaster())
+    sun, app.graphics.view = app.get(light(app, PRESETS["volume"]), Transform), "visibility"
+    for lean in np.linspace(0.09, 0, 31):
+        sun.look_at(sun.position - (lean, 1, 0))
+        app.draw()
+    assert at(app, app.renderer.pixels(), (0, 0, 0)).max() == 0

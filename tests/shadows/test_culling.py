@@ -5,6 +5,7 @@ import pytest
 from chance import crossed, points_in_view, random_boxes, random_direction, random_view, within
 
 from engine.shadows import culling
+from engine.shadows.volumes.overlap import deepest_overlap
 
 pytestmark = [pytest.mark.parametrize("dice", range(10), indirect=True), pytest.mark.parametrize("is_lamp", [0, 1])]
 
@@ -36,5 +37,5 @@ def test_a_volume_that_cuts_the_near_plane_is_counted_by_zfail(dice, is_lamp):
 
 def test_no_ray_of_light_crosses_more_casters_than_the_deepest_overlap(dice, is_lamp):
     bounds, light = random_boxes(dice, 400), random_light(dice, is_lamp)
-    deepest = culling.deepest_overlap(bounds, np.ones(400), light)
+    deepest = deepest_overlap(bounds, np.ones(400), light)
     assert 1 < crossed(bounds, dice.uniform(-40, 40, (500, 3)), light).sum(axis=1).max() <= deepest < 400

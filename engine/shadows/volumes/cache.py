@@ -1,4 +1,4 @@
-"""What is kept for a light while it stands still: its static casters' silhouettes, and how deeply they overlap."""
+"""What is kept for a light while it stands still: its static casters' silhouettes."""
 
 from typing import TypeAlias
 
@@ -6,14 +6,12 @@ import numpy as np
 
 from engine.geometry.arrays import Bools, Floats, Ints, groups, grown
 from engine.render.frame import Frame
-from engine.shadows import culling
 from engine.shadows.volumes.records import FoundPieces
 from engine.shadows.volumes.selection import Selection, Styles
 from engine.shadows.volumes.silhouettes import NO_PIECES, find_pieces, together
 from engine.shadows.volumes.styles import KEY_SHIFT, ZFAIL
 from engine.world.mobility import Mobility
 
-STENCIL_LIMIT = 256
 _NOT_CACHED = -(1 << 30)
 _MOST_CAPS = 250_000
 """Triangles kept for one light, at 48 bytes each. Larger casters are left to the GPU."""
@@ -79,8 +77,7 @@ class LightCache:
         """All of the light and of the settings that it holds for."""
         self.frames = 0
         self._silhouettes: StaticSilhouettes | None = None
-        self._version = self._overlap_arrivals = -1
-        self._static_overlap: float | None = None
+        self._version = -1
         self._split: tuple[object, Split] = None, ([], np.zeros(0, int), np.zeros(0, int))
 
     def split(self, frame: Frame, known: Styles, selection: Selection, mobility: Mobility) -> Split:
@@ -109,26 +106,3 @@ class LightCache:
                 cached = StaticSilhouettes(frame, selection.light.vector, rows, styles, cached)
             self._silhouettes, self._version = cached, mobility.version
         return cached
-
-    def may_overflow(self, frame: Frame, known: Styles, selection: Selection, mobility: Mobility) -> bool:
-        """Whether the stencil may wrap. Rough bounds on the count are tried before closer ones."""
-        complexity, vector = known.depth_complexity, selection.light.vector
-
-        def overlap(among: Bools) -> float:
-            some = among.nonzero()[0]
-            return culling.deepest_overlap(
-                frame.drawables.bounds_of(known.rows.take(some)), complexity.take(some), vector
-            )
-
-        def total(among: Bools) -> float:
-            return float(complexity.compress(among).sum())  # A long dot product would wake BLAS's threads.
-
-        if self._static_overlap is None and total(selection.matters) < STENCIL_LIMIT:
-            return False
-        if self.frames == 1:  # The light may be moving, so nothing is worth keeping.
-            return overlap(selection.matters) >= STENCIL_LIMIT
-        is_static = mobility.is_static.take(known.rows)
-        if self._static_overlap is None or self._overlap_arrivals != mobility.arrivals:
-            self._overlap_arrivals, self._static_overlap = mobility.arrivals, overlap(selection.in_range & is_static)
-        room, dynamic = STENCIL_LIMIT - self._static_overlap, selection.matters > is_static
-        return total(dynamic) >= room and overlap(dynamic) >= room and total(selection.matters) >= STENCIL_LIMIT

@@ -13,7 +13,7 @@ from engine.render.records import DepthPrepass, GBuffer
 from engine.render.targets import Attachments
 from engine.shadows.volumes.indices import corner_count
 from engine.shadows.volumes.records import ExtrudedVolumes, LightVolumes, VolumeDraw
-from engine.shadows.volumes.silhouettes import TWICE
+from engine.shadows.volumes.silhouettes import CAP, TWICE
 from engine.shadows.volumes.styles import BENT, BY_PROXY, UNSEEN, ZFAIL
 
 VOLUME = UniformBlock(
@@ -103,6 +103,7 @@ class VolumeDrawer:
 
     def __init__(self, frame: Frame, volumes: ExtrudedVolumes) -> None:
         self._device, self._indices, gbuffer = frame.device, volumes.indices, frame.get(GBuffer)
+        self._programs: dict[object, Program] = {}
         bind_poses(frame)
         self._device.bind("caster_table", volumes.caster_table)
         self._device.bind("gbuffer", gbuffer and gbuffer.target.color)
@@ -134,7 +135,7 @@ class VolumeDrawer:
                 self._count(draw, _by_twos(state, "DECR_WRAP"), targets)
             self._device.use(_NO_COLOR)
             self._device.fill(_ADD_ONE)
-        for draw, state in doubles:
+        for draw, state in reversed(doubles):
             self._count(draw, _by_twos(state, "INCR_WRAP") if by_twos else state, targets, 1 if by_twos else 2)
         for draw, state in draws:
             if draw.kind != TWICE:
@@ -142,14 +143,18 @@ class VolumeDrawer:
         return int(by_twos)
 
     def _count(self, draw: VolumeDraw, state: RenderState, targets: Attachments, copies: int = 1) -> None:
-        samples = targets.samples if draw.style & BY_PROXY else 1
-        program = self.use(draw, SAMPLES=samples * (samples > 1))
-        if draw.is_caps:
+        device, samples = self._device, targets.samples if draw.style & BY_PROXY else 1
+        if program := self._programs.get(variant := (draw.shader, draw.style, draw.triangles, samples)):
+            device.bind("pieces", draw.pieces)
+            device.use_again(program)
+        else:
+            program = self._programs[variant] = self.use(draw, SAMPLES=samples * (samples > 1))
+        if draw.kind == CAP:
             program.set(is_seen=not draw.style & UNSEEN)
         if not state.stencil:
             step = float(-draw.multiplicity if draw.style & ZFAIL else draw.multiplicity)
             program.set(front_and_back=(step, -step))
-        for _ in each_sample(self._device, program, samples):
+        for _ in each_sample(device, program, samples) if samples > 1 else (0,):
             self.submit(draw, state, copies)
 
     def use(self, draw: VolumeDraw, fragment: str | None = None, /, **defines: int) -> Program:
@@ -165,13 +170,15 @@ class VolumeDrawer:
         device.set_state(state)
         if draw.chunks is None:
             assert draw.ranges
-            (firsts, counts), array = draw.ranges, self._indices.array(triangles, draw.piece_count, 0)
+            (firsts, counts), array = draw.ranges, self._indices.array(triangles, draw.piece_count)
             device.draw_ranges(array, firsts * len(triangles), counts * len(triangles))
         elif draw.shader.geometry:
             for _ in range(copies):
-                device.draw_generated(self._indices.array(triangles, 1, 1), draw.piece_count, draw.chunks, points=True)
+                device.draw_generated(
+                    self._indices.array(triangles, 1, draw.kind), draw.piece_count, draw.chunks, points=True
+                )
         else:
-            array = self._indices.array(triangles, draw.piece_count, 1)
+            array = self._indices.array(triangles, draw.piece_count, draw.kind)
             device.draw_indexed(array, draw.piece_count * len(triangles), draw.chunks)
 
 

@@ -19,15 +19,15 @@ def corner_count(triangles: tuple[int, ...]) -> int:
 class PieceIndices:
     def __init__(self, objects: GLObjects) -> None:
         self._objects = objects
-        self._arrays: dict[tuple[tuple[int, ...], int], tuple[int, VertexArray]] = {}
+        self._arrays: dict[tuple[tuple[int, ...], int | None], tuple[int, VertexArray]] = {}
 
-    def array(self, triangles: tuple[int, ...], pieces: int, instance_vectors: int) -> VertexArray:
-        """With those triangles for each of at least so many pieces."""
-        room, array = self._arrays.get((triangles, instance_vectors)) or (-1, None)
+    def array(self, triangles: tuple[int, ...], pieces: int, kind: int | None = None) -> VertexArray:
+        """With those triangles for each of at least so many pieces. For a `kind` it has chunks of its own too."""
+        room, array = self._arrays.get((triangles, kind)) or (-1, None)
         if array is None or room < pieces:
             room = max(pieces + pieces // 2, _LEAST_ROOM)
             first_corners = np.arange(room, dtype=np.uint32) * corner_count(triangles)
             indices = first_corners[:, None] + np.array(triangles, np.uint32)
-            array = VertexArray(self._objects, instance_vectors, indices=Buffer(self._objects, indices))
-            self._arrays[triangles, instance_vectors] = room, array
+            array = VertexArray(self._objects, int(kind is not None), indices=Buffer(self._objects, indices))
+            self._arrays[triangles, kind] = room, array
         return array

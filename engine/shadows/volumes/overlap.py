@@ -1,0 +1,93 @@
+"""Whether so many of a light's volumes may overlap that the stencil would wrap round to no shadow."""
+
+import math
+
+import numpy as np
+
+from engine.geometry.arrays import BOX_CORNERS, Bools, Floats
+from engine.geometry.bounds import Bounds
+from engine.geometry.rotations import basis_along
+from engine.render.frame import Frame
+from engine.render.records import VisibleSet
+from engine.shadows.volumes.selection import Selection, Styles
+
+STENCIL_LIMIT = 256
+_GRID = 48
+_SUN_SLACK = 0.004
+"""Radians that a sun may turn before its static casters' overlap is found again."""
+_NOWHERE = [math.inf] * 4
+
+
+class Overlap:
+    """Keeps one light's bound on its static casters, so that only the dynamic ones are looked at in each frame."""
+
+    def __init__(self) -> None:
+        self._last = self._found_from = _NOWHERE
+        self._holds_for: object = None
+        self._of_static = 0.0
+
+    def may_overflow(self, frame: Frame, known: Styles, selection: Selection) -> bool:
+        """Rough bounds on the count are tried before closer ones."""
+        visible, complexity, light = frame[VisibleSet], known.depth_complexity, selection.light
+
+        def overlap(among: Bools, margin: float = 0) -> float:
+            some = among.nonzero()[0]
+            bounds = frame.drawables.bounds_of(known.rows.take(some))
+            return deepest_overlap(bounds.widened(margin) if margin else bounds, complexity.take(some), light.vector)
+
+        def total(among: Bools) -> float:
+            return float(complexity.compress(among).sum())  # A long dot product would wake BLAS's threads.
+
+        vector, slack = light.vector.tolist(), 0 if light.vector.item(3) else _SUN_SLACK
+        pace, self._last = math.dist(vector, self._last), vector
+        if (pace > slack or self._holds_for is None) and total(selection.matters) < STENCIL_LIMIT:
+            return False
+        if pace > slack:  # Nothing would be worth keeping.
+            return overlap(selection.matters) >= STENCIL_LIMIT
+        is_static, lights = visible.mobility.is_static.take(known.rows), frame.lights
+        holds_for = visible.mobility.arrivals, lights.range.item(light.number), lights.caster_layers[light.number]
+        if holds_for != self._holds_for or math.dist(vector, self._found_from) > slack:
+            self._holds_for, self._found_from = holds_for, vector
+            self._of_static = overlap(selection.in_range & is_static, slack * math.dist(*visible.caster_box) / 2)
+        room, dynamic = STENCIL_LIMIT - self._of_static, selection.matters > is_static
+        if total(dynamic) < room or total(selection.matters) < STENCIL_LIMIT:
+            return False
+        # A turning sun's static bound has room to spare, which the casters that matter may do without.
+        return overlap(dynamic) >= room and (not pace or overlap(selection.matters) >= STENCIL_LIMIT)
+
+
+def deepest_overlap(bounds: Bounds, complexity: Floats, light: Floats) -> float:
+    """An upper bound on the surfaces that one ray of light crosses."""
+    if not len(complexity):
+        return 0
+    if light[3]:
+        low, high = _angles_from(light[:3], bounds)
+        start, scale = np.array([[-2 * np.pi], [-np.pi / 2]]), np.array([[_GRID / 2], [_GRID - 1.5]]) / np.pi
+    else:
+        across = basis_along(light[:3], (1, 0, 0)).T[:2]
+        middle, half = across @ bounds.center, np.minimum(np.abs(across) @ bounds.half, bounds.radius)
+        low, high = middle - half, middle + half
+        start = low.min(axis=1, keepdims=True)
+        scale = (_GRID - 1.5) / np.maximum(high.max(axis=1, keepdims=True) - start, 1e-30)
+    (x0, y0), (x1, y1) = ((low - start) * scale).astype(int), ((high - start) * scale).astype(int) + 1
+    # Add each rectangle at its corners, and sum along both axes. Rows hold two turns round a lamp, which then fold.
+    x1, width = np.minimum(x1, x0 + _GRID), 2 * _GRID + 1 if light[3] else _GRID
+    cells = np.concatenate([y0 * width + x0, y1 * width + x1, y0 * width + x1, y1 * width + x0])
+    steps = np.bincount(cells, np.concatenate([complexity, complexity, -complexity, -complexity]), _GRID * width)
+    sums = steps.reshape(_GRID, width).cumsum(axis=0).cumsum(axis=1)
+    return float((sums[:, :_GRID] + sums[:, _GRID:-1] if light[3] else sums).max())
+
+
+def _angles_from(lamp: Floats, bounds: Bounds) -> tuple[Floats, Floats]:
+    """(2, n) twice: the least and the most azimuth and elevation at which a lamp sees each box."""
+    (x, y, z), (wide, tall, deep) = bounds.center - lamp[:, None], bounds.half
+    nearest = np.hypot(np.maximum(abs(x) - wide, 0), np.maximum(abs(z) - deep, 0))
+    furthest, bottom, top = np.hypot(abs(x) + wide, abs(z) + deep), y - tall, y + tall
+    # Each upright edge, from the way to the box's middle.
+    edge_x, edge_z = x + wide * BOX_CORNERS[:4, 1:2], z + deep * BOX_CORNERS[:4, 2:]
+    turns = np.arctan2(x * edge_z - z * edge_x, x * edge_x + z * edge_z)
+    azimuth, is_around = np.arctan2(z, x), nearest == 0
+    left, right = np.where(is_around, -np.pi, turns.min(axis=0)), np.where(is_around, np.pi, turns.max(axis=0))
+    lowest = np.arctan2(bottom, np.where(bottom < 0, nearest, furthest))
+    highest = np.arctan2(top, np.where(top > 0, nearest, furthest))
+    return np.array([azimuth + left, lowest]), np.array([azimuth + right, highest])
