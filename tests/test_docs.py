@@ -10,6 +10,8 @@ import pytest
 from PIL import Image
 from scenery import window_pixels
 
+from engine import App
+
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -33,6 +35,7 @@ def screenshot(tmp_path, monkeypatch, own_world):
 
     older_windows = set(pyglet.app.windows)
     monkeypatch.setattr(pyglet.app, "run", draw_once)
+    monkeypatch.setattr(App.__init__, "__defaults__", ("Gnomon", (640, 360), False))  # A quarter of the pixels.
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("GNOMON_FRAMES", "5")
     monkeypatch.setenv("GNOMON_SCREENSHOT", str(tmp_path / "shot.png"))

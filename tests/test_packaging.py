@@ -68,20 +68,6 @@ with App(size=(32, 32), headless=True) as app:
     assert run(code, tmp_path, without=(package,)).endswith(f"pip install {package}\n")
 
 
-def test_the_showcase_runs_without_the_packages_that_some_platforms_lack(tmp_path):
-    code = """
-from pathlib import Path
-from engine import App
-from game_sample.game import Game
-from game_sample.progress import Progress
-with App(size=(96, 54), headless=True) as app:
-    Game(app, Progress(Path())).visit_showcase()
-    app.run(frames=3)
-    print(app.screenshot().std())
-"""
-    assert float(run(code, tmp_path, without=OPTIONAL)) > 5
-
-
 @pytest.mark.parametrize(
     ("system", "machine", "no_wheel"),
     [

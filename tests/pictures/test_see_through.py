@@ -48,8 +48,8 @@ def test_a_cutout_is_seen_through(new_app, shadows, samples):
 
 @over(EVERY)
 @pytest.mark.parametrize("kind", KINDS)
-def test_red_glass_throws_red_light_inside_its_frame_s_dark_shadow(app, shadows, kind):
-    app.graphics.sky.ambient = 0
+def test_red_glass_throws_red_light_inside_its_frame_s_dark_shadow(new_app, shadows, kind):
+    (app := new_app((120, 80))).graphics.sky.ambient = 0
     from_below(app)
     caster(app, Mesh.plane(2), (0, 2, 0), material=Material((1, 0.1, 0), transmission=1))
     caster(app, Mesh.torus(1.1, 0.35, 16), (0, 2, 0))

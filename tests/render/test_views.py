@@ -128,8 +128,8 @@ def from_below(app, **camera):
 
 @over(EVERY)
 @pytest.mark.parametrize("kind", KINDS)
-def test_only_a_light_s_caster_layers_cast_in_the_picture_and_in_queries(app, shadows, kind):
-    from_below(app)
+def test_only_a_light_s_caster_layers_cast_in_the_picture_and_in_queries(new_app, shadows, kind):
+    from_below(app := new_app((96, 64)))
     app.graphics.view = "visibility"
     materials = Material(), Material(texture=ring_texture()), Material("blue", transmission=1)
     group = app.spawn(Layers("props"))

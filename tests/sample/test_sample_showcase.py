@@ -125,7 +125,7 @@ def test_with_no_opengl_it_says_so_in_one_line(tmp_path):
 def test_without_physics_or_rays_the_showcase_runs_and_the_game_says_what_to_install(tmp_path):
     program = """
 import sys
-sys.modules.update(rapier3d=None, embreex=None)
+sys.modules.update(rapier3d=None, embreex=None, DracoPy=None)
 from engine import App, Text
 from game_sample.game import Game
 from game_sample.progress import Progress, default_folder
@@ -134,7 +134,7 @@ game = Game(app, Progress(default_folder()), "medium")
 game.visit_showcase()
 app.input.press("w")
 app.run(frames=10)
-assert app.screenshot().std() > 2
+assert app.screenshot().std() > 5
 game.play(0)
 print([text.text for _, text in app.each(Text)])
 """
