@@ -110,3 +110,14 @@ def test_a_hidden_node_hides_the_meshes_and_lights_beneath_it(world, tmp_path):
     assert part(world, "sun", LightSource).intensity == 3
     families.show(world, next(world.named("parent")))
     assert part(world, "parent", Model).visible and part(world, "child", Model).visible
+
+
+@pytest.mark.parametrize("order", [("inner", "outer"), ("outer", "inner")])
+def test_a_model_under_two_hidden_nodes_appears_only_when_both_are_shown(world, tmp_path, order):
+    file, hidden = Gltf(), {"KHR_node_visibility": {"visible": False}}
+    inner = file.node("inner", children=[file.node("model", mesh=file.mesh())], extensions=hidden)
+    file.node("outer", children=[inner], extensions=hidden)
+    load(world, file.write(tmp_path / "a.glb"))
+    for name, is_visible in zip(order, (False, True), strict=True):
+        families.show(world, next(world.named(name)))
+        assert part(world, "model", Model).visible == is_visible

@@ -17,6 +17,8 @@ from engine.core import checks
 from engine.core.errors import UsageError
 from engine.geometry.arrays import Floats
 
+_MOST_HIDERS = 16  # So that a long chain of hidden nodes loads in linear time.
+
 
 def describe(source: Source) -> Description:
     document = Document(source)
@@ -46,11 +48,7 @@ class _Scene:
         self._entries = [document.entry("nodes", index) for index in range(count)]
 
         parents = self._parents()
-        self._hidden = {index: 0 for index in range(count) if _is_hidden(self._entries[index])}
-        """For each node that is not seen, how many levels up the nearest hidden one is."""
-        for index in self._trees(list(self._hidden)):
-            if index not in self._hidden:
-                self._hidden[index] = self._hidden[parents[index]] + 1
+        self._hidden = self._hiders(parents)
         shown = self._trees(self._roots(parents))
         if (root := document.own(document.json["asset"]).get("root")) is not None:  # It is there only for glTF's rules.
             shown.remove(root)
@@ -100,6 +98,18 @@ class _Scene:
             order[index] = None
             waiting += self._entries[index].get("children", [])[::-1]
         return list(order)
+
+    def _hiders(self, parents: dict[int, int]) -> dict[int, list[int]]:
+        """For each node that is not seen, how many levels up the nearest hidden ones are."""
+        hidden, found = (
+            {index for index, entry in enumerate(self._entries) if _is_hidden(entry)},
+            dict[int, list[int]](),
+        )
+        for index in parents_first(self._trees(sorted(hidden)), parents):
+            above = found.get(parents.get(index, -1), [])[:_MOST_HIDERS]
+            if levels := [0] * (index in hidden) + [level + 1 for level in above]:
+                found[index] = levels
+        return found
 
     def _joints(self, shown: list[int]) -> list[int]:
         """The bones that the scene needs, which it does not always list."""
@@ -156,8 +166,8 @@ class _Scene:
         node.extras |= extras(entry)
         if index in self._hidden:
             node.extras |= {"visible": False, "light_enabled": False}
-            if self._hidden[index] or len(node.parts) > 1:  # Otherwise its one model is hidden for its own sake.
-                node.extras.setdefault("hidden_by", [self._hidden[index]])
+            if any(self._hidden[index]) or len(node.parts) > 1:  # Otherwise its one model is hidden for its own sake.
+                node.extras.setdefault("hidden_by", self._hidden[index])
         if "skin" in entry:
             node.skeleton = self._skeleton(entry["skin"])
             highest = max((part.mesh.joints.max() for part in node.parts if part.mesh.joints is not None), default=0)
