@@ -26,6 +26,8 @@ def run(options: Namespace) -> int:
         print(f"{'a small level':18} {_time_a_level(app)}", flush=True)
     with App("gnomon doctor", (256, 256) if HAS_DISPLAY else (16, 16), headless=not HAS_DISPLAY) as app:
         failed += _report(app, "window", window_copy)
+    if not HAS_DISPLAY:
+        print("there is no display, so that window was hidden, and games can only run headless")
     print(f"{failed} failed: update the driver, and report this if that does not help" if failed else "all is well")
     return int(failed > 0)
 

@@ -35,7 +35,7 @@ class Lens:
             [(rows[:2] + rows[3]) * np.array(size)[:, None] / 2, rows[3], self.planes]
         )
         """Rows that give a point's pixel times its w, then that w, and then its distance from each plane."""
-        ends = np.array([(x, y, -1, 1 / depth) for depth in (near, self.far)]) * [[near], [1]]
+        ends = np.array([(x * near, y * near, -near, 1), (x, y, -1, 1 / self.far)])
         if not self.perspective:
             ends[:, :2] = ends[:, 3:] * self.half_size
         self.corners: Floats = (ends[:, None] * _QUARTERS).reshape(8, 4).T

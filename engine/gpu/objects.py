@@ -67,7 +67,7 @@ class Buffer(GLObject):
         """With that data, or that many bytes to `write` to."""
         super().__init__(objects, "Buffers")
         self._capacity, self._holds = 0, b""
-        self._frozen: Floats | None = None
+        self._kept: Floats | None = None
         if data is not None:
             size, source = (data, None) if isinstance(data, int) else (data.nbytes, np.ascontiguousarray(data))
             gl.glBindBuffer(gl.GL_ARRAY_BUFFER, self.name)
@@ -78,14 +78,16 @@ class Buffer(GLObject):
         gl.glBindBuffer(gl.GL_ARRAY_BUFFER, self.name)
         gl.glBufferSubData(gl.GL_ARRAY_BUFFER, offset, data.nbytes, pointer_to(data))
 
-    def refill(self, data: Floats) -> None:
-        """Replace its contents with a contiguous array, without waiting for draws that still read the old.
+    def keep(self, data: Floats) -> None:
+        """`refill`, for an array that never changes. It is not looked at again while the buffer holds it."""
+        self.refill(data)
+        self._kept = data
 
-        A read-only array that it holds already is not even looked at.
-        """
-        if data is self._frozen:
+    def refill(self, data: Floats) -> None:
+        """Replace its contents with a contiguous array, without waiting for draws that still read the old."""
+        if data is self._kept:
             return
-        target, size, self._frozen = gl.GL_ARRAY_BUFFER, data.nbytes, None if data.flags.writeable else data
+        target, size, self._kept = gl.GL_ARRAY_BUFFER, data.nbytes, None
         if size < SMALL:
             if (copy := data.tobytes()) != self._holds:
                 gl.glBindBuffer(target, self.name)

@@ -39,6 +39,7 @@ def _opened(view: Viewpoint, last: Viewpoint) -> Floats:
     planes = view.lens.planes.copy()
     gained = -planes.dot(last.view_from_world).dot(view.corners).reshape(-1, 2, 4).min(axis=2)
     gained = np.maximum(gained, 0.2 * np.abs(gained).max(axis=0))
+    # The near corners say how far the view has gone through a plane, and the far ones how far it has turned.
     shift, tilt = np.minimum(_FRAMES * gained, (_MOST_NEAR_PLANES * view.lens.near, _MOST_TILT)).T
     planes[:, 2] -= tilt
     planes[:, 3] += shift

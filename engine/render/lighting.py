@@ -153,7 +153,7 @@ def _light_defines(kinds: list[Kind], flags: int, transparent: bool, has_occlusi
         "LAYERS": any(layers != EVERY_LAYER for _, _, layers in kinds),
         "MAPS": bool(maps),
         **{f"USES_{name.upper()}": 1 for name in sorted({how.filter for how in maps})},
-        # Where volumes cast the walls' shadows, the maps hold only foliage.
+        # Volumes cast walls' shadows themselves, and leak at none.
         "SEALS": not (transparent or all(isinstance(how, ShadowVolumes) for how in techniques)),
         "ONLY_KERNEL": min(kernels) if len(kernels) == 1 else 0,
         "TINTS": bool(techniques and flags & TRANSLUCENT),

@@ -131,7 +131,6 @@ def _searches(tables: PieceTables, lights: list[LightSilhouettes]) -> Iterator[_
     fields = rows.take(casters), firsts, tables.first_position.take(own), sides.take(casters)
     chunks = np.array(fields, np.float32).T.repeat(counts, axis=0)
     chunks[:, 1] += (np.arange(len(chunks)) - starts.repeat(counts)) * tables.chunk.take(own).repeat(counts)
-    chunks.flags.writeable = False
     bounds = [*starts.tolist(), len(chunks)]
     for key, run in runs(keys.take(sections)):
         key, kind = divmod(key, len(_KINDS))

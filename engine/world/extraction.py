@@ -136,7 +136,7 @@ class Drawables:
         return chosen
 
     def bounds_of(self, rows: Ints) -> Bounds:
-        """`bounds[rows]`, for rows that rise. Many systems ask for the same ones, such as those that move."""
+        """`bounds[rows]`, for rows that rise. Systems share the result, so none may change it or keep it."""
         if len(rows) and rows.item(-1) - (first := rows.item(0)) == len(rows) - 1:
             return Bounds(self.bounds.numbers[:, first : first + len(rows)])
         key = rows.tobytes()

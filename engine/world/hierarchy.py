@@ -222,8 +222,8 @@ class Hierarchy:
         return rows
 
     def _small_family(self, rows: list[int]) -> list[int] | None:
-        """Those rows with all that they carry, if that is few. Each is listed after any of its ancestors."""
-        for row in rows:
+        """Those rows with all that they carry, if that is few. A row's last place in it follows its parent's."""
+        for row in rows:  # It grows as it goes.
             children = self._children.get(self.entity.item(row), ())
             if len(rows) + len(children) > 2 * FEW_ROWS:
                 return None

@@ -373,3 +373,17 @@ def test_a_sun_that_turns_slowly_into_line_with_256_layers_leaves_them_dark(new_
         sun.look_at(sun.position - (lean, 1, 0))
         app.draw()
     assert at(app, app.renderer.pixels(), (0, 0, 0)).max() == 0
+
+
+@over(VOLUMES)
+@pytest.mark.parametrize("roof", ["sheet", "two-sided sheet", "slab"])
+@pytest.mark.parametrize("lens", [{"height": 4, "near": 0}, {"height": 4}, {"fov": 10, "near": 7}], ids=str)
+def test_a_roof_behind_the_near_plane_shades_nothing_that_its_shadow_misses(new_app, shadows, roof, lens):
+    is_flat = "height" in lens
+    (app := new_app((32, 32))).spawn(Transform((0, 5 if is_flat else 20, 0), (-90, 0, 0)), Camera(**lens))
+    floor(app, 80, casts=False)
+    mesh = Mesh.box((3, 0.1, 3)) if roof == "slab" else Mesh.plane(3)
+    caster(app, mesh, (0, 17, 0), material=two_sided() if roof == "two-sided sheet" else None)
+    light(app, shadows, at=(1, 1, 0))
+    app.graphics.savings.culling = False
+    assert visibility(app).min() == 1

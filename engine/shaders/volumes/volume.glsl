@@ -51,17 +51,17 @@ vec4 side_corner(int corner, vec3 a, vec3 b, Caster caster, out float extruded) 
 // Whether a cap lies in a face that the eye sees. `outward` is 1 or -1 for the side of it that is drawn, or 0.
 bool is_in_seen_face(vec3 a, vec3 b, vec3 c, float outward) {
     vec3 normal = cross(b - a, c - a) * outward, to_eye = mix(-forward, eye - a, perspective);
-    return dot(normal, to_eye) > 0.02 * length(normal) * length(to_eye);  // Edge on, the rasteriser may disagree.
+    bool is_whole = min(dot(a, forward), min(dot(b, forward), dot(c, forward))) > dot(eye, forward) + near_radius;
+    return is_whole && dot(normal, to_eye) > 0.02 * length(normal) * length(to_eye);  // Edge on, the rasteriser may disagree.
 }
 
-// One corner of the near cap's triangle or, wound the other way, the far cap's. Z-pass has only the near one, and
-// drops it where it would fail the depth test all over.
+// One corner of the near cap's triangle or, wound the other way, the far cap's. A near cap in a face that is seen must
+// fail the depth test all over. So z-pass, which has no far cap, drops it; and z-fail sends it to the far plane.
 vec4 cap_corner(int corner, vec3 a, vec3 b, vec3 c, float outward, Caster caster) {
-#if CORNERS_EACH == 3
-    if (is_in_seen_face(a, b, c, outward)) return NOWHERE;
-#endif
     vec3 point = corner == 0 || corner == 5 ? a : corner == 1 || corner == 4 ? b : c;
-    return corner < 3 ? near_end(point) : far_end(point, end_of(caster));
+    vec4 near = near_end(point);
+    if (is_in_seen_face(a, b, c, outward)) near = CORNERS_EACH == 3 ? NOWHERE : near.xyww;
+    return corner < 3 ? near : far_end(point, end_of(caster));
 }
 
 // One of the six corners around an edge's penumbra: a wedge that is sharp along the edge, and opens as the

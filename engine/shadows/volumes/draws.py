@@ -52,8 +52,9 @@ _ADD_ONE = RenderState(stencil=Stencil(front=("KEEP", "INCR_WRAP")), channels=NO
 _NO_COLOR = Shader("volumes/count.frag")
 
 
-def _depth_state(test: str, is_caps: bool) -> RenderState:
-    return RenderState(depth=test, depth_clamp=True, depth_offset=_CAP_OFFSET if is_caps else None)
+def _depth_state(test: str, zfail: bool, is_caps: bool) -> RenderState:
+    """Z-fail must count all that lies beyond the far plane. Z-pass must count nothing before the near one."""
+    return RenderState(depth=test, depth_clamp=zfail, depth_offset=_CAP_OFFSET if is_caps else None)
 
 
 @cache
@@ -63,12 +64,12 @@ def _stencil_state(zfail: bool, is_caps: bool, xor: bool) -> RenderState:
     stencil = (
         Stencil(front=(down, "KEEP"), back=(up, "KEEP")) if zfail else Stencil("ALWAYS", ("KEEP", up), ("KEEP", down))
     )
-    return _depth_state("LESS", is_caps)._replace(stencil=stencil, channels=NO_CHANNELS)
+    return _depth_state("LESS", zfail, is_caps)._replace(stencil=stencil, channels=NO_CHANNELS)
 
 
 @cache
 def _float_state(zfail: bool, is_caps: bool) -> RenderState:
-    return _depth_state("GEQUAL" if zfail else "LESS", is_caps)._replace(blend=ADD)
+    return _depth_state("GEQUAL" if zfail else "LESS", zfail, is_caps)._replace(blend=ADD)
 
 
 @cache
@@ -135,7 +136,7 @@ class VolumeDrawer:
                 self._count(draw, _by_twos(state, "DECR_WRAP"), targets)
             self._device.use(_NO_COLOR)
             self._device.fill(_ADD_ONE)
-        for draw, state in reversed(doubles):
+        for draw, state in reversed(doubles):  # The last one's program and chunks are still in place.
             self._count(draw, _by_twos(state, "INCR_WRAP") if by_twos else state, targets, 1 if by_twos else 2)
         for draw, state in draws:
             if draw.kind != TWICE:
@@ -144,13 +145,7 @@ class VolumeDrawer:
 
     def _count(self, draw: VolumeDraw, state: RenderState, targets: Attachments, copies: int = 1) -> None:
         device, samples = self._device, targets.samples if draw.style & BY_PROXY else 1
-        if program := self._programs.get(variant := (draw.shader, draw.style, draw.triangles, samples)):
-            device.bind("pieces", draw.pieces)
-            device.use_again(program)
-        else:
-            program = self._programs[variant] = self.use(draw, SAMPLES=samples * (samples > 1))
-        if draw.kind == CAP:
-            program.set(is_seen=not draw.style & UNSEEN)
+        program = self.use(draw, SAMPLES=samples * (samples > 1))
         if not state.stencil:
             step = float(-draw.multiplicity if draw.style & ZFAIL else draw.multiplicity)
             program.set(front_and_back=(step, -step))
@@ -159,11 +154,17 @@ class VolumeDrawer:
 
     def use(self, draw: VolumeDraw, fragment: str | None = None, /, **defines: int) -> Program:
         """Choose the program for a draw, with another fragment stage if one is given, and bind its pieces."""
-        shader = draw.shader._replace(fragment=fragment) if fragment else draw.shader
-        self._device.bind("pieces", draw.pieces)
-        return self._device.use(
-            shader, **_defines(draw.style & (BENT | BY_PROXY), draw.is_caps, draw.triangles), **defines
-        )
+        device, variant = self._device, (draw.shader, draw.style, draw.triangles, fragment, *defines.items())
+        device.bind("pieces", draw.pieces)
+        if program := self._programs.get(variant):
+            device.use_again(program)
+        else:
+            shader = draw.shader._replace(fragment=fragment) if fragment else draw.shader
+            own = _defines(draw.style & (BENT | BY_PROXY), draw.is_caps, draw.triangles)
+            program = self._programs[variant] = device.use(shader, **own, **defines)
+        if draw.kind == CAP:
+            program.set(is_seen=not draw.style & UNSEEN)
+        return program
 
     def submit(self, draw: VolumeDraw, state: RenderState, copies: int = 1) -> None:
         device, triangles = self._device, draw.triangles * copies
@@ -179,6 +180,7 @@ class VolumeDrawer:
                 )
         else:
             array = self._indices.array(triangles, draw.piece_count, draw.kind)
+            array.instances.keep(draw.chunks)
             device.draw_indexed(array, draw.piece_count * len(triangles), draw.chunks)
 
 

@@ -15,14 +15,14 @@ STENCIL_LIMIT = 256
 _GRID = 48
 _SUN_SLACK = 0.004
 """Radians that a sun may turn before its static casters' overlap is found again."""
-_NOWHERE = [math.inf] * 4
+_NO_LIGHT_YET = [math.inf] * 4
 
 
 class Overlap:
     """Keeps one light's bound on its static casters, so that only the dynamic ones are looked at in each frame."""
 
     def __init__(self) -> None:
-        self._last = self._found_from = _NOWHERE
+        self._last = self._found_from = _NO_LIGHT_YET
         self._holds_for: object = None
         self._of_static = 0.0
 

@@ -33,7 +33,9 @@ class _Models:
     def __init__(self, frame: Frame) -> None:
         self._kept = KeptTests()
         self._planes: Floats | None = None
+        self._tests: Floats
         self._inside: Bools | None = None
+        self._rows: Ints
 
     def within(self, drawables: Drawables, planes: Floats) -> Ints:
         if planes is not self._planes:
