@@ -39,6 +39,7 @@ _FRONT_TURNS = {side: rotations.about(_UP, 90 * turns) for turns, side in enumer
 """The turn that brings each side round to -Z."""
 _front = checks.one_of(*_FRONT_TURNS)
 _DEGREES_A_RADIAN = 180 / pi
+_HALF_DEGREE = 0.5 / _DEGREES_A_RADIAN
 
 
 class Family(Protocol):
@@ -220,8 +221,8 @@ class Transform:
             pitch, _, roll = self.angles
             self._turn_to(rotations.from_angles(pitch, degrees, roll))
         else:  # It is upright, as most things that turn are.
-            half = degrees / _DEGREES_A_RADIAN * 0.5
-            CELLS[cell + 4], CELLS[cell + 6] = sin(half), cos(half)
+            CELLS[cell + 4] = sin(half := degrees * _HALF_DEGREE)
+            CELLS[cell + 6] = cos(half)
             note_write(self.row)
 
     @property

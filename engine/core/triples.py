@@ -9,15 +9,15 @@ from engine.core import checks
 
 Triple: TypeAlias = tuple[float, float, float]
 
+_SEQUENCES = tuple, list
+
 
 def triple(name: str, value: Any) -> Triple:
     """`checks.vector`, with a short way for the usual kinds, for what a game calls thousands of times a frame."""
-    numbers = value if isinstance(value, (tuple, list)) else value.tolist() if isinstance(value, ndarray) else ()
     try:
-        x, y, z = numbers
-        x, y, z = 1.0 * x, 1.0 * y, 1.0 * z
-        if type(total := x + y + z) is float and isfinite(total):
-            return x, y, z
+        x, y, z = value if isinstance(value, _SEQUENCES) else value.tolist() if isinstance(value, ndarray) else ()
+        if type(total := x + y + z + 0.0) is float and isfinite(total):
+            return 1.0 * x, 1.0 * y, 1.0 * z
     except (TypeError, ValueError):
         pass
     x, y, z = checks.vector(name, value)

@@ -78,6 +78,7 @@ class Device:
         self._target: Framebuffer | None = None
         self._scissor: Rect | None = None
         self._on_unit: dict[int, tuple[int, int]] = {}
+        self._in_blocks: dict[str, bytes] = {}
         self._inputs_are_bound = self._has_chosen_program = False
         gl.glDisable(gl.GL_SCISSOR_TEST)
         gl.glDisable(gl.GL_DITHER)  # Masks are exact bits.
@@ -203,9 +204,10 @@ class Device:
         """Fill a uniform block."""
         if name not in self._blocks:
             self._blocks[name] = self._slot_of(name, True), Buffer(self.objects)
-        slot, buffer = self._blocks[name]
-        gl.glBindBufferBase(gl.GL_UNIFORM_BUFFER, slot, buffer.name)
-        gl.glBufferData(gl.GL_UNIFORM_BUFFER, len(values), values, gl.GL_STREAM_DRAW)
+        if self._in_blocks.get(name) != values:
+            (slot, buffer), self._in_blocks[name] = self._blocks[name], values
+            gl.glBindBufferBase(gl.GL_UNIFORM_BUFFER, slot, buffer.name)
+            gl.glBufferData(gl.GL_UNIFORM_BUFFER, len(values), values, gl.GL_STREAM_DRAW)
 
     def copy(self, source: Framebuffer, target: Framebuffer, rects: list[Rect], srgb: bool = False) -> None:
         """Copy or resolve the colour, and any depth that has no stencil beside it. `srgb` resolves it as light."""

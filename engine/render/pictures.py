@@ -38,6 +38,7 @@ class PicturedTable(Table):
         self._sources: list[Panorama | Texture] = []
         self._starts: dict[Panorama | Texture, int] = {}
         self._pictures: list[Floats] = []
+        self._written: object = None
         self.first_picture = 0
         """0 until they have been written."""
 
@@ -85,7 +86,9 @@ class PicturedTable(Table):
             self.image = Image(self._objects, (TABLE_WIDTH, free_rows + len(rows)), RGBA32F)
             self.image.write(np.ascontiguousarray(rows, np.float32), free_rows)
             self.first_picture = free_rows * TABLE_WIDTH
-        super().write(values, first_row)
+        if (written := (self.image, first_row, values.tobytes())) != self._written:  # Rewriting can make a GPU wait.
+            super().write(values, first_row)
+            self._written = self.image, *written[1:]
 
 
 class Backdrop:

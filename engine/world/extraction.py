@@ -268,22 +268,28 @@ class Drawables:
         return _Extracted(drawn, shadow, flags, margin)
 
     def _place(self, rows: Ints) -> None:
-        matrices = self._hierarchy.world_from_local.take(rows, axis=0)
-        local = self._rest_bounds.take(rows, axis=0)
-        windings = self._windings(rows)
-        if self.any_flags & POSED and len(posed := (self.flags.take(rows) & POSED).nonzero()[0]):
-            own = rows.take(posed)
-            matrices[posed], local[posed], self.has_mirrored_joints[own] = self.poses.placements(own)
+        posed = (self.flags.take(rows) & POSED).nonzero()[0] if self.any_flags & POSED else ()
+        if len(posed) < len(rows):
+            matrices, local = self._hierarchy.world_from_local.take(rows, axis=0), self._rest_bounds.take(rows, axis=0)
+            if len(posed):
+                matrices[posed], local[posed] = self._place_posed(rows.take(posed))
+        else:
+            matrices, local = self._place_posed(rows)
         if self.any_flags & DISPLACED and np.count_nonzero(distances := self._displacement.take(rows)):
             local[:, 3:] += _in_mesh_space(distances, matrices)
         self.world_from_mesh[rows], self.local_bounds[rows] = matrices, local
         determinants, self.stretch[rows] = self.bounds.place(rows, local, matrices)
-        self.mirrored[rows] = determinants < 0
+        self._flip(self.mirrored, rows, determinants < 0)
         self._gathered.clear()
-        self.flips += self._windings(rows) != windings
 
-    def _windings(self, rows: Ints) -> tuple[bytes, bytes]:
-        return self.mirrored.take(rows).tobytes(), self.has_mirrored_joints.take(rows).tobytes()
+    def _place_posed(self, rows: Ints) -> tuple[Floats, Floats]:
+        matrices, local, has_mirrored_joints = self.poses.placements(rows)
+        self._flip(self.has_mirrored_joints, rows, has_mirrored_joints)
+        return matrices, local
+
+    def _flip(self, column: Bools, rows: Ints, values: Bools) -> None:
+        if column.take(rows).tobytes() != values.tobytes():
+            column[rows], self.flips = values, self.flips + 1
 
 
 def _in_mesh_space(distances: Floats, matrices: Floats) -> Floats:

@@ -24,6 +24,8 @@ class Snapshot:
         self._slots: Ints = np.full(1, _NO_SLOT)
         """By row of the table. The last stands for all beyond it."""
         self._journal = Journal()
+        self._compared: Floats | None = None
+        """All the numbers that `changed` last read, if it read all."""
 
     def grow(self, slots: int) -> None:
         self.table_rows = grown(self.table_rows, slots, IDENTITY_ROW)
@@ -41,10 +43,12 @@ class Snapshot:
 
     def changed(self) -> Ints:
         """The slots that differ from the table, in order. They go on differing until `accept`."""
+        self._compared = None
         if (groups := self._journal.unread()) == []:
             return NO_SLOTS
         if groups is None or (count := sum(map(len, groups))) > max(len(self.numbers) // 2, FEW):
-            changed = differing_rows(TABLE.take(self.table_rows, axis=0), self.numbers)
+            self._compared = TABLE.take(self.table_rows, axis=0)
+            changed = differing_rows(self._compared, self.numbers)
         else:
             changed = self._changed_of_few(groups) if count <= FEW else self._changed_of_many(groups)
         if not len(changed):
@@ -68,12 +72,13 @@ class Snapshot:
         return slots.take(differing_rows(now, self.numbers.take(slots, axis=0)))
 
     def accept(self, slots: Ints, check: Callable[[Ints, Floats], None] | None = None) -> None:
-        """Take in what the table holds for these slots, which must include all that have changed.
+        """Straight after `changed`: take in what the table holds for these slots, which must include all those.
 
         First `check` is shown slots and their numbers, and may raise.
         """
-        are_most = 2 * len(slots) > len(self.numbers)  # Then a new copy of all is quicker than scattering those.
-        numbers = TABLE.take(self.table_rows if are_most else self.table_rows.take(slots), axis=0)
+        whole, self._compared = self._compared, None
+        are_most = whole is not None and 2 * len(slots) > len(whole)  # Then that copy replaces the old one.
+        numbers = whole if whole is not None and are_most else TABLE.take(self.table_rows.take(slots), axis=0)
         if check:
             check(np.arange(len(numbers)) if are_most else slots, numbers)
         if are_most:
