@@ -11,6 +11,7 @@ from scenery import BASIC, drawn, eye, floor, light, over
 from engine import Camera, Mesh, Model, ShadowCaster, Transform
 from engine.geometry.viewpoint import Viewpoint
 from engine.render import frustum
+from engine.systems.render import batching
 
 
 def follower(view):
@@ -52,9 +53,10 @@ def test_it_lasts_while_a_camera_walks_and_closes_in_when_it_stops(dice):
 
 
 @over(BASIC)
-@pytest.mark.parametrize("many", [0, 10**6], ids=["movers retested", "all retested"])
+@pytest.mark.parametrize("many", [0, 10**6], ids=["only movers redone", "all redone"])
 def test_things_that_come_into_a_kept_frustum_are_drawn_and_cast(new_app, monkeypatch, dice, shadows, many):
     monkeypatch.setattr(frustum, "_MANY", many)
+    monkeypatch.setattr(batching, "_LONG_RUN", many)
     camera = (app := new_app(shadow_detail=0.25)).get(eye(app, (0, 6, 6), camera=Camera(fov=35)), Transform)
     floor(app, 60)
     light(app, shadows, "point", (1, 9, 2), intensity=150)
@@ -65,6 +67,8 @@ def test_things_that_come_into_a_kept_frustum_are_drawn_and_cast(new_app, monkey
         movers.positions *= (0.85, 1, 1)
         picture = drawn(app)
     assert np.array_equal(picture, fresh_picture(new_app, app))
+    movers.positions += (0, 0.05, 0)  # Too little to bring any into view, so the same batches serve.
+    assert np.array_equal(drawn(app), fresh_picture(new_app, app))
 
 
 def test_a_model_that_turns_inside_out_is_drawn_from_its_outside(new_app):

@@ -16,6 +16,8 @@ from engine.world.extraction import POSED, TRANSPARENT
 _MIRRORED, _HAS_MIRRORED_JOINTS, _KIND_BITS = 1 << LEVEL_BITS, 2 << LEVEL_BITS, LEVEL_BITS + 2
 _SORT_EVERY = 30
 """Frames, while the same models are in view and some of them move."""
+_LONG_RUN = 1000
+"""In a batch of more models, only those that have moved are written again."""
 
 
 def _families(frame: Frame) -> Families:
@@ -82,9 +84,14 @@ def _update_opaque(frame: Frame, kept: _Kept, families: Families, rows: Ints) ->
     if is_new or drawables.material_revision != kept.material_revision:
         kept.opaque = [_batch(frame, kept, families, kind, kept.rows[run]) for kind, run in kept.runs]
     elif has_moved:
-        moved = (drawables.changed_at.take(kept.rows) > kept.revision).tobytes()  # Quicker to search than an array.
+        moved = drawables.changed_at.take(kept.rows) > kept.revision
+        flags = moved.tobytes()  # Quicker to search than an array.
         for place, (kind, run) in enumerate(kept.runs):
-            if True in moved[run]:
+            if run.stop - run.start > _LONG_RUN and not kept.opaque[place].merged:
+                some = moved[run].nonzero()[0]
+                fresh = _batch(frame, kept, families, kind, kept.rows[run].take(some))
+                kept.opaque[place].instances.put(some, fresh.instances)
+            elif True in flags[run]:
                 kept.opaque[place] = _batch(frame, kept, families, kind, kept.rows[run])
     kept.revision, kept.material_revision = drawables.revision, drawables.material_revision
 
