@@ -387,3 +387,16 @@ def test_a_roof_behind_the_near_plane_shades_nothing_that_its_shadow_misses(new_
     light(app, shadows, at=(1, 1, 0))
     app.graphics.savings.culling = False
     assert visibility(app).min() == 1
+
+
+def test_256_layers_that_drift_into_line_leave_it_dark(new_app):
+    eye(app := new_app((40, 40)), (0, 0.3, 0.3))
+    floor(app, casts=False)
+    heights = np.outer(1 + 0.1 * np.arange(256), (0, 1, 0))
+    layers = app.transforms(app.spawn_many(heights, Model(Mesh.plane(0.1), two_sided()), ShadowCaster()))
+    light(app, PRESETS["volume"], at=(0, 1, 0))
+    app.graphics.view, app.graphics.savings.culling = "visibility", False
+    for spread in np.linspace(1, 0, 31):
+        layers.positions = heights + np.outer(np.linspace(-spread, spread, 256), (1, 0, 0))
+        app.draw()
+    assert at(app, app.renderer.pixels(), (0, 0, 0)).max() == 0

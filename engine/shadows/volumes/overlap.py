@@ -1,6 +1,7 @@
 """Whether so many of a light's volumes may overlap that the stencil would wrap round to no shadow."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,22 +19,40 @@ _SUN_SLACK = 0.004
 _NO_LIGHT_YET = [math.inf] * 4
 
 
+class _KeptBound(NamedTuple):
+    """A bound on casters whose boxes were widened, so that it outlasts small moves."""
+
+    key: object
+    numbers: Floats
+    drift: float
+    """How far any of those `Bounds.numbers` may change. The boxes were widened by four times as much."""
+    deepest: float
+
+    def holds(self, key: object, numbers: Floats) -> bool:
+        return key == self.key and bool(np.abs(numbers - self.numbers).max(initial=0) <= self.drift)
+
+
 class Overlap:
-    """Keeps one light's bound on its static casters, so that only the dynamic ones are looked at in each frame."""
+    """Keeps one light's bound on its static casters, and a still sun's on its dynamic ones while they move little."""
 
     def __init__(self) -> None:
         self._last = self._found_from = _NO_LIGHT_YET
         self._holds_for: object = None
         self._of_static = 0.0
+        self._dynamic = _KeptBound(None, np.zeros(0), 0, 0)
 
     def may_overflow(self, frame: Frame, known: Styles, selection: Selection) -> bool:
         """Rough bounds on the count are tried before closer ones."""
         visible, complexity, light = frame[VisibleSet], known.depth_complexity, selection.light
 
+        def bounds_of(among: Bools) -> Bounds:
+            return frame.drawables.bounds_of(known.rows.compress(among))
+
         def overlap(among: Bools, margin: float = 0) -> float:
-            some = among.nonzero()[0]
-            bounds = frame.drawables.bounds_of(known.rows.take(some))
-            return deepest_overlap(bounds.widened(margin) if margin else bounds, complexity.take(some), light.vector)
+            bounds = bounds_of(among)
+            return deepest_overlap(
+                bounds.widened(margin) if margin else bounds, complexity.compress(among), light.vector
+            )
 
         def total(among: Bools) -> float:
             return float(complexity.compress(among).sum())  # A long dot product would wake BLAS's threads.
@@ -46,12 +65,19 @@ class Overlap:
             return overlap(selection.matters) >= STENCIL_LIMIT
         is_static, lights = visible.mobility.is_static.take(known.rows), frame.lights
         holds_for = visible.mobility.arrivals, lights.range.item(light.number), lights.caster_layers[light.number]
+        margin = slack * math.dist(*visible.caster_box.tolist()) / 2  # As far as that turn can shift a caster's rays.
         if holds_for != self._holds_for or math.dist(vector, self._found_from) > slack:
             self._holds_for, self._found_from = holds_for, vector
-            self._of_static = overlap(selection.in_range & is_static, slack * math.dist(*visible.caster_box) / 2)
+            self._of_static = overlap(selection.in_range & is_static, margin)
         room, dynamic = STENCIL_LIMIT - self._of_static, selection.matters > is_static
         if total(dynamic) < room or total(selection.matters) < STENCIL_LIMIT:
             return False
+        if margin and not pace:
+            holds_for_dynamic, now = (known, vector, dynamic.tobytes()), bounds_of(dynamic).numbers
+            if not self._dynamic.holds(holds_for_dynamic, now):
+                self._dynamic = _KeptBound(holds_for_dynamic, now.copy(), margin, overlap(dynamic, 4 * margin))
+            if self._dynamic.deepest < room:
+                return False
         # A turning sun's static bound has room to spare, which the casters that matter may do without.
         return overlap(dynamic) >= room and (not pace or overlap(selection.matters) >= STENCIL_LIMIT)
 
