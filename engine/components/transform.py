@@ -39,7 +39,6 @@ _FRONT_TURNS = {side: rotations.about(_UP, 90 * turns) for turns, side in enumer
 """The turn that brings each side round to -Z."""
 _front = checks.one_of(*_FRONT_TURNS)
 _DEGREES_A_RADIAN = 180 / pi
-_HALF_DEGREE = 0.5 / _DEGREES_A_RADIAN
 
 
 class Family(Protocol):
@@ -221,7 +220,7 @@ class Transform:
             pitch, _, roll = self.angles
             self._turn_to(rotations.from_angles(pitch, degrees, roll))
         else:  # It is upright, as most things that turn are.
-            CELLS[cell + 4] = sin(half := degrees * _HALF_DEGREE)
+            CELLS[cell + 4] = sin(half := degrees * rotations.HALF_DEGREE)
             CELLS[cell + 6] = cos(half)
             note_write(self.row)
 

@@ -14,7 +14,7 @@ Numbers: TypeAlias = Iterable[float]
 Quaternion: TypeAlias = tuple[float, float, float, float]
 
 IDENTITY = (0.0, 0.0, 0.0, 1.0)
-_HALF_DEGREE = math.pi / 360
+HALF_DEGREE = math.pi / 360
 _LAST_ROW = np.eye(4)[3]
 
 
@@ -72,7 +72,7 @@ def quaternion_of(rotation: Floats) -> Floats:
 def from_angles(pitch: Any, yaw: Any, roll: Any) -> tuple[Any, Any, Any, Any]:
     """The quaternion's parts for degrees of roll, then pitch, then yaw: of three numbers, or of three arrays."""
     sin, cos = (np.sin, np.cos) if isinstance(pitch, np.ndarray) else (math.sin, math.cos)
-    x, y, z = pitch * _HALF_DEGREE, yaw * _HALF_DEGREE, roll * _HALF_DEGREE
+    x, y, z = pitch * HALF_DEGREE, yaw * HALF_DEGREE, roll * HALF_DEGREE
     sx, sy, sz, cx, cy, cz = sin(x), sin(y), sin(z), cos(x), cos(y), cos(z)
     return (
         cy * sx * cz + sy * cx * sz,
@@ -109,7 +109,7 @@ def multiply(second: Numbers, first: Numbers) -> Quaternion:
 
 def about(axis: Numbers, degrees: float) -> Quaternion:
     """A turn about `axis`, anticlockwise as seen from its tip."""
-    (x, y, z), half = axis, degrees * _HALF_DEGREE
+    (x, y, z), half = axis, degrees * HALF_DEGREE
     factor = math.sin(half) / math.hypot(x, y, z)
     return x * factor, y * factor, z * factor, math.cos(half)
 

@@ -259,7 +259,7 @@ class Device:
         gl.glDrawArraysInstanced(gl.GL_POINTS if points else gl.GL_TRIANGLES, 0, count, len(instances))
 
     def draw_ranges(self, array: VertexArray, firsts: Ints, counts: Ints) -> None:
-        """Triangles from several ranges of indices, in one call."""
+        """Triangles from several ranges of indices, in one call. None may be empty: Mesa may then draw nothing."""
         self._prepare(array)
         if len(firsts):
             lengths, offsets = gl.GLsizei.from_buffer(counts.astype(np.int32)), (4 * firsts).astype(np.uintp)

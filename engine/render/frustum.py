@@ -57,10 +57,8 @@ class KeptTests:
 
     def inside(self, drawables: Drawables, rows: Ints, tests: Floats) -> Bools:
         """The very same array if the answers are. The rows must rise."""
-        is_known, has_moved = (
-            rows is self._rows and tests.tobytes() == self._tests,
-            drawables.revision != self._revision,
-        )
+        is_known = rows is self._rows and tests.tobytes() == self._tests
+        has_moved = drawables.revision != self._revision
         if is_known and has_moved and len(rows) > _MANY:
             places = (drawables.changed_at.take(rows) > self._revision).nonzero()[0]
             found = drawables.bounds_of(rows.take(places)).inside(tests)
@@ -68,12 +66,10 @@ class KeptTests:
                 self._inside = self._inside.copy()
                 self._inside[..., places] = found
         elif has_moved or not is_known:
-            are_most = 2 * len(rows) > len(drawables)  # Then gathering them saves nothing.
-            found = (
-                drawables.bounds.inside(tests).take(rows, axis=-1)
-                if are_most
-                else drawables.bounds_of(rows).inside(tests)
-            )
+            if 2 * len(rows) > len(drawables):  # Then gathering them saves nothing.
+                found = drawables.bounds.inside(tests).take(rows, axis=-1)
+            else:
+                found = drawables.bounds_of(rows).inside(tests)
             if not is_known or found.tobytes() != self._inside.tobytes():
                 self._inside = found
         self._rows, self._tests, self._revision = rows, tests.tobytes(), drawables.revision

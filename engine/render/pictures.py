@@ -86,9 +86,10 @@ class PicturedTable(Table):
             self.image = Image(self._objects, (TABLE_WIDTH, free_rows + len(rows)), RGBA32F)
             self.image.write(np.ascontiguousarray(rows, np.float32), free_rows)
             self.first_picture = free_rows * TABLE_WIDTH
-        if (written := (self.image, first_row, values.tobytes())) != self._written:  # Rewriting can make a GPU wait.
+        content = first_row, values.tobytes()
+        if (self.image, content) != self._written:  # Rewriting can make a GPU wait.
             super().write(values, first_row)
-            self._written = self.image, *written[1:]
+            self._written = self.image, content
 
 
 class Backdrop:

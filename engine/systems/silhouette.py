@@ -71,11 +71,7 @@ def _for_light(
     if savings.cached_silhouettes and settings.extrusion in ("auto", "cpu") and cache.frames > 1:
         found, rows, styles = cache.split(frame, kept.styles, selection, mobility)
     else:
-        found, rows, styles = (
-            [],
-            kept.styles.rows.compress(selection.matters),
-            selection.styles.compress(selection.matters),
-        )
+        found, (rows, styles) = [], selection.that_matter(kept.styles)
     if kept.styles.with_lods is not None:
         styles = _with_lods(frame, selection, rows, styles, kept.styles.with_lods)
     if settings.extrusion == "cpu":

@@ -37,7 +37,9 @@ class StencilPassSystem(RenderSystem):
             mask = masks[light.light.number] = Mask(index, bit // 8, 1 << bit % 8)
             if light.may_overflow:
                 drawer.count_in_floats(light, scene)
-            state = _FROM_FLOATS if light.may_overflow else _FROM_STENCIL[drawer.count_in_stencil(light, scene)]
+                state = _FROM_FLOATS
+            else:
+                state = _FROM_STENCIL[drawer.count_in_stencil(light, scene)]
             _resolve(frame, light, slices[index], mask, state)
         frame.put(StencilMasks(slices[0].color, masks))
 

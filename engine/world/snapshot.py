@@ -71,19 +71,17 @@ class Snapshot:
         now = TABLE.take(self.table_rows.take(slots), axis=0)
         return slots.take(differing_rows(now, self.numbers.take(slots, axis=0)))
 
-    def accept(self, slots: Ints, check: Callable[[Ints, Floats], None] | None = None) -> None:
+    def accept(self, slots: Ints, check: Callable[[Ints, Floats], None] = lambda *_: None) -> None:
         """Straight after `changed`: take in what the table holds for these slots, which must include all those.
 
         First `check` is shown slots and their numbers, and may raise.
         """
         whole, self._compared = self._compared, None
-        are_most = whole is not None and 2 * len(slots) > len(whole)  # Then that copy replaces the old one.
-        numbers = whole if whole is not None and are_most else TABLE.take(self.table_rows.take(slots), axis=0)
-        if check:
-            check(np.arange(len(numbers)) if are_most else slots, numbers)
-        if are_most:
-            self.numbers = numbers
+        if whole is not None and 2 * len(slots) > len(whole):  # Swapping it in is quicker than scattering most rows.
+            check(np.arange(len(whole)), whole)
+            self.numbers = whole
         else:
+            check(slots, numbers := TABLE.take(self.table_rows.take(slots), axis=0))
             self.numbers.view(_WHOLE_ROW)[slots] = numbers.view(_WHOLE_ROW)
         self._journal.clear()
 

@@ -101,10 +101,8 @@ class _Scene:
 
     def _hiders(self, parents: dict[int, int]) -> dict[int, list[int]]:
         """For each node that is not seen, how many levels up the nearest hidden ones are."""
-        hidden, found = (
-            {index for index, entry in enumerate(self._entries) if _is_hidden(entry)},
-            dict[int, list[int]](),
-        )
+        hidden = {index for index, entry in enumerate(self._entries) if _is_hidden(entry)}
+        found: dict[int, list[int]] = {}
         for index in parents_first(self._trees(sorted(hidden)), parents):
             above = found.get(parents.get(index, -1), [])[:_MOST_HIDERS]
             if levels := [0] * (index in hidden) + [level + 1 for level in above]:

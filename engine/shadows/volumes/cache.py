@@ -30,7 +30,7 @@ class RowPieces:
 
     def ranges(self, rows: Ints) -> tuple[Ints, Ints]:
         """The first and the count of the runs of these rows, with neighbouring runs joined."""
-        rows = rows[self._count.take(rows) > 0]  # Mesa draws none of a list of ranges that starts with an empty one.
+        rows = rows[self._count.take(rows) > 0]  # `Device.draw_ranges` takes no empty ones.
         first, count = self._first.take(rows), self._count.take(rows)
         if len(rows) < 64:
             return first, count
@@ -85,7 +85,7 @@ class LightCache:
         holds_for = known, mobility.version, selection.matters.tobytes(), selection.styles.tobytes()
         if holds_for != self._split[0]:
             static, found = self._static(frame, known, selection, mobility), []
-            rows, styles = known.rows.compress(selection.matters), selection.styles.compress(selection.matters)
+            rows, styles = selection.that_matter(known)
             is_cached = styles & ~ZFAIL == static.styles.take(rows)
             for counting, alike in groups(styles.compress(is_cached) & ZFAIL, rows.compress(is_cached)):
                 for kind, own in enumerate(static.parts):

@@ -13,7 +13,7 @@ from engine.render.records import DepthPrepass, GBuffer
 from engine.render.targets import Attachments
 from engine.shadows.volumes.indices import corner_count
 from engine.shadows.volumes.records import ExtrudedVolumes, LightVolumes, VolumeDraw
-from engine.shadows.volumes.silhouettes import CAP, TWICE
+from engine.shadows.volumes.silhouettes import TWICE
 from engine.shadows.volumes.styles import BENT, BY_PROXY, UNSEEN, ZFAIL
 
 VOLUME = UniformBlock(
@@ -149,7 +149,7 @@ class VolumeDrawer:
         if not state.stencil:
             step = float(-draw.multiplicity if draw.style & ZFAIL else draw.multiplicity)
             program.set(front_and_back=(step, -step))
-        for _ in each_sample(device, program, samples) if samples > 1 else (0,):
+        for _ in each_sample(device, program, samples):
             self.submit(draw, state, copies)
 
     def use(self, draw: VolumeDraw, fragment: str | None = None, /, **defines: int) -> Program:
@@ -162,7 +162,7 @@ class VolumeDrawer:
             shader = draw.shader._replace(fragment=fragment) if fragment else draw.shader
             own = _defines(draw.style & (BENT | BY_PROXY), draw.is_caps, draw.triangles)
             program = self._programs[variant] = device.use(shader, **own, **defines)
-        if draw.kind == CAP:
+        if draw.is_caps:
             program.set(is_seen=not draw.style & UNSEEN)
         return program
 
@@ -174,10 +174,9 @@ class VolumeDrawer:
             (firsts, counts), array = draw.ranges, self._indices.array(triangles, draw.piece_count)
             device.draw_ranges(array, firsts * len(triangles), counts * len(triangles))
         elif draw.shader.geometry:
+            array = self._indices.array(triangles, 1, draw.kind)
             for _ in range(copies):
-                device.draw_generated(
-                    self._indices.array(triangles, 1, draw.kind), draw.piece_count, draw.chunks, points=True
-                )
+                device.draw_generated(array, draw.piece_count, draw.chunks, points=True)
         else:
             array = self._indices.array(triangles, draw.piece_count, draw.kind)
             array.instances.keep(draw.chunks)

@@ -84,6 +84,10 @@ class Selection(NamedTuple):
     """In range, with a shadow that may be seen."""
     styles: Ints
 
+    def that_matter(self, known: Styles) -> tuple[Ints, Ints]:
+        """Their rows and their styles."""
+        return known.rows.compress(self.matters), self.styles.compress(self.matters)
+
 
 def select(frame: Frame, known: Styles, wanted: list[tuple[LightInView, ShadowVolumes]]) -> Iterator[Selection]:
     step = max(1, _PAIRS_AT_ONCE // (len(known.rows) + 1))

@@ -76,10 +76,9 @@ class CullingSystem(RenderSystem):
         drawables, tracking, shown = frame.drawables, frame.shared_cache(_Tracking), _shown_light(frame)
         if tracking.frame_number != frame.number:
             tracking.frame_number, tracking.mobility = frame.number, tracking.tracker.update(drawables)
-        planes, tracker = frame.cache(LooseFrustum).follow(frame), tracking.tracker
-        rows = (
-            frame.cache(_Models).within(drawables, planes) if frame.graphics.savings.culling else drawables.drawn_rows
-        )
+        planes, rows, tracker = frame.cache(LooseFrustum).follow(frame), drawables.drawn_rows, tracking.tracker
+        if frame.graphics.savings.culling:
+            rows = frame.cache(_Models).within(drawables, planes)
         if frame.layers != EVERY_LAYER:
             rows = drawables.in_layers(rows, frame.layers)
         receivers, casters = tracker.receiver_box(drawables, frame.layers), tracker.caster_box(drawables)
