@@ -124,7 +124,7 @@ def viewpoint_of(world: World, entity: int, size: tuple[int, int]) -> Viewpoint:
     camera.check_planes()
     world.get(entity, Transform)
     lens = _lens(camera.fov, camera.near, camera.far, camera.height, size)
-    return _viewpoint(lens, world.hierarchy.world_from_local[world.hierarchy.rows[entity]].tobytes())
+    return _viewpoint(lens, world.hierarchy.matrix_of(entity).tobytes())
 
 
 @lru_cache(8)

@@ -270,7 +270,7 @@ class Drawables:
     def _place(self, rows: Ints) -> None:
         posed = (self.flags.take(rows) & POSED).nonzero()[0] if self.any_flags & POSED else ()
         if len(posed) < len(rows):
-            matrices, local = self._hierarchy.world_from_local.take(rows, axis=0), self._rest_bounds.take(rows, axis=0)
+            matrices, local = self._hierarchy.matrices.take(rows), self._rest_bounds.take(rows, axis=0)
             if len(posed):
                 matrices[posed], local[posed] = self._place_posed(rows.take(posed))
         else:

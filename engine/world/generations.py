@@ -6,20 +6,23 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.geometry.arrays import Floats, Ints, by_rows, columns_of
+from engine.components.transform_table import WIDTH
+from engine.geometry.arrays import Floats, Ints
 from engine.geometry.rotations import top_rows
+from engine.world.matrices import Columns, WorldMatrices
 
 NO_ROW = -1
 """As an index, it finds the spare row that ends each array: the world itself."""
 _LEVELS = 32
 """Each level costs a few numpy calls however few rows it has, so deeper ones, as of a rope, are done together."""
+_NUMBERS = np.arange(WIDTH)[:, None]
 
 
 def _carry(columns: Floats, above: Ints, own: Floats) -> Floats:
-    """`columns[above] @ own`, for the (3, 4, n) top rows of matrices: numpy is fastest along the last axis."""
+    """`columns[above] @ own`, for matrices as `Columns` holds them."""
     parents = columns.take(above, axis=2)
-    product: Floats = np.einsum("ijn,jkn->ikn", parents[:, :3], own)
-    product[:, 3] += parents[:, 3]
+    product: Floats = np.einsum("jin,kjn->kin", parents[:3], own)
+    product[3] += parents[3]
     return product
 
 
@@ -32,20 +35,12 @@ class _Plan(NamedTuple):
     """Each column's row."""
     column_of: Ints
     """The other way round, or -1."""
+    cells: Ints
+    """(10, n): where each column's numbers are among all rows'. One gather by these also transposes them."""
     levels: list[tuple[slice, Ints]]
     """The columns of each below the first, and those of their parents."""
     chains: tuple[Ints, Ints] | None
     """The same for all that are deeper than `_LEVELS`."""
-
-
-class Columns(NamedTuple):
-    """The world matrices that an update has made."""
-
-    rows: Ints
-    matrices: Floats
-    """(3, 4, n), in another order, with some of their parents'."""
-    column_of: Ints
-    """By row; -1 for one that is not there."""
 
 
 class Generations:
@@ -62,20 +57,21 @@ class Generations:
         plan = partial(_plan, self._parents, ancestors, levels.argsort(kind="stable"), np.bincount(levels))
         self._plan = lru_cache(4)(plan)  # The same things move in frame after frame.
 
-    def update(self, matrices: Floats, numbers: Floats, changed: Ints) -> Columns:
-        """Recompute the world `matrices` of the changed rows and of all that they carry."""
+    def update(self, matrices: WorldMatrices, numbers: Floats, changed: Ints) -> Ints:
+        """Recompute the world `matrices` of the changed rows and of all that they carry. Returns those rows."""
         is_changed = np.zeros(len(self._parents), bool)
         is_changed[changed] = True
-        rising, sources, column_of, levels, chains = self._plan(is_changed.tobytes())
-        columns, count = by_rows(top_rows, numbers.take(sources, axis=0)).reshape(3, 4, -1), len(rising)
+        rising, sources, column_of, cells, levels, chains = self._plan(is_changed.tobytes())
+        rows = top_rows(*numbers.take(cells))
+        columns, count = np.array([rows[axis::4] for axis in range(4)]), len(rising)
         if count < len(sources):
-            columns[:, :, count:] = columns_of(matrices.take(sources[count:], axis=0))
+            columns[:, :, count:] = matrices.take(sources[count:])[:, :3].T
         for level, above in levels:
             columns[:, :, level] = _carry(columns, above, columns[:, :, level])
         if chains:
             _carry_chains(columns, *chains)
-        matrices.reshape(-1, 16)[sources[:count], :12] = columns.reshape(12, -1)[:, :count].T
-        return Columns(rising, columns, column_of)
+        matrices.replace(Columns(rising, columns, column_of, sources))
+        return rising
 
 
 def _plan(all_parents: Ints, ancestors: list[Ints], order: Ints, level_sizes: Ints, flags: bytes) -> _Plan:
@@ -92,7 +88,7 @@ def _plan(all_parents: Ints, ancestors: list[Ints], order: Ints, level_sizes: In
     above, deep = column_of.take(parents), ends[:_LEVELS][-1]
     levels = [(slice(start, end), above[start:end]) for start, end in pairwise(ends[:_LEVELS]) if start < end]
     chains = (np.arange(deep, len(rows)), above[deep:]) if deep < len(rows) else None
-    return _Plan(stale.nonzero()[0], sources, column_of, levels, chains)
+    return _Plan(stale.nonzero()[0], sources, column_of, sources * WIDTH + _NUMBERS, levels, chains)
 
 
 def _carry_chains(columns: Floats, places: Ints, above: Ints) -> None:

@@ -9,9 +9,10 @@ import numpy as np
 from engine.components.transform import Transform
 from engine.components.transform_table import ROTATION
 from engine.core.errors import UsageError
-from engine.geometry.arrays import FEW_ROWS, Bools, Floats, Ints, are_all, columns_of, grown, is_constant, products
+from engine.geometry.arrays import FEW_ROWS, Bools, Floats, Ints, are_all, grown, is_constant, products
 from engine.geometry.rotations import compose, top_rows
-from engine.world.generations import NO_ROW, Columns, Generations
+from engine.world.generations import NO_ROW, Generations
+from engine.world.matrices import WorldMatrices
 from engine.world.snapshot import NO_SLOTS, Snapshot
 
 _TURN_WEIGHTS = np.sqrt([0, 0, 0, 3, 5, 7, 11, 0, 0, 0])
@@ -34,7 +35,6 @@ class Hierarchy:
         self._moved: Ints = NO_SLOTS
         self._seen = Snapshot()
         self._generations: Generations | None = None
-        self._last_columns: Columns | None = None
         self._parent_row: Ints = np.zeros(0, np.intp)
         self.rows: dict[int, int] = {}
         """By entity."""
@@ -42,10 +42,11 @@ class Hierarchy:
         """Each row's entity, or 0 if the row is free."""
         self.link_revision = 0
         """Counts the updates in which any entity got or lost a transform or a parent."""
-        # These have one more row at the end, so that indexing them with NO_ROW, which is -1, means no parent.
+        self.detachments = 0
+        """Counts the transforms that have left their entities."""
         self._is_parent: Bools = np.zeros(1, bool)
-        self._matrices: Floats = np.eye(4)[None]
-        self.world_from_local: Floats = self._matrices[:-1]
+        """It has one more row at the end, for NO_ROW to index."""
+        self.matrices = WorldMatrices()
 
     def __len__(self) -> int:
         return len(self.entity)
@@ -58,11 +59,9 @@ class Hierarchy:
         """Where each row's numbers are in the table of all transforms."""
         return self._seen.table_rows
 
-    def columns(self, rows: Ints) -> Floats:
-        """A copy of these rows' world matrices, as `columns_of` gives them. Bones have often just been made so."""
-        if (last := self._last_columns) and np.minimum.reduce(places := last.column_of.take(rows)) >= 0:
-            return last.matrices.take(places, axis=2)
-        return columns_of(self.world_from_local.take(rows, axis=0))
+    def matrix_of(self, entity: int) -> Floats:
+        """Its world matrix, as of the last `update`."""
+        return self.matrices.one(self.rows[entity])
 
     def transform_of(self, entity: int) -> Transform:
         return self._transforms[entity]
@@ -112,14 +111,13 @@ class Hierarchy:
         self._free = list(range(len(self), rows))
         self._seen.grow(rows)
         self.entity, self._parent_row = grown(self.entity, rows), grown(self._parent_row, rows, NO_ROW)
-        self._generations = self._last_columns = None
+        self._generations = None
         self._is_parent = grown(self._is_parent[:-1], rows + 1)
-        self._matrices = grown(self.world_from_local, rows + 1, np.eye(4))
-        self.world_from_local = self._matrices[:-1]
+        self.matrices.grow(rows)
 
     def detach(self, entity: int, transform: Transform) -> None:
         self._unlink(entity, transform._parent)
-        transform._family = None
+        transform._family, self.detachments = None, self.detachments + 1
         del self._transforms[entity]
         heapq.heappush(self._free, row := self.rows.pop(entity))
         self._seen.release(row)
@@ -207,18 +205,17 @@ class Hierarchy:
 
     def _recompute(self, rows: Ints) -> Ints:
         """Returns those rows with all that they carry."""
-        self._last_columns = None
         if len(rows) <= FEW_ROWS and (family := self._small_family(rows.tolist())):
             return self._recompute_each(family)
         if np.count_nonzero(self._is_parent.take(rows)):
             self._generations = self._generations or Generations(self._parent_row)
-            self._last_columns = self._generations.update(self._matrices, self._seen.numbers, rows)
-            return self._last_columns.rows
-        matrices, parents = compose(self._seen.numbers.take(rows, axis=0)), self._parent_row.take(rows)
+            return self._generations.update(self.matrices, self._seen.numbers, rows)
+        table, parents = self.matrices.table(), self._parent_row.take(rows)
+        matrices = compose(self._seen.numbers.take(rows, axis=0))
         # Many have no parent, or only a level's root that has not been moved.
-        if not (is_constant(parents) and self._matrices[parents.item(0)].tobytes() == self._matrices[NO_ROW].tobytes()):
-            matrices = products(self._matrices, parents, matrices)
-        self.world_from_local[rows] = matrices
+        if not (is_constant(parents) and table[parents.item(0)].tobytes() == table[NO_ROW].tobytes()):
+            matrices = products(table, parents, matrices)
+        table[rows] = matrices
         return rows
 
     def _small_family(self, rows: list[int]) -> list[int] | None:
@@ -231,7 +228,7 @@ class Hierarchy:
         return rows
 
     def _recompute_each(self, rows: list[int]) -> Ints:
-        matrices, numbers = self._matrices, self._seen.numbers
+        matrices, numbers = self.matrices.table(), self._seen.numbers
         for row in rows:
             _write_top_rows(matrices.data, row * _MATRIX_BYTES, *top_rows(*numbers[row].tolist()))
             if (parent := self._parent_row.item(row)) != NO_ROW:

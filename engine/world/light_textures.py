@@ -70,7 +70,7 @@ def projector_of(world: World, number: int) -> Projector | None:
     light = lights.sources[number]
     if light.texture is None:
         return None
-    matrix = hierarchy.world_from_local[hierarchy.rows[lights.entities[number]]]
+    matrix = hierarchy.matrix_of(lights.entities[number])
     axes = normalized(matrix[:3, :3].T) * [[1], [-1], [-1]]
     if light.kind == "spot":
         axes[2] *= 2 * np.tan(np.radians(min(light.angle, _WIDEST)))

@@ -49,7 +49,7 @@ class Lights:
         if changed:
             self._rebuild()
         if changed or len(moved):
-            matrices = self._hierarchy.world_from_local.take(self._rows, axis=0)
+            matrices = self._hierarchy.matrices.take(self._rows)
             if matrices.tobytes() != self._placed:
                 self._place(matrices)
 

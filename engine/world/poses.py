@@ -105,7 +105,7 @@ class Poses:
         batch = self._batch_of(chosen.tobytes())
         is_whole = len(batch.bones) == len(self.joints)
         own, parts = (slice(None), slice(None)) if is_whole else (batch.bones, batch.parts)
-        posed = batch.pose(hierarchy.columns(self._bone_rows[own]), self.weights)
+        posed = batch.pose(hierarchy.matrices.columns(self._bone_rows[own]), self.weights)
         self.joints[own], self._world_from_posed[parts], self._bounds[parts], self._mirrored[parts] = posed
         self._poses[parts] = None
         rows: Ints = tables.rows[parts]

@@ -97,7 +97,6 @@ class PoseBatch:
         binds, self._first_bone = tables.inverse_binds.take(self.bones, axis=0), starts_of(self._bone_count)
         self._inverse_binds = np.ascontiguousarray(binds.transpose(1, 2, 0), np.float32)
         self._first_binds = binds.take(self._first_bone, axis=0)
-        self._first_volumes = np.linalg.det(self._first_binds)
         self._turning = tables.turns[chosen].nonzero()[0]
         self._turning_bones = spans(self._first_bone.take(self._turning), self._bone_count.take(self._turning))
         self.parts: Ints = chosen.take(tables.skeleton).nonzero()[0]
@@ -113,19 +112,15 @@ class PoseBatch:
 
     def pose(self, bones: Floats, weights: Floats) -> Posed:
         """Takes these bones' (3, 4, n) world matrices, which it changes, and all morph weights."""
-        leading = bones.take(self._first_bone, axis=2)
-        volumes, origins = determinants(leading[:, :3]) * self._first_volumes, leading[:, 3]
-        world_from_posed = _IDENTITY.repeat(len(volumes), axis=0)
+        origins, world_from_posed = bones[:, 3, self._first_bone], _IDENTITY.repeat(len(self._first_bone), axis=0)
         world_from_posed[:, :3, 3] = origins.T
         bones[:, 3] -= origins.repeat(self._bone_count, axis=1)
-        if volumes.min() < 0:
-            world_from_posed[:, 0, 0] = signs = np.where(volumes < 0, -1, 1)
-            bones[0] *= signs.repeat(self._bone_count)
         if len(self._turning):
-            world_from_posed[self._turning] @= self._turn(bones, volumes.take(self._turning))
+            world_from_posed[self._turning] @= self._turn(bones)
         joints = np.empty((3, 4, len(self.bones) + 1), np.float32)
         np.einsum("ijn,jkn->ikn", bones.astype(np.float32), self._inverse_binds, out=joints[:, :, :-1])
         joints[:, :, -1] = _IDENTITY[0, :3]
+        is_mirrored = self._unmirror(joints, world_from_posed)
 
         moving = joints.take(self._box_joints, axis=2)
         linear, (centers, halves) = moving[:, :3], self._morphed_boxes(weights)
@@ -136,18 +131,29 @@ class PoseBatch:
         bounds = np.empty((7, len(self.parts)))
         bounds[:3], bounds[3:6] = (low + high) / 2, (high - low) * 0.50001
         bounds[6] = np.sqrt(np.einsum("in,in->n", bounds[3:6], bounds[3:6]))
-        is_mirrored = np.minimum.reduceat(determinants(linear), self._first_box) < 0
         return Posed(
             joints[:, :, :-1].transpose(2, 0, 1), world_from_posed.take(self._skeleton, axis=0), bounds.T, is_mirrored
         )
 
-    def _turn(self, bones: Floats, volumes: Floats) -> Floats:
+    def _unmirror(self, joints: Floats, world_from_posed: Floats) -> Bools:
+        """Move each first joint's mirroring to its posed space. Returns which parts still have mirrored joints."""
+        volumes = determinants(joints[:, :3])
+        if np.minimum.reduce(volumes) >= 0:
+            return np.zeros(len(self.parts), bool)
+        signs = np.where(volumes.take(self._first_bone) < 0, -1, 1)
+        world_from_posed[:, :, 0] *= signs[:, None]
+        by_joint = np.append(signs.repeat(self._bone_count), 1)
+        joints[0] *= by_joint
+        is_mirrored: Bools = np.minimum.reduceat((volumes * by_joint).take(self._box_joints), self._first_box) < 0
+        return is_mirrored
+
+    def _turn(self, bones: Floats) -> Floats:
         """Take the bones of the skeletons that turn into their first one's space, and return the way back."""
         counts, own = self._bone_count.take(self._turning), _IDENTITY.repeat(len(self._turning_bones), axis=0)
-        own[:, :3] = bones.take(self._turning_bones, axis=2).transpose(2, 0, 1)
+        own[:, :3] = bones[:, :, self._turning_bones].transpose(2, 0, 1)
         first = own.take(starts_of(counts), axis=0) @ self._first_binds.take(self._turning, axis=0)
         # A first bone that is scaled to nothing lends only its position.
-        spaces = np.where(np.abs(volumes)[:, None, None] > 1e-24, first, _IDENTITY)
+        spaces = np.where(np.abs(np.linalg.det(first))[:, None, None] > 1e-24, first, _IDENTITY)
         bones[:, :, self._turning_bones] = columns_of(np.linalg.inv(spaces).repeat(counts, axis=0) @ own)
         return np.where(self._is_skinned[self._turning, None, None], spaces, first)
 

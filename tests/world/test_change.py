@@ -87,3 +87,30 @@ def test_numbers_that_are_spoilt_in_place_are_refused_until_they_are_mended(app,
     for view in views:
         view[:] = 1
     assert np.array_equal(drawn_positions(app, entities), np.full((count, 3), part == "position"))
+
+
+def test_a_crowd_of_bare_bones_is_right_whoever_reads_it_and_whatever_moves_next(app, dice):
+    """So many world matrices are not written to their table until it is needed."""
+    roots = [app.spawn(Transform(dice.normal(size=3))) for _ in range(3)]
+    bones = list(roots)
+    for place in range(3300):
+        bones.append(
+            app.spawn(Transform(dice.normal(size=3), dice.normal(size=4), parent=bones[place // 6 * 3 + place % 3]))
+        )
+    leaves, models = bones[-900:], []
+    for movers in [roots, roots, roots[:2], roots[1:], leaves[:3], roots, leaves, roots, bones[4:5], roots, roots]:
+        for bone in movers:
+            app.get(bone, Transform).rotation = dice.normal(size=4)
+        if dice.random() < 0.4:
+            models += [app.spawn(Transform(parent=bone), Model(Mesh.box())) for bone in dice.choice(bones, 30).tolist()]
+        app.world.sync()
+        hierarchy, some = app.world.hierarchy, dice.choice(bones, 40).tolist()
+        rows, expected = (
+            np.array([hierarchy.rows[bone] for bone in some]),
+            [app.get(bone, Transform).world_matrix for bone in some],
+        )
+        assert np.allclose([hierarchy.matrix_of(bone) for bone in some], expected)
+        assert np.allclose(hierarchy.matrices.take(rows), expected)
+        assert np.allclose(hierarchy.matrices.columns(rows).transpose(2, 0, 1), np.array(expected)[:, :3])
+        for model in models:
+            assert np.allclose(drawn_positions(app, [model]), app.get(model, Transform).world_position)

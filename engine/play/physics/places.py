@@ -69,7 +69,7 @@ class Places:
         worked_out: list[Placement] = []
         if rows := [hierarchy.rows[entity] for entity, found in zip(entities, own, strict=True) if not found]:
             hierarchy.update()
-            worked_out = _split(hierarchy.world_from_local.take(rows[::-1], axis=0)).tolist()
+            worked_out = _split(hierarchy.matrices.take(np.array(rows[::-1]))).tolist()
         return [found or worked_out.pop() for found in own]
 
     def add(self, entity: int, placement: Placement, *, is_driven: bool, owner: int = 0) -> int:
@@ -133,7 +133,7 @@ class Places:
         hierarchy.update()
         parents = [hierarchy.rows.get(self._chains[member][0].parent or 0, NO_ROW) for member in members]
         rows, which = np.unique(parents, return_inverse=True)
-        matrices = np.where(rows[:, None, None] == NO_ROW, np.eye(4), hierarchy.world_from_local[rows])
+        matrices = hierarchy.matrices.take(rows)
         self._parent_from_world[list(map(self._slot_of, members))] = np.linalg.pinv(matrices)[which]
         self._parents_unknown.clear()
 

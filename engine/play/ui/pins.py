@@ -19,7 +19,7 @@ class Pins:
     def locate(self, entities: Ints, camera: int, window: tuple[int, int]) -> tuple[Floats, Floats]:
         """(n, 2) whole pixels and (n,) depths, as of the last `sync`. What the camera cannot show is put far away."""
         view, corner = PlacedView.of(self._world, camera, window)
-        projected = view.project(self._world.hierarchy.world_from_local[self._rows_of(entities), :3, 3])
+        projected = view.project(self._world.hierarchy.matrices.take(self._rows_of(entities))[:, :3, 3])
         pixels, is_shown = projected[:, :2], projected[:, 2:] > 0
         if view.lens.size != window:  # Outside its viewport it would show over another camera's.
             is_shown &= ((pixels >= 0) & (pixels < view.lens.size)).all(axis=1, keepdims=True)

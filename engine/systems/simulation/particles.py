@@ -147,14 +147,14 @@ class ParticleSystem(esper.Processor):
 
     def _frames(self, slots: Ints) -> Floats:
         """(n, 3, 4): from the space of those emitters' `local` particles to the world. It is never scaled."""
-        frames: Floats = self._world.hierarchy.world_from_local.take(self._rows.take(slots), axis=0)[:, :3]
+        frames: Floats = self._world.hierarchy.matrices.take(self._rows.take(slots))[:, :3]
         frames[:, :, :3] = normalized(frames[:, :, :3].swapaxes(1, 2)).swapaxes(1, 2)
         return frames
 
     def _emit(self, slots: Ints) -> Floats:
         rows, chance = self._rows.take(slots), self._random.random((8, len(slots)))
         emitters = np.ascontiguousarray(self._emitters.take(slots, axis=0).T)
-        born, matrices = emitters[:_HEIGHT], self._world.hierarchy.world_from_local.take(rows, axis=0)[:, :3]
+        born, matrices = emitters[:_HEIGHT], self._world.hierarchy.matrices.take(rows)[:, :3]
         life, speed, size = 1 + emitters[_VARIETY] * (2 * chance[:3] - 1)
         born[_POSITION] = _turned(matrices, (chance[5:] - 0.5) * born[_POSITION]) + matrices[:, :, 3].T
         axes = _turned(matrices, born[_VELOCITY])

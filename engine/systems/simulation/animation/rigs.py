@@ -46,15 +46,18 @@ class Targets:
     def __init__(self, hierarchy: Hierarchy, rows: Ints, morphs: list[tuple[int, Morph, int, int]]) -> None:
         self.rows, self.morphs = rows, morphs
         """The transforms' rows in the hierarchy; and each morph after its entity, with its first slot and its size."""
-        self._seen = self._holders(hierarchy)
+        self._seen, self._detachments = self._holders(hierarchy), hierarchy.detachments
 
     def _holders(self, hierarchy: Hierarchy) -> tuple[bytes, bytes]:
         return hierarchy.entity.take(self.rows).tobytes(), hierarchy.table_rows.take(self.rows).tobytes()
 
     def are_held(self, world: World) -> bool:
         """False if any entity has lost or swapped one."""
-        held = world.all(Morph)
-        return self._holders(world.hierarchy) == self._seen and all(
+        hierarchy, held = world.hierarchy, world.all(Morph)
+        if hierarchy.detachments != self._detachments and self._holders(hierarchy) != self._seen:
+            return False
+        self._detachments = hierarchy.detachments
+        return all(
             held.get(entity) is morph and morph.weights.shape == (size,) for entity, morph, _, size in self.morphs
         )
 
