@@ -132,7 +132,7 @@ def _bind_masks(frame: Frame) -> tuple[dict[int, Mask], bool]:
     device.bind("hard_masks" if frame.targets.samples == 1 else "hard_sample_masks", hard and hard.image)
     device.bind("soft_masks", soft and soft.slices[0].color)
     device.bind("gbuffer", gbuffer and gbuffer.target.color)
-    device.bind("sample_gbuffer", frame[DepthPrepass].samples)
+    frame[DepthPrepass].bind(device)
     return (hard.lights if hard else {}) | (soft.lights if soft else {}), bool(soft and soft.occlusion)
 
 

@@ -204,11 +204,15 @@ def draw_gbuffer(frame: Frame, batch: Batch, deferred: bool, samples: int, has_d
 
     def variant() -> tuple[Shader, str | None, Defines]:
         if deferred and frame.device.is_software and _is_flat(key):
-            return _FLAT_GBUFFER, None, {}
+            return _FLAT_GBUFFER, None, {"IN_HALVES": samples > 1}
         defines = surface_defines(key) if deferred else _hole_defines(key) | {"OWNER": key.proxied}
         if key.alpha == "cutout" and not has_depth:
             defines |= {"CUTS_HOLES": 1, "SAMPLES": samples * (samples > 1)}
-        return _GBUFFER, key.shader if key.paints_holes else None, defines | {"DEFERRED": deferred}
+        return (
+            _GBUFFER,
+            key.shader if key.paints_holes else None,
+            defines | {"DEFERRED": deferred, "IN_HALVES": samples > 1},
+        )
 
     program = use_program(frame, batch, (_GBUFFER, deferred, key.double_sided, samples, has_depth), variant)
     recording = _AS_DECAL if key.alpha == "cutout" else _RECORDING

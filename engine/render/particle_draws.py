@@ -54,7 +54,7 @@ class ParticleDraws:
         device, scene, prepass, samples = frame.device, frame[SceneColor], frame[DepthPrepass], frame.targets.samples
         device.draw_to(scene.target)
         device.bind("particle_textures", self._image, self._sampler)
-        device.bind("sample_gbuffer" if samples > 1 else "gbuffer", prepass.samples)
+        prepass.bind(device)
         variant: dict[str, int | str] = {
             "SAMPLES": samples * (samples > 1),
             "SAMPLE_OFFSETS": prepass.sample_offsets,

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from engine.geometry.arrays import Floats, Ints
 from engine.geometry.mesh import Mesh
-from engine.gpu.device import Rect
+from engine.gpu.device import Device, Rect
 from engine.gpu.objects import Framebuffer, Image
 from engine.render.mesh_pool import MergedDraw
 from engine.world.billboards import Billboards
@@ -90,10 +90,17 @@ class DepthPrepass(NamedTuple):
     """Their surfaces are in the G-buffer, to be lit on the screen."""
     forward: list[Batch]
     """The rest."""
-    samples: Image
+    samples: Framebuffer
     """The G-buffer, with the scene's samples. The scene's depth buffer holds the same surfaces."""
     sample_offsets: str
     """Where they lie in a pixel, as `Device.sample_offsets` gives them."""
+
+    def bind(self, device: Device) -> None:
+        """For `sample_words`."""
+        if self.samples.color.samples == 1:
+            return device.bind("gbuffer", self.samples.color)
+        device.bind("sample_keys", self.samples.colors[0])
+        device.bind("sample_normals", self.samples.colors[1])
 
 
 class GBuffer(NamedTuple):

@@ -33,6 +33,10 @@ class Attachments:
         image = Image(self._objects, self.size, format, self.samples, smooth=is_picture, normalized=is_picture)
         return Framebuffer(self._objects, image, depth=self.depth)
 
+    def _in_halves(self, format: Format) -> Framebuffer:
+        halves = (Image(self._objects, self.size, format, self.samples) for _ in range(2))
+        return Framebuffer(self._objects, *halves, depth=self.depth)
+
     @cached_property
     def color(self) -> Framebuffer:
         """Tone-mapped, with the glow for the bloom in alpha."""
@@ -54,12 +58,12 @@ class Attachments:
     @cached_property
     def gbuffer(self) -> Framebuffer:
         """What `common/gbuffer.glsl` describes."""
-        return self._with_depth(RGBA32F)
+        return self._with_depth(RGBA32F) if self.samples == 1 else self._in_halves(RG32F)
 
     @cached_property
     def facets(self) -> Framebuffer:
-        """Only its first two words."""
-        return self._with_depth(RG32F)
+        """Of several samples, only the first word of each half."""
+        return self._in_halves(R32F)
 
     @cached_property
     def count(self) -> Framebuffer:

@@ -34,7 +34,7 @@ class _Use(NamedTuple):
     image: Image
     sampler: Sampler
     placement: dict[str, tuple[float, ...]]
-    """The uniforms of `PLACED_TEXTURE`."""
+    """The uniforms of `PLACEMENT`."""
 
 
 class Textures:

@@ -1,20 +1,16 @@
-// A material's colour and alpha at a texel, and the light that gets through it.
-
-// Rows that take both sets of coordinates to a texture's own, with the offsets last.
-#define PLACED_TEXTURE(name) uniform sampler2D name; uniform vec4 name##_u; uniform vec4 name##_v; uniform vec2 name##_offset
-#define PLACE(name, uvs) (vec2(dot(name##_u, uvs), dot(name##_v, uvs)) + name##_offset)
+// A material's colour and alpha at a texel, and the light that gets through it. It needs `color_uv`.
 
 #ifndef CLEAR_WEIGHT
 #define CLEAR_WEIGHT 0
 #endif
 
 #ifdef COLOR_MAP
-PLACED_TEXTURE(color_map);
+uniform sampler2D color_map;
 #endif
 
-vec4 base_color(vec4 color, vec4 uvs) {
+vec4 base_color(vec4 color) {
 #ifdef COLOR_MAP
-    vec4 texel = texture(color_map, PLACE(color_map, uvs));
+    vec4 texel = texture(color_map, color_uv);
 #ifdef PREMULTIPLIED
     texel.rgb = min(texel.rgb / max(mix(float(CLEAR_WEIGHT) / 255.0, 1.0, texel.a), 1e-4), 1.0);
 #endif

@@ -21,7 +21,7 @@ void main() {
     paint(surface);
     float alpha = surface.alpha;
 #else
-    float alpha = base_color(MATERIAL.color * tint, uvs).a;
+    float alpha = base_color(MATERIAL.color * tint).a;
 #endif
 #if defined(BLEND)
     if (alpha < 0.98) discard;

@@ -6,8 +6,7 @@
 #include "common/packing.glsl"
 #include "user"
 #include "common/covering.glsl"
-
-out vec4 recorded;
+#include "common/recording.glsl"
 
 void main() {
     float side = gl_FrontFacing ? 1.0 : -1.0;
@@ -22,8 +21,9 @@ void main() {
 #elif defined(CUTOUT)  // Equal depth alone would let a hole paint over another cutout in the same plane.
     if (solid_share(surface.alpha) <= 0.0) discard;
 #endif
-    recorded = vec4(view_depth, words_of(PackedSurface(facet, facet_lean, surface.normal, surface.color, surface.metallic, surface.roughness)));
+    vec3 words = words_of(PackedSurface(facet, facet_lean, surface.normal, surface.color, surface.metallic, surface.roughness));
 #ifndef DEFERRED
-    recorded.zw = vec2(0.0, owner);
+    words.yz = vec2(0.0, owner);
 #endif
+    record(vec4(view_depth, words));
 }

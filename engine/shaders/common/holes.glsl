@@ -1,4 +1,4 @@
-// How much of a pixel, or of a shadow map's texel, a cutout fills. It needs `uvs`, `tint` and `MATERIAL`.
+// How much of a pixel, or of a shadow map's texel, a cutout fills. It needs `color_uv`, `tint` and `MATERIAL`.
 //
 // Testing a mipmap's alpha against the cutoff would make thin things vanish with distance. So the test comes first, in
 // `common/coverage.frag`, and what is filtered is its answer.
@@ -7,7 +7,7 @@
 #ifdef COLOR_MAP
 // How many of the texture's texels a pixel spans.
 float texels_spanned(vec2 size) {
-    vec2 texel = PLACE(color_map, uvs) * size, across = dFdx(texel), up = dFdy(texel);
+    vec2 texel = color_uv * size, across = dFdx(texel), up = dFdy(texel);
     return sqrt(max(dot(across, across), dot(up, up)));
 }
 #endif
@@ -19,14 +19,14 @@ float minified = 0.0;
 float solid_share(float alpha) {
     float spanned = texels_spanned(vec2(textureSize(color_map, 0)));
     minified = clamp(spanned - 1.0, 0.0, 1.0);
-    return clamp((texture(color_map, PLACE(color_map, uvs)).a - 0.5) / clamp(spanned, 1e-3, 1.0) + 0.5, 0.0, 1.0);
+    return clamp((texture(color_map, color_uv).a - 0.5) / clamp(spanned, 1e-3, 1.0) + 0.5, 0.0, 1.0);
 }
 #else
 // Vertex colours or `paint` have a say in this alpha, so it is tested here.
 float solid_share(float alpha) {
     float share = 1.0;
 #ifdef SHARP_ALPHA  // Its texels are all but solid or clear, so from afar their mean is the share that is solid.
-    float mean = texture(color_map, PLACE(color_map, uvs)).a;
+    float mean = texture(color_map, color_uv).a;
     minified = clamp(texels_spanned(vec2(textureSize(color_map, 0))) - 1.0, 0.0, 1.0);
     share = mix(1.0, mean, alpha <= mean + 1e-3 ? minified : 0.0);
 #endif

@@ -1,7 +1,10 @@
 // The surface that a model's material and textures make at this fragment.
 #include "common/base_color.glsl"
 #include "common/facet.glsl"
+#include "common/placement.glsl"
 #include "common/surface.glsl"
+
+#define PLACED_TEXTURE(name) uniform sampler2D name; PLACEMENT(name)
 
 #ifdef METALLIC_ROUGHNESS_MAP
 PLACED_TEXTURE(metallic_roughness_map);
@@ -32,7 +35,7 @@ vec3 bumped(vec3 normal, float side) {
 #endif
 
 Surface surface_here(vec3 normal, float side) {
-    vec4 color = base_color(MATERIAL.color * tint, uvs);
+    vec4 color = base_color(MATERIAL.color * tint);
     Surface s = Surface(color.rgb, color.a, MATERIAL.metallic, MATERIAL.roughness, MATERIAL.emission, 1.0, normal,
                         towards_eye(position), position + eye_in_world, uvs.xy, time);
 #ifdef METALLIC_ROUGHNESS_MAP

@@ -27,6 +27,9 @@ void main() {
 #ifdef TEXTURED
     uvs = MESH_UVS;
 #endif
+#ifdef COLOR_MAP
+    color_uv = PLACE(color_map, MESH_UVS);
+#endif
 #ifdef COLORS
     tint = vertex_color;
 #endif

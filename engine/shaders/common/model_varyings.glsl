@@ -18,6 +18,9 @@ VARYING vec4 uvs;
 #else
 const vec4 uvs = vec4(0.0);
 #endif
+#ifdef COLOR_MAP
+VARYING vec2 color_uv;
+#endif
 #ifdef COLORS
 VARYING vec4 tint;
 #else

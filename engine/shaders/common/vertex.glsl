@@ -1,5 +1,6 @@
 // A mesh's vertex, at rest or as skinning.frag left it.
 #include "common/packing.glsl"
+#include "common/placement.glsl"
 #include "common/table.glsl"
 
 layout(location = 0) in vec3 rest_position;
@@ -50,6 +51,11 @@ float dither_phase(float of_instance) {
 #define MESH_UVS vertex_uv2.xyxy
 #else
 #define MESH_UVS vec4(0.0)
+#endif
+
+// Most materials have only this texture, so it is placed for each vertex and not for each pixel.
+#ifdef COLOR_MAP
+PLACEMENT(color_map);
 #endif
 
 #ifdef COLORS

@@ -37,24 +37,27 @@ void main() {
     picture = lit(texture(gbuffer, gl_FragCoord.xy));
 #elif defined(ONE_RUN)
     vec4 words = sample_words(pixel, first_sample);
-    if (words.z == 0.0 || (first_sample > 0 && words == sample_words(pixel, max(first_sample - 1, 0)))) discard;
+    if (words.z == 0.0 || (first_sample > 0 && words.xw == sample_key(pixel, max(first_sample - 1, 0)))) discard;
     find_own_samples(words.x);
     picture = lit(words);
 #else
-    vec4 samples[SAMPLES];
+    vec2 keys[SAMPLES];
     int unlit = 0;
     picture = vec4(0.0);
     vec4 sky = sky_color(ray_start, ray) / float(SAMPLES);
     for (int i = 0; i < SAMPLES; ++i) {
-        samples[i] = sample_words(pixel, i);
-        if (samples[i].z == 0.0) picture += sky; else unlit |= 1 << i;
+        keys[i] = sample_key(pixel, i);
+        if (keys[i].y == 0.0) picture += sky; else unlit |= 1 << i;
     }
     do {
-        vec4 words = samples[SAMPLES - 1];
-        for (int i = SAMPLES - 2; i >= 0; --i) words = (unlit >> i & 1) != 0 ? samples[i] : words;
+        int first = SAMPLES - 1;
+        vec2 key = keys[SAMPLES - 1];
+        for (int i = SAMPLES - 2; i >= 0; --i) {
+            if ((unlit >> i & 1) != 0) key = keys[i], first = i;
+        }
         own_samples = 0;
-        for (int i = 0; i < SAMPLES; ++i) own_samples |= int(floatBitsToInt(samples[i]) == floatBitsToInt(words)) << i;
-        vec4 color = lit(words);
+        for (int i = 0; i < SAMPLES; ++i) own_samples |= int(floatBitsToInt(keys[i]) == floatBitsToInt(key)) << i;
+        vec4 color = lit(words_with(key, pixel, first));
         if (unlit != 0) picture += color * (own_sample_count() / float(SAMPLES));
         unlit &= ~own_samples;
     } while (unlit != 0);

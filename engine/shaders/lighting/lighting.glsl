@@ -130,14 +130,12 @@ vec4 shown(Surface surface) {
     vec4 picture;
     find_soft_pixel(view_depth);
     shadow_position = at_own_samples(position, view_depth, facet);
-#ifdef OCCLUSION
-    float open = soft_mask(0.0, 0.0);
-#else
-    float open = 1.0;
+    float sky = sky_share(shadow_position, facet, surface.normal, surface.to_eye), open = 1.0;
+    surface.occlusion *= floored(sky);
+#ifdef OCCLUSION  // The probes have counted much of what the screen's occlusion finds, unless they have found far more.
+    open = soft_mask(0.0, 0.0);
+    surface.occlusion *= mix(1.0, min(open / max(sky, 0.75), 1.0), occlusion_strength);
 #endif
-    // The probes have counted much of what the screen's occlusion finds, unless they have found far more.
-    float sky = sky_share(shadow_position, facet, surface.normal, surface.to_eye);
-    surface.occlusion *= floored(sky) * mix(1.0, min(open / max(sky, 0.75), 1.0), occlusion_strength);
     // Fog is lit along its whole way, so it darkens only where both ends are well enclosed.
     vec3 fog = color_of_fog(-surface.to_eye) * floored(min(2.5 * max(sky, root_at_eye() * root_at_eye()), 1.0));
 

@@ -17,6 +17,9 @@ void main() {
     uvs = MESH_UVS;
     phase = dither_phase(caster.phase);
 #endif
+#ifdef COLOR_MAP
+    color_uv = PLACE(color_map, MESH_UVS);
+#endif
 #ifdef HANDS_ON_MATERIAL
     MATERIAL = CasterMaterial(caster.color, caster.alpha_cutoff, caster.transmission);
     tint = MESH_COLOR;

@@ -7,7 +7,7 @@
 #endif
 
 vec4 caster_color() {
-    vec4 color = base_color(MATERIAL.color * tint, uvs);
+    vec4 color = base_color(MATERIAL.color * tint);
 #ifdef PAINTS
 #ifdef NORMALS
     vec3 normal = normalize(world_normal);

@@ -135,9 +135,5 @@ float filtered(Light light, ShadowCoord coord, vec3 position, vec3 to_light) {
 #ifdef USES_PCSS
     if (light.map.filter_kind == FILTER_PCSS) return pcss_filter(light, coord, position, to_light);
 #endif
-#ifdef ONLY_KERNEL
-    return pcf_filter(coord, ONLY_KERNEL);
-#else
     return pcf_filter(coord, light.map.kernel);
-#endif
 }

@@ -20,6 +20,9 @@ bool may_touch_caster(ShadowCoord coord) {
 
 float map_visibility(Light light, vec3 position, vec3 normal, vec3 to_light) {
     if (light.map.first_view == 0) return 1.0;
+#ifdef ONLY_KERNEL
+    light.map.kernel = ONLY_KERNEL;  // So that the compiler unrolls the filter.
+#endif
     int cascade = cascade_at(light);
 #ifdef SEALS
     float least = 1.0;
@@ -27,8 +30,10 @@ float map_visibility(Light light, vec3 position, vec3 normal, vec3 to_light) {
     do {
         ShadowCoord coord = shadow_coord(light, cascade, position + away, normal);
         least = min(least, coord.rect.z > 0.0 ? filtered(light, coord, position, to_light) : 1.0);
-        // The hard and the variance filter can give full light beside a wall that they have seen.
-        bool is_unsure = least < 0.999 || light.map.filter_kind == FILTER_HARD || light.map.filter_kind == FILTER_VSM;
+        bool is_unsure = least < 0.999;
+#if defined(USES_HARD) || defined(USES_VSM)  // These can give full light beside a wall that they have seen.
+        is_unsure = is_unsure || light.map.filter_kind == FILTER_HARD || light.map.filter_kind == FILTER_VSM;
+#endif
         bool may_leak = away == vec3(0.0) && least > 0.0 && coord.rect.z > 0.0 && (is_unsure || may_touch_caster(coord));
         float radius = (1.42 * (filter_reach + light.map.bias.y) + 0.6 * light.map.bias.x) * coord.texel_size;
         away = clear_of_walls(position, normal, to_light, radius, may_leak);

@@ -17,6 +17,9 @@ flat VARYING CasterMaterial MATERIAL;
 VARYING vec4 tint;
 #endif
 #endif
+#ifdef COLOR_MAP
+VARYING vec2 color_uv;
+#endif
 #ifdef PAINTS
 VARYING vec3 world_position;
 VARYING vec3 world_normal;

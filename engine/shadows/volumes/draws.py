@@ -108,7 +108,7 @@ class VolumeDrawer:
         bind_poses(frame)
         self._device.bind("caster_table", volumes.caster_table)
         self._device.bind("gbuffer", gbuffer and gbuffer.target.color)
-        self._device.bind("sample_gbuffer", frame[DepthPrepass].samples)
+        frame[DepthPrepass].bind(self._device)
         if frame.waits:  # So that it is ready when it is first needed.
             self._device.use(_NO_COLOR)
 

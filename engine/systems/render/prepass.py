@@ -41,7 +41,7 @@ class PrepassSystem(RenderSystem):
         bind_poses(frame)
         _record(frame, samples, targets.samples, deferred, forward)
         offsets = frame.device.sample_offsets(samples) if targets.samples > 1 else ""
-        frame.put(DepthPrepass(deferred, forward, samples.color, offsets))
+        frame.put(prepass := DepthPrepass(deferred, forward, samples, offsets))
         masks = _give_out_soft_masks(frame)
         if targets.samples == 1:
             return frame.put(GBuffer(samples))
@@ -49,7 +49,7 @@ class PrepassSystem(RenderSystem):
             _record(frame, targets.single.gbuffer, 1, [], opaque)
         elif masks:
             frame.device.use(_FIRST_SAMPLE, SAMPLES=targets.samples)
-            frame.device.bind("sample_gbuffer", samples.color)
+            prepass.bind(frame.device)
             frame.device.draw_to(targets.single.gbuffer)
             frame.device.fill(RenderState())
         else:

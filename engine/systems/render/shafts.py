@@ -147,7 +147,7 @@ def _use_depths(frame: Frame, shader: Shader, glass: Image | None) -> Program:
     """Choose a shader that calls `ray_depth`."""
     device, samples, fog = frame.device, frame.targets.samples, frame.scattering_fog
     assert fog
-    device.bind("sample_gbuffer" if samples > 1 else "gbuffer", frame[DepthPrepass].samples)
+    frame[DepthPrepass].bind(device)
     device.bind("glass_depths", glass)
     program = device.use(shader, SAMPLES=samples * (samples > 1), TO_GLASS=glass is not None)
     program.set(furthest=fog._reach, depth_terms=frame.view.lens.clip_from_view[2:, 2:])

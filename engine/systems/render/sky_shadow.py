@@ -96,7 +96,7 @@ def _read_for_screen(frame: Frame, levels: bytes) -> Image | None:
     device.use(_ON_SCREEN, SAMPLES=samples * (samples > 1), SAMPLE_OFFSETS=prepass.sample_offsets).set(
         sky_levels=levels
     )
-    device.bind("sample_gbuffer" if samples > 1 else "gbuffer", prepass.samples)
+    prepass.bind(device)
     device.draw_to(frame.targets.single.half_size)
     device.fill(RenderState())
     return frame.targets.single.half_size.color
