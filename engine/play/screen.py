@@ -84,7 +84,7 @@ class Screen:
     def _draw_interface(self, device: Device, textures: Textures, size: tuple[int, int]) -> None:
         overlay, painter = self._laid_out(device, textures)
         camera, depth = main_camera(self._world, self._settings.camera) or 0, self._depth.target
-        if batches := overlay.batches(lambda entities: self._pins.locate(entities, camera, size)):
+        if batches := overlay.batches(lambda entities: self._pins.locate(entities, camera, size, overlay.needs_depth)):
             scene = (depth.color, stack_of(self._world, camera, size).rect) if depth else None
             painter.draw(batches, overlay.atlas, size, scene)
 

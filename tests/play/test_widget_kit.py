@@ -297,6 +297,16 @@ def test_an_occluded_widget_hides_behind_a_wall_but_not_its_own_model(app, sampl
         assert (picture == (0, 0, 255)).all(axis=2).sum() == 100
 
 
+@pytest.mark.parametrize("lens", [{}, {"height": 9}], ids=["perspective", "orthographic"])
+def test_a_tall_character_seen_from_above_does_not_cut_its_own_name_tag(app, lens):
+    app.size, app.camera = (320, 180), app.spawn(Transform((0, 12, 5)).looking_at((0, 0, 0)), Camera(**lens))
+    feet = app.spawn(Transform(), Panel((120, 200), color="lime", corner=0, anchor="world", occluded=True))
+    app.spawn(Transform((0, 1.5, 0), parent=feet), Model(Mesh.box((1, 3, 1))))
+    roof = app.spawn(Transform((40, 6, 0)), Model(Mesh.box((9, 0.1, 9))))
+    for app.get(roof, Transform).x, shown in ((40, 30 * 50), (0, 0)):
+        assert (app.screenshot() == (0, 255, 0)).all(axis=2).sum() == shown
+
+
 def test_a_field_that_follows_the_theme_is_read_and_tweened(app):
     app.spawn(text := Text("a"))
     app.tween(text, 1, size=48, color=(1, 1, 1, 0), ease="linear")

@@ -16,10 +16,8 @@ Order: TypeAlias = tuple[float, ...]
 """Names a piece, and sorts it: greater ones cover lesser."""
 
 Locator: TypeAlias = Callable[[Ints], tuple[Floats, Floats]]
-"""Gives the pixels at which entities are shown, and their depths."""
+"""Gives the pixels at which entities are shown, and the depths before which a surface hides them."""
 
-_CLEARANCE = 0.5
-"""World units by which an occluded widget is brought forward, so that its own model does not hide it."""
 _QUAD_BYTES = QUAD.dtype.itemsize
 
 
@@ -74,7 +72,7 @@ class DrawList:
             pixels, depths = locate(self._pinned_entities)
             self._quad_pins[self._pinned_quads] = pixels.repeat(self._pinned_counts, axis=0)
             if self.occluded:
-                hiding = (depths - _CLEARANCE) * self._is_occluded
+                hiding = depths * self._is_occluded
                 self._quad_depths[self._pinned_quads] = hiding.repeat(self._pinned_counts)
         return self._batches
 
