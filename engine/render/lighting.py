@@ -50,6 +50,7 @@ class LightingPass:
         device, visible, atlas = frame.device, frame[VisibleSet], frame.get(ShadowAtlas)
         masks, has_occlusion = ({}, False) if transparent else _bind_masks(frame)
         bind_atlas(device, atlas)
+        frame[DepthPrepass].bind(device)
         sky, projects = sky_inputs(frame.graphics, frame.lights), self._table.gather(frame, frame.graphics.sky.panorama)
         table = light_table(frame, visible.lights, masks, atlas, self._table, transparent)
         device.set_block(DAYLIGHT.block_name, daylight_block(frame, sky, table))
@@ -58,7 +59,7 @@ class LightingPass:
             self._of_lights = inputs, _light_defines(*inputs)
         self._defines = {
             **self._of_lights[1],
-            **_view_defines(frame, visible, transparent),
+            **_view_defines(frame, visible),
             **color_defines(frame, scene, transparent),
             **sky.defines,
             "PROJECTS": projects,
@@ -82,7 +83,7 @@ class LightingPass:
             self._uniforms["first_picture"] = self._table.first_picture
         device.bind("light_table", self._table.image)
         self._seals = atlas.has_thin_casters if atlas else self._seals  # So that looking away compiles nothing.
-        self._defines["SEALS"] = self._defines["SEALS"] and self._seals
+        self._defines["SEALS"] = self._defines["SEALS"] and (self._seals or transparent)
         if self._defines["SAMPLES"]:
             self._defines["SAMPLE_OFFSETS"] = frame[DepthPrepass].sample_offsets
         self._variant = frozenset(self._defines.items())
@@ -132,7 +133,6 @@ def _bind_masks(frame: Frame) -> tuple[dict[int, Mask], bool]:
     device.bind("hard_masks" if frame.targets.samples == 1 else "hard_sample_masks", hard and hard.image)
     device.bind("soft_masks", soft and soft.slices[0].color)
     device.bind("gbuffer", gbuffer and gbuffer.target.color)
-    frame[DepthPrepass].bind(device)
     return (hard.lights if hard else {}) | (soft.lights if soft else {}), bool(soft and soft.occlusion)
 
 
@@ -153,8 +153,8 @@ def _light_defines(kinds: list[Kind], flags: int, transparent: bool, has_occlusi
         "LAYERS": any(layers != EVERY_LAYER for _, _, layers in kinds),
         "MAPS": bool(maps),
         **{f"USES_{name.upper()}": 1 for name in sorted({how.filter for how in maps})},
-        # Volumes cast walls' shadows themselves, and leak at none.
-        "SEALS": not (transparent or all(isinstance(how, ShadowVolumes) for how in techniques)),
+        # Volumes cast walls' shadows themselves, and leak at none, but only on what is opaque.
+        "SEALS": bool(maps) and (transparent or not all(isinstance(how, ShadowVolumes) for how in techniques)),
         "ONLY_KERNEL": min(kernels) if len(kernels) == 1 else 0,
         "TINTS": bool(techniques and flags & TRANSLUCENT),
         "HARD_MASKS": min(-(-hard // MASKS_A_SLICE), 2),
@@ -163,11 +163,11 @@ def _light_defines(kinds: list[Kind], flags: int, transparent: bool, has_occlusi
     }
 
 
-def _view_defines(frame: Frame, visible: VisibleSet, transparent: bool) -> dict[str, int]:
+def _view_defines(frame: Frame, visible: VisibleSet) -> dict[str, int]:
     view, shows_light = frame.graphics.view, visible.shown_light is not None
     return {
         "MORE_SUNS": frame.lights.sun_count > 1 or shows_light,
-        "SAMPLES": frame.targets.samples if frame.targets.samples > 1 and not transparent else 0,
+        "SAMPLES": frame.targets.samples if frame.targets.samples > 1 else 0,
         "FOG": frame.graphics.fog is not None,
         "SHOW_VISIBILITY": view == "visibility" and shows_light,
         "SHOW_OCCLUSION": view == "ao" or (view == "visibility" and not shows_light),

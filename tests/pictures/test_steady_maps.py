@@ -31,7 +31,7 @@ def room(app, thickness):
     walls = [box((4 * side, 1.25, 0), (thickness, 2.5, 12)) for side in (-1, 1)]
     walls += [box((0, 1.25, 6 * side), (8, 2.5, thickness)) for side in (-1, 1)]
     caster(app, Mesh.merged([*walls, box((0, 2.5, 0), (8 + thickness, thickness, 12 + thickness))]), (0, 0, 0))
-    floor(app, 60)
+    return floor(app, 60)
 
 
 @over(MAPS)
@@ -46,6 +46,22 @@ def test_no_light_gets_through_a_wall_of_a_millimetre(new_app, shadows, samples,
     app.graphics.sky = Sky(**NIGHT)
     light(app, shadows, kind, source, intensity=3 if kind == "sun" else 600)
     assert (app.screenshot()[6:-6, 6:-6].max(axis=2) > 30).sum() <= 2
+
+
+@over(BASIC)
+@pytest.mark.parametrize("samples", [1, 4])
+@pytest.mark.parametrize(
+    "fields", [{}, {"transmission": 0.5}, {"color": (1, 1, 1, 0.6)}], ids=["solid", "glass", "water"]
+)
+def test_no_floor_is_lit_under_a_thin_wall_however_low_the_sun(new_app, shadows, samples, fields):
+    eye(app := new_app(samples=samples), (0.3, 1.3, 1), (4, 0, -6), Camera(fov=50))
+    app.get(room(app, 0.001), Model).material = Material(**fields)
+    app.graphics.sky = Sky(**NIGHT)
+    sun = app.get(light(app, shadows, intensity=3), Transform)
+    for source in [(3, 4, -2), (0, 1, 0), (1, 0.3, -1), (1, 0.02, 0), (1, 0.02, -0.6)]:
+        sun.position = source
+        sun.look_at((0, 0, 0))
+        assert (app.screenshot()[6:-6, 6:-6].max(axis=2) > 12).sum() <= 2, source
 
 
 @pytest.mark.parametrize("arrival", ["spawned", "squashed", "undermined"])

@@ -22,7 +22,9 @@ void main() {
 #ifdef OWN_PAINT
     paint(surface);
 #endif
-#ifndef TRANSPARENT
+#ifdef TRANSPARENT
+    find_unhidden_samples(position, view_depth);
+#else
     find_own_samples(view_depth);
 #endif
     picture = encoded(shown(surface));

@@ -22,6 +22,20 @@ void find_own_samples(float depth) {
     for (int i = 0; i < SAMPLES; ++i) own_samples |= int(gaps[i] <= least + 1e-6 * abs(depth)) << i;
 }
 
+// A transparent surface is not recorded. Where its middle is hidden, they are those before the plane of what hides it.
+void find_unhidden_samples(vec3 position, float depth) {
+    int nearest = 0, unhidden = 0;
+    float least = depth;
+    for (int i = 0; i < SAMPLES; ++i) {
+        float recorded = sample_key(ivec2(gl_FragCoord.xy), i).x;
+        if (recorded >= 0.0 && recorded < least) least = recorded, nearest = i;
+    }
+    GBufferSample wall = sample_at(ivec2(gl_FragCoord.xy), nearest);
+    vec3 gap = wall.normal * mat3(dFdx(position), dFdy(position), position - wall.position);
+    for (int i = 0; i < SAMPLES; ++i) unhidden |= int(dot(gap, vec3(vec2[](SAMPLE_OFFSETS)[i], 1.0)) > 0.0) << i;
+    if (least < depth && unhidden != 0) own_samples = unhidden;
+}
+
 // Surfaces are shaded at the pixel's middle, which at an edge may lie beyond them: through a wall, say. This is the
 // point of the same plane at the centroid of their own samples.
 vec3 at_own_samples(vec3 position, float depth, vec3 normal) {
@@ -34,5 +48,6 @@ vec3 at_own_samples(vec3 position, float depth, vec3 normal) {
 }
 #else
 void find_own_samples(float depth) {}
+void find_unhidden_samples(vec3 position, float depth) {}
 vec3 at_own_samples(vec3 position, float depth, vec3 normal) { return position; }
 #endif

@@ -24,7 +24,7 @@ float map_visibility(Light light, vec3 position, vec3 normal, vec3 to_light) {
     light.map.kernel = ONLY_KERNEL;  // So that the compiler unrolls the filter.
 #endif
     int cascade = cascade_at(light);
-#ifdef SEALS
+#if defined(SEALS) && !defined(PARTICLE)
     float least = 1.0;
     vec3 away = vec3(0.0);
     do {

@@ -9,7 +9,7 @@ vec3 clear_of_walls(vec3 position, vec3 normal, vec3 to_light, float radius, boo
     float cosine = dot(normal, to_light);
     vec3 aside = cross(normal, to_light + vec3(3e-4, 5e-4, 7e-4));
     aside *= radius * inversesqrt(dot(aside, aside));
-    vec3 ahead = cross(aside, normal) / max(cosine, 0.1);  // The filter is an ellipse on the surface.
+    vec3 ahead = cross(aside, normal) / max(cosine, 0.01);  // The filter is an ellipse on the surface.
     vec3 lift = normal * max(0.5 * radius, 1.5 * pixel_size_at(view_depth));  // Clear of the pixel that the crease is in.
     vec3 arm = ahead, next_arm = aside, away = vec3(0.0);
     for (int probes = is_wanted ? 4 : 0; probes > 0; --probes) {
