@@ -18,7 +18,7 @@ class Heist:
 
     def __init__(self, app: App, level: Level) -> None:
         self._app, self.level = app, level
-        self.seconds = 0.0
+        self.seconds = self._sensed_at = 0.0
         self.outcome: Caught | Escaped | None = None
         build_ground(app, level)
         build_walls(app, level)
@@ -33,19 +33,23 @@ class Heist:
         self._rules = (self._keep_time, thief.move, thief.put_out_lamps, thief.steal, self._watchers.patrol)
         for rule in self._rules:
             app.on_fixed_update(rule)
-        # Seeing needs rays, and once a frame is enough for those.
-        self._senses = (thief.measure_light, self._watchers.watch)
-        for sense in self._senses:
-            app.on_update(sense, late=True)
+        app.on_update(self._sense, late=True)
         app.on_update(self._enliven)
         app.on(Stolen)(self._open_gate)
         app.on(Entered)(self._leave)
         app.on(Caught)(self._end)
         app.on(Escaped)(self._end)
-        thief.measure_light(0)  # The first query builds the level's tree of rays.
+        thief.measure_light()  # The first query builds the level's tree of rays.
 
     def _keep_time(self, dt: float) -> None:
         self.seconds += dt
+
+    def _sense(self, dt: float) -> None:
+        """Seeing needs rays, so it waits for the rules to move something, and comes at most once a frame."""
+        if since := self.seconds - self._sensed_at:
+            self._sensed_at = self.seconds
+            self.thief.measure_light()
+            self._watchers.watch(since)
 
     def _enliven(self, dt: float) -> None:
         for _, _, transform in self._app.each(Treasure, Transform):
@@ -72,7 +76,7 @@ class Heist:
 
     def _end(self, outcome: Caught | Escaped) -> None:
         app, self.outcome = self._app, outcome
-        for system in (*self._rules, *self._senses):
+        for system in (*self._rules, self._sense):
             app.cancel(system)
         has_won = isinstance(outcome, Escaped)
         self.thief.halt("cheer" if has_won else "caught")

@@ -60,7 +60,7 @@ class ThiefSystems:
         self.animator.play(clip, fade=0.15)
         self._app.tween(self.transform, 0.3, rotation=(0, 180, 0))
 
-    def measure_light(self, dt: float) -> None:
+    def measure_light(self) -> None:
         # The strongest channel counts, or red and blue glass would make good cover.
         colors = self._app.lighting.colors(self.body_points(), ignore=self.entity)
         self.state.brightness = float(colors.max(axis=1).mean())
