@@ -11,12 +11,12 @@ vec4 glass_at(Light light, ShadowCoord coord, vec2 offset, int layers) {
     ivec2 texel = ivec2(within_tile(coord, coord.texel + offset)) / 2;
     float steepness = (abs(coord.slope.x) + abs(coord.slope.y)) / coord.texel_depth;
     float surface = coord.distance + (min(dot(coord.slope, offset), 0.0) / coord.texel_depth - 1.0 - 2.5 * steepness) * coord.texel_size;
-    float depth = linear_depth(light, surface) - 2.0 * DEPTH_STEP;
+    float depth = min(linear_depth(light, surface) - 2.0 * DEPTH_STEP, 1.0);
     vec4 glass = texelFetch(atlas_tints, ivec3(texel, 0), 0);
     float gap = (depth - glass.a) / linear_depth(light, 1.0);
     for (int layer = 1; layer < layers && gap > 0.0; ++layer) {
         vec4 next = texelFetch(atlas_tints, ivec3(texel, layer), 0);
-        if (next.a >= min(depth, 1.0)) return vec4(next.rgb, gap);
+        if (next.a >= depth) return vec4(next.rgb, gap);
     }
     return gap > 0.0 ? vec4(glass.rgb, gap) : vec4(1.0, 1.0, 1.0, 0.0);
 }

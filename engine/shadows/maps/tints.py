@@ -5,6 +5,7 @@ the one before: it holds the depth of the next pane, and the tint of those in fr
 """
 
 from collections.abc import Iterable
+from itertools import pairwise
 
 import numpy as np
 
@@ -52,26 +53,28 @@ class TintLayers:
         self._drawn = {
             tile.rect: (tile, rows[places == place]) if place in new else old[tile.rect] for place, tile in tinted
         }
-        self._peel(frame, tiles, new, map_draws(frame, tiles, (places, rows), tints=True))
+        glazed = [place for place in new if place in places]
+        if new:  # Where the first layer shows no glass, no other is read.
+            self._clear(frame, self._layers[0], _halved(tiles, new))
+        self._peel(frame, _halved(tiles, glazed), map_draws(frame, tiles, (places, rows), tints=True))
         kept = {place: self._drawn[tile.rect][1] for place, tile in tinted if place not in new}
         if stale := {place: own for place, own in kept.items() if changed[place] and len(own)}:
             pairs = np.repeat([*stale], [*map(len, stale.values())]), np.concatenate([*stale.values()])
             self._clear(frame, self._layers[0], _halved(tiles, stale))
             submit(frame, map_draws(frame, tiles, pairs, tints=True))
 
-    def _peel(self, frame: Frame, tiles: Tiles, places: list[int], draws: list[MapDraw]) -> None:
-        """Draw every layer of some tiles."""
-        device, rects = frame.device, _halved(tiles, places)
-        nearer = None
-        if draws and len(self._layers) > 1:
-            nearer = self._nearer or Framebuffer(device.objects, Image(device.objects, self._size, RGBA32F))
+    def _peel(self, frame: Frame, rects: list[Rect], draws: list[MapDraw]) -> None:
+        """Draw every layer of some tiles. The first must be clear, and be the one that is drawn to."""
+        submit(frame, draws)
+        device, nearer = frame.device, None
+        for before, layer in pairwise(self._layers if draws else ()):
+            # OpenGL cannot read one layer while it draws to another.
+            nearer = nearer or self._nearer or Framebuffer(device.objects, Image(device.objects, self._size, RGBA32F))
+            device.copy(before, nearer, rects)
             device.bind("source", nearer.color)
-        self._nearer = None if frame.waits else nearer
-        for number, layer in enumerate(self._layers if places else ()):
-            if number and nearer:  # OpenGL cannot read one layer while it draws to another.
-                device.copy(self._layers[number - 1], nearer, rects)
             self._clear(frame, layer, rects)
-            submit(frame, draws, peels=number > 0)
+            submit(frame, draws, peels=True)
+        self._nearer = None if frame.waits else nearer
 
     def _clear(self, frame: Frame, layer: Framebuffer, rects: list[Rect]) -> None:
         for rect in rects:
