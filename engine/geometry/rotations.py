@@ -33,13 +33,6 @@ def _product_table() -> Floats:
 _ROTATION_FROM_PRODUCTS = _product_table()
 
 
-def rotation_matrices(quaternions: Floats) -> Floats:
-    """(..., 4) quaternions of any non-zero length as (..., 3, 3) matrices."""
-    products = np.einsum("...i,...j->...ij", quaternions, quaternions / dot(quaternions, quaternions)[..., None])
-    flat: Floats = products.reshape(-1, 16) @ _ROTATION_FROM_PRODUCTS
-    return flat.reshape(*quaternions.shape[:-1], 3, 3)
-
-
 def top_rows(*placement: Any) -> tuple[Any, ...]:
     """The 12 numbers of the matrix of a position, a rotation and a scale: of ten floats, or of ten arrays."""
     left, bottom, back, x, y, z, w, wide, high, deep = placement

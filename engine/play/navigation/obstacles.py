@@ -15,9 +15,9 @@ from engine.components.collider import Collider
 from engine.components.layers import LayerNames
 from engine.components.transform_table import POSITION, ROTATION, SCALE
 from engine.core.watched import unwatch, watch
-from engine.geometry.arrays import Floats
+from engine.geometry.arrays import Floats, placed
 from engine.geometry.mesh import Mesh
-from engine.geometry.rotations import rotation_matrices
+from engine.geometry.rotations import compose
 from engine.play.physics.compounds import is_all_parts, owner_of
 from engine.play.physics.places import Placement, Places
 from engine.play.physics.solids import FITTED_BOX, Solid, measure
@@ -156,6 +156,6 @@ class Obstacles:
     def _measure(self, entity: int) -> Obstacle:
         placement, collider = self._placements[entity], self._known[Collider].get(entity, FITTED_BOX)
         solid = measure(self._world, entity, collider, placement[SCALE], needs_inside=bool(self._dynamic_body(entity)))
-        turn = rotation_matrices(np.array([placement[ROTATION]]))[0]
-        corners = _corners(solid) @ turn.T + placement[POSITION]
+        unscaled = compose(np.array([(*placement[POSITION], *placement[ROTATION], 1, 1, 1)]))[0]
+        corners = placed(_corners(solid), unscaled).reshape(-1, 3, 3)
         return Obstacle(corners, solid.shape != "mesh", collider.layers, collider.mask)
