@@ -1,5 +1,6 @@
 """The first of the three volume systems: which casters matter, and where their silhouettes are found."""
 
+from collections import defaultdict
 from functools import partial
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from engine.components.techniques import ShadowVolumes
 from engine.geometry.arrays import Bools, Floats, Ints, groups
 from engine.render.frame import Frame
+from engine.render.frustum import KeptTests
 from engine.render.lod import choose_levels
 from engine.render.records import PosedVertices, VisibleSet
 from engine.render.systems import RenderSystem
@@ -23,6 +25,7 @@ class _Kept:
     def __init__(self, frame: Frame) -> None:
         self.styles: Styles
         self.styles_key: object = None
+        self.in_view = defaultdict[int, KeptTests](KeptTests)
         self.lights: dict[int, LightCache] = {}
         """By entity."""
         self.overlaps: dict[int, Overlap] = {}
@@ -50,8 +53,9 @@ class SilhouetteSystem(RenderSystem):
         options = savings.solids, savings.detail_levels, frame.layers, frame.meshes.studies.lod_version
         if (key := (drawables.structure, len(drawables), options)) != kept.styles_key:
             kept.styles, kept.styles_key = Styles(frame), key
+            kept.in_view.clear()
         found = []
-        for selection in select(frame, kept.styles, wanted):
+        for selection in select(frame, kept.styles, wanted, kept.in_view):
             number, entity = selection.light.number, lights.entities[selection.light.number]
             holds_for = selection.light.vector.tobytes(), lights.range[number], lights.caster_layers[number], options
             is_known = entity in old and old[entity].key == holds_for

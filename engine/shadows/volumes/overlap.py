@@ -32,54 +32,71 @@ class _KeptBound(NamedTuple):
         return key == self.key and bool(np.abs(numbers - self.numbers).max(initial=0) <= self.drift)
 
 
+class _Casters(NamedTuple):
+    """Bounds on the count that some of a light's casters can make. `among` is for `Styles.rows`."""
+
+    frame: Frame
+    known: Styles
+    light: Floats
+
+    def bounds(self, among: Bools) -> Bounds:
+        return self.frame.drawables.bounds_of(self.known.rows.compress(among))
+
+    def total(self, among: Bools) -> float:
+        """As if all were in one line."""
+        return float(self.known.depth_complexity.compress(among).sum())  # A long dot product would wake BLAS's threads.
+
+    def deepest(self, among: Bools, margin: float = 0) -> float:
+        bounds = self.bounds(among).widened(margin) if margin else self.bounds(among)
+        return deepest_overlap(bounds, self.known.depth_complexity.compress(among), self.light)
+
+
 class Overlap:
     """Keeps one light's bound on its static casters, and a still sun's on its dynamic ones while they move little."""
 
     def __init__(self) -> None:
         self._last = self._found_from = _NO_LIGHT_YET
         self._holds_for: object = None
-        self._of_static = 0.0
+        self._static = 0.0
         self._dynamic = _KeptBound(None, np.zeros(0), 0, 0)
 
     def may_overflow(self, frame: Frame, known: Styles, selection: Selection) -> bool:
         """Rough bounds on the count are tried before closer ones."""
-        visible, complexity, light = frame[VisibleSet], known.depth_complexity, selection.light
-
-        def bounds_of(among: Bools) -> Bounds:
-            return frame.drawables.bounds_of(known.rows.compress(among))
-
-        def overlap(among: Bools, margin: float = 0) -> float:
-            bounds = bounds_of(among)
-            return deepest_overlap(
-                bounds.widened(margin) if margin else bounds, complexity.compress(among), light.vector
-            )
-
-        def total(among: Bools) -> float:
-            return float(complexity.compress(among).sum())  # A long dot product would wake BLAS's threads.
-
-        vector, slack = light.vector.tolist(), 0 if light.vector.item(3) else _SUN_SLACK
-        pace, self._last = math.dist(vector, self._last), vector
-        if (pace > slack or self._holds_for is None) and total(selection.matters) < STENCIL_LIMIT:
+        casters, matters = _Casters(frame, known, selection.light.vector), selection.matters
+        vector = casters.light.tolist()
+        slack, pace, self._last = 0 if vector[3] else _SUN_SLACK, math.dist(vector, self._last), vector
+        if (pace > slack or self._holds_for is None) and casters.total(matters) < STENCIL_LIMIT:
             return False
         if pace > slack:  # Nothing would be worth keeping.
-            return overlap(selection.matters) >= STENCIL_LIMIT
-        is_static, lights = visible.mobility.is_static.take(known.rows), frame.lights
-        holds_for = visible.mobility.arrivals, lights.range.item(light.number), lights.caster_layers[light.number]
+            return casters.deepest(matters) >= STENCIL_LIMIT
+        visible = frame[VisibleSet]
         margin = slack * math.dist(*visible.caster_box.tolist()) / 2  # As far as that turn can shift a caster's rays.
-        if holds_for != self._holds_for or math.dist(vector, self._found_from) > slack:
-            self._holds_for, self._found_from = holds_for, vector
-            self._of_static = overlap(selection.in_range & is_static, margin)
-        room, dynamic = STENCIL_LIMIT - self._of_static, selection.matters > is_static
-        if total(dynamic) < room or total(selection.matters) < STENCIL_LIMIT:
+        is_static = visible.mobility.is_static.take(known.rows)
+        room = STENCIL_LIMIT - self._of_static(casters, selection, is_static, slack, margin)
+        dynamic = matters > is_static
+        if casters.total(dynamic) < room or casters.total(matters) < STENCIL_LIMIT:
             return False
-        if margin and not pace:
-            holds_for_dynamic, now = (known, vector, dynamic.tobytes()), bounds_of(dynamic).numbers
-            if not self._dynamic.holds(holds_for_dynamic, now):
-                self._dynamic = _KeptBound(holds_for_dynamic, now.copy(), margin, overlap(dynamic, 4 * margin))
-            if self._dynamic.deepest < room:
-                return False
+        if margin and not pace and self._of_dynamic(casters, dynamic, margin) < room:
+            return False
         # A turning sun's static bound has room to spare, which the casters that matter may do without.
-        return overlap(dynamic) >= room and (not pace or overlap(selection.matters) >= STENCIL_LIMIT)
+        return casters.deepest(dynamic) >= room and (not pace or casters.deepest(matters) >= STENCIL_LIMIT)
+
+    def _of_static(
+        self, casters: _Casters, selection: Selection, is_static: Bools, slack: float, margin: float
+    ) -> float:
+        """It holds until more come to rest, or the light has moved by more than the `slack`."""
+        mobility, lights, number = casters.frame[VisibleSet].mobility, casters.frame.lights, selection.light.number
+        holds_for = mobility.arrivals, lights.range.item(number), lights.caster_layers[number]
+        if holds_for != self._holds_for or math.dist(self._last, self._found_from) > slack:
+            self._holds_for, self._found_from = holds_for, self._last
+            self._static = casters.deepest(selection.in_range & is_static, margin)
+        return self._static
+
+    def _of_dynamic(self, casters: _Casters, dynamic: Bools, margin: float) -> float:
+        holds_for, now = (casters.known, self._last, dynamic.tobytes()), casters.bounds(dynamic).numbers
+        if not self._dynamic.holds(holds_for, now):
+            self._dynamic = _KeptBound(holds_for, now.copy(), margin, casters.deepest(dynamic, 4 * margin))
+        return self._dynamic.deepest
 
 
 def deepest_overlap(bounds: Bounds, complexity: Floats, light: Floats) -> float:

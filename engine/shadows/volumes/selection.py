@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -30,6 +30,8 @@ from engine.world.extraction import CUTOUT, DOUBLE_SIDED, POSED, PROXIED, TRANSL
 from engine.world.layers import EVERY_LAYER
 
 _PAIRS_AT_ONCE = 1 << 16
+
+Wanted: TypeAlias = list[tuple[LightInView, ShadowVolumes]]
 
 
 class Styles:
@@ -69,8 +71,6 @@ class Styles:
         """The most that each may add to a count."""
         self.cacheable: Bools = own & (BENT | BY_PROXY) | has_lods == 0
         self.cap_count: Ints = triangles * (self.usual & CAPPED != 0)
-        self.kept: defaultdict[int, KeptTests] = defaultdict(KeptTests)
-        """Whose shadows are in view, by the first of the lights that are tested together."""
 
 
 class Selection(NamedTuple):
@@ -89,16 +89,15 @@ class Selection(NamedTuple):
         return known.rows.compress(self.matters), self.styles.compress(self.matters)
 
 
-def select(frame: Frame, known: Styles, wanted: list[tuple[LightInView, ShadowVolumes]]) -> Iterator[Selection]:
+def select(frame: Frame, known: Styles, wanted: Wanted, in_view: defaultdict[int, KeptTests]) -> Iterator[Selection]:
+    """`in_view` keeps whose shadows are, by the first of the lights that are tested together."""
     step = max(1, _PAIRS_AT_ONCE // (len(known.rows) + 1))
     for alike in ([pair for pair in wanted if pair[0].vector[3] == is_lamp] for is_lamp in (0, 1)):
         for first in range(0, len(alike), step):
-            yield from _select_together(frame, known, alike[first : first + step])
+            yield from _select_together(frame, known, alike[first : first + step], in_view[alike[first][0].number])
 
 
-def _select_together(
-    frame: Frame, known: Styles, wanted: list[tuple[LightInView, ShadowVolumes]]
-) -> Iterator[Selection]:
+def _select_together(frame: Frame, known: Styles, wanted: Wanted, in_view: KeptTests) -> Iterator[Selection]:
     """Test some suns, or some lamps, against every caster at once."""
     drawables, view, visible = frame.drawables, frame.view, frame[VisibleSet]
     bounds = drawables.bounds_of(known.rows)
@@ -113,7 +112,7 @@ def _select_together(
         if frame.is_overlay:  # An overlay's few models fill a small box, which culls far more than the view.
             planes = np.vstack([planes, culling.box_planes(visible.receiver_box)])
         tests = culling.shadow_tests(planes, vectors, ends, spreads)
-        matters = in_range & known.kept[numbers[0]].inside(drawables, known.rows, tests)
+        matters = in_range & in_view.inside(drawables, known.rows, tests)
 
     styles = known.usual[None].repeat(len(wanted), axis=0)
     if drawables.any_flags & POSED and len(some := drawables.has_mirrored_joints.take(known.rows).nonzero()[0]):
