@@ -9,6 +9,7 @@ import esper
 
 from engine.components.graphics import Graphics
 from engine.components.input import Input
+from engine.components.particles import Particles
 from engine.components.transform import Transform
 from engine.play.audio.mixer import Audio
 from engine.play.clock import Clock, Pace
@@ -103,13 +104,14 @@ class Loop:
             schedule.run(schedule.late, dt, real_dt, paused)
             lap("game")
 
-        if self._rigs.tracking:
-            with self.interpolation.showing(clock.blend):
+        # These follow things to where they will be drawn, which also spares the picture placing the world again.
+        with self.interpolation.showing(clock.blend if self._rigs.tracking or world.all(Particles) else 1):
+            if self._rigs.tracking:
                 self._rigs.process(dt)
-            lap("cameras")
-        if not paused:
-            self.particles.process(dt)
-            lap("particles")
+                lap("cameras")
+            if not paused:
+                self.particles.process(dt)
+                lap("particles")
         self.audio.advance(real_dt, clock.paused, self._was_paused)
         self._was_paused = clock.paused
         lap("audio")

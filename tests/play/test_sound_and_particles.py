@@ -94,6 +94,16 @@ def test_particles_fly_within_their_cone_and_die(app):
     assert app.world.billboards() is None
 
 
+def test_a_trail_starts_where_its_emitter_is_drawn_between_fixed_steps(app):
+    app.time.fixed_dt = 1 / 20
+    app.spawn(rocket := Transform(), Particles(rate=60, life=9, speed=0))
+    app.on_fixed_update(lambda dt: setattr(rocket, "x", rocket.x + 60 * dt))
+    for _ in range(30):
+        app.step(1 / 60)
+    trail = np.sort(app.world.billboards().positions[0])
+    assert np.allclose(np.diff(trail[5:]), 1)  # And not in a clump at each fixed step.
+
+
 def test_a_puff_outlives_its_entity(app):
     entity = app.spawn(Particles.puff(40))
     app.run(frames=5)
