@@ -73,23 +73,25 @@ def light_table(
     positions, directions = (lights.position - frame.view.eye).tolist(), lights.direction.tolist()
     ranges = lights.range.tolist()
     radiances, shadowed, cones = lights.radiance.tolist(), lights.shadowed.tolist(), lights.cone.tolist()
-    records, extras = bytearray(), bytearray()
+    records, extras, maps = bytearray(), bytearray(), dict[FittedMap, tuple[float, ...]]()
 
     def append(texels: bytes) -> int:
         extras.extend(texels)
         return first_free + (len(extras) - len(texels)) // 16
 
     def with_views(fitted: FittedMap) -> tuple[float, ...]:
-        own, views = fitted.for_shaders(origin, first_free + len(extras) // 16)
-        extras.extend(views)
-        return own
+        if fitted not in maps:
+            maps[fitted], views = fitted.for_shaders(origin, first_free + len(extras) // 16)
+            extras.extend(views)
+        return maps[fitted]
 
     def appended(fitted: FittedMap) -> int:
         return append(array("f", with_views(fitted)).tobytes())
 
     needs_whole = frame.drawables.any_flags & BACKLIT
     for i, vector, _, _ in in_view:
-        is_sun, shadows, shadow_fields = i < lights.sun_count, lights.sources[i].shadows, dict[str, Any]()
+        is_sun, shadows = i < lights.sun_count, lights.sources[i].shadows
+        shadow_fields: dict[str, Any] = {}
         if atlas and (fitted := (atlas.whole_maps if transparent else atlas.maps).get(i)):
             shadow_fields["map"] = with_views(fitted)
         if atlas and (whole := atlas.whole_maps.get(i)) and (whole.tinted or needs_whole):

@@ -53,7 +53,8 @@ class _Lamps:
     def of(self, lights: Lights) -> tuple[Floats, Floats]:
         """Each lamp's position and 1, and the (2, 3) box round its sphere or cone."""
         lamps = slice(lights.sun_count, None)
-        shapes = lights.range.tobytes(), lights.cone.tobytes(), lights.direction[lamps].tobytes()
+        aims = lights.direction.compress(lights.cone[:, 0] > 0, axis=0)  # Only a spot's shape turns with it.
+        shapes = lights.range.tobytes(), lights.cone.tobytes(), lights.sun_count, aims.tobytes()
         if shapes != self._shapes:
             angle = np.radians([light.angle if light.kind == "spot" else 180 for light in lights.sources[lamps]])
             off_axis = np.arccos((lights.direction[lamps, None] * _BOTH_WAYS).clip(-1, 1)) - angle[:, None, None]

@@ -33,8 +33,10 @@ class PrepassSystem(RenderSystem):
     def process(self, frame: Frame) -> None:
         targets, opaque, (width, height) = frame.targets, frame[DrawLists].opaque, frame.size
         defers = targets.samples == 1 or width * height * targets.samples <= _MOST_DEFERRED_SAMPLES
-        deferred = [batch for batch in opaque if defers and batch.key.fits_gbuffer]
-        forward = [batch for batch in opaque if not (defers and batch.key.fits_gbuffer)]
+        deferred: list[Batch] = []
+        forward: list[Batch] = []
+        for batch in opaque:
+            (deferred if defers and batch.key.fits_gbuffer else forward).append(batch)
         is_whole = defers or frame.drawables.any_flags & PROXIED
         samples = targets.scene.gbuffer if is_whole else targets.scene.facets
 
