@@ -237,6 +237,7 @@ class Framebuffer(GLObject):
     """Images to draw to."""
 
     def __init__(self, objects: GLObjects, *colors: Image, depth: Image | None = None, layer: int = 0) -> None:
+        """Of an array it takes that `layer`, and the next one each time that the array is given again."""
         super().__init__(objects, "Framebuffers")
         self.colors, self.depth = colors, depth
         self.size = (depth or colors[0]).size
@@ -244,9 +245,9 @@ class Framebuffer(GLObject):
         previous = get_integer(gl.GL_DRAW_FRAMEBUFFER_BINDING)
         gl.glBindFramebuffer(gl.GL_FRAMEBUFFER, self.name)
         points = [gl.GL_COLOR_ATTACHMENT0 + index for index in range(len(colors))]
-        for point, image in zip(points, colors, strict=True):
+        for index, (point, image) in enumerate(zip(points, colors, strict=True)):
             if image.layers:
-                gl.glFramebufferTextureLayer(gl.GL_FRAMEBUFFER, point, image.name, 0, layer)
+                gl.glFramebufferTextureLayer(gl.GL_FRAMEBUFFER, point, image.name, 0, layer + index)
             else:
                 gl.glFramebufferTexture(gl.GL_FRAMEBUFFER, point, image.name, 0)
         if depth:

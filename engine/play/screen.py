@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING
 
 from engine.gpu.device import Device
@@ -84,7 +85,8 @@ class Screen:
     def _draw_interface(self, device: Device, textures: Textures, size: tuple[int, int]) -> None:
         overlay, painter = self._laid_out(device, textures)
         camera, depth = main_camera(self._world, self._settings.camera) or 0, self._depth.target
-        if batches := overlay.batches(lambda entities: self._pins.locate(entities, camera, size, overlay.needs_depth)):
+        locators = (partial(find, camera=camera, window=size) for find in (self._pins.locate, self._pins.depths))
+        if batches := overlay.batches(*locators):
             scene = (depth.color, stack_of(self._world, camera, size).rect) if depth else None
             painter.draw(batches, overlay.atlas, size, scene)
 

@@ -90,17 +90,14 @@ class DepthPrepass(NamedTuple):
     """Their surfaces are in the G-buffer, to be lit on the screen."""
     forward: list[Batch]
     """The rest."""
-    samples: Framebuffer
+    samples: Image
     """The G-buffer, with the scene's samples. The scene's depth buffer holds the same surfaces."""
     sample_offsets: str
     """Where they lie in a pixel, as `Device.sample_offsets` gives them."""
 
     def bind(self, device: Device) -> None:
         """For `sample_words`."""
-        if self.samples.color.samples == 1:
-            return device.bind("gbuffer", self.samples.color)
-        device.bind("sample_keys", self.samples.colors[0])
-        device.bind("sample_normals", self.samples.colors[1])
+        device.bind("gbuffer" if self.samples.samples == 1 else "sample_gbuffer", self.samples)
 
 
 class GBuffer(NamedTuple):

@@ -34,8 +34,8 @@ class Attachments:
         return Framebuffer(self._objects, image, depth=self.depth)
 
     def _in_halves(self, format: Format) -> Framebuffer:
-        halves = (Image(self._objects, self.size, format, self.samples) for _ in range(2))
-        return Framebuffer(self._objects, *halves, depth=self.depth)
+        layers = Image(self._objects, self.size, format, self.samples, layers=2)
+        return Framebuffer(self._objects, layers, layers, depth=self.depth)
 
     @cached_property
     def color(self) -> Framebuffer:

@@ -138,6 +138,18 @@ class Hierarchy:
             values[lacking], ancestor[lacking] = values[ancestor[lacking]], ancestor[ancestor[lacking]]
         return values[:-1]
 
+    def carriers(self, rows: Ints, among: Ints) -> tuple[Ints, Ints]:
+        """Every pair of one of `rows`, and one `among` some others that is it or carries it."""
+        own, nobody, found = np.full(len(self), -1), len(self), [np.zeros((2, 0), np.intp)]
+        own[among] = among
+        nearest = np.append(self.inherited(own, nobody), nobody)
+        pairs = np.array([rows, nearest.take(rows)])
+        while (pairs := pairs[:, pairs[1] != nobody]).size:
+            found.append(pairs)
+            pairs = np.array([pairs[0], nearest.take(self._parent_row.take(pairs[1]))])
+        carried, carriers = np.hstack(found)
+        return carried, carriers
+
     def _check_parent(self, entity: int, parent: int | None) -> None:
         if parent is None:
             return

@@ -63,7 +63,7 @@ class WorldMatrices:
         return self._table
 
     def replace(self, family: Columns) -> None:
-        if self._last and self._last.rows is not family.rows:
+        if self._last and self._last.rows is not family.rows:  # Else all that is unwritten has been made anew.
             self._write_last()
         self._last, self._is_written = family, False
         if len(family.rows) < _MANY:
@@ -75,5 +75,5 @@ class WorldMatrices:
     def _write_last(self) -> None:
         if self._last and not self._is_written:
             count, self._is_written = len(self._last.rows), True
-            top_rows = self._last.matrices[:, :, :count].swapaxes(0, 1).reshape(12, -1)
-            self._table.reshape(-1, 16)[self._last.sources[:count], :12] = top_rows.T
+            numbers = self._last.matrices[:, :, :count].swapaxes(0, 1).reshape(12, -1)
+            self._table.reshape(-1, 16)[self._last.sources[:count], :12] = numbers.T

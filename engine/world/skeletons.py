@@ -140,7 +140,7 @@ class PoseBatch:
         volumes = determinants(joints[:, :3])
         if np.minimum.reduce(volumes) >= 0:
             return np.zeros(len(self.parts), bool)
-        signs = np.where(volumes.take(self._first_bone) < 0, -1, 1)
+        signs = np.where((volumes.take(self._first_bone) < 0) & self._is_skinned, -1, 1)
         world_from_posed[:, :, 0] *= signs[:, None]
         by_joint = np.append(signs.repeat(self._bone_count), 1)
         joints[0] *= by_joint
@@ -152,8 +152,9 @@ class PoseBatch:
         counts, own = self._bone_count.take(self._turning), _IDENTITY.repeat(len(self._turning_bones), axis=0)
         own[:, :3] = bones[:, :, self._turning_bones].transpose(2, 0, 1)
         first = own.take(starts_of(counts), axis=0) @ self._first_binds.take(self._turning, axis=0)
-        # A first bone that is scaled to nothing lends only its position.
-        spaces = np.where(np.abs(np.linalg.det(first))[:, None, None] > 1e-24, first, _IDENTITY)
+        # A first bone that is scaled flat lends only its position.
+        is_flat = np.abs(np.linalg.det(first)) <= 1e-9 * np.linalg.norm(first[:, :3, :3], axis=(1, 2)) ** 3
+        spaces = np.where(is_flat[:, None, None], _IDENTITY, first)
         bones[:, :, self._turning_bones] = columns_of(np.linalg.inv(spaces).repeat(counts, axis=0) @ own)
         return np.where(self._is_skinned[self._turning, None, None], spaces, first)
 

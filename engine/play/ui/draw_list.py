@@ -15,8 +15,8 @@ from engine.play.ui.quads import QUAD
 Order: TypeAlias = tuple[float, ...]
 """Names a piece, and sorts it: greater ones cover lesser."""
 
-Locator: TypeAlias = Callable[[Ints], tuple[Floats, Floats]]
-"""Gives the pixels at which entities are shown, and the depths before which a surface hides them."""
+Locator: TypeAlias = Callable[[Ints], Floats]
+"""`Pins.locate` or `Pins.depths`, for one camera."""
 
 _QUAD_BYTES = QUAD.dtype.itemsize
 
@@ -65,14 +65,14 @@ class DrawList:
         self.occluded.discard(order)
         self._is_assembled = False
 
-    def batches(self, locate: Locator) -> list[Batch]:
+    def batches(self, pixels_of: Locator, depths_of: Locator) -> list[Batch]:
         if not self._is_assembled:
             self._assemble()
         if len(self._pinned_entities):
-            pixels, depths = locate(self._pinned_entities)
+            pixels = pixels_of(self._pinned_entities)
             self._quad_pins[self._pinned_quads] = pixels.repeat(self._pinned_counts, axis=0)
             if self.occluded:
-                hiding = depths * self._is_occluded
+                hiding = depths_of(self._pinned_entities) * self._is_occluded
                 self._quad_depths[self._pinned_quads] = hiding.repeat(self._pinned_counts)
         return self._batches
 

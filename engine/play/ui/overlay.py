@@ -63,8 +63,8 @@ class Overlay:
         if self.atlas.height > self._atlas_limit:
             self._renew_atlas(table)
 
-    def batches(self, locate: Locator) -> list[Batch]:
-        return self._list.batches(locate)
+    def batches(self, pixels_of: Locator, depths_of: Locator) -> list[Batch]:
+        return self._list.batches(pixels_of, depths_of)
 
     def _start_over(self, window: tuple[int, int], fonts: Fonts) -> None:
         self._layout, self._list, self._table = Layout(window, self._styling, fonts), DrawList(), None

@@ -1,9 +1,9 @@
 // Depth, less any holes.
 #include "common/frame.glsl"
-#include "common/base_color.glsl"
 
 #define VARYING in
 #include "common/model_varyings.glsl"
+#include "common/base_color.glsl"
 
 #ifdef PAINTS_HOLES
 #include "common/material.glsl"

@@ -7,15 +7,16 @@
 uniform sampler2DRect gbuffer;  // At each pixel's middle.
 
 #ifdef SAMPLES
-// Samples are kept in halves. Most readers need only a sample's key, its depth and colour, which tells surfaces apart.
-uniform sampler2DMS sample_keys;
-uniform sampler2DMS sample_normals;
-vec2 sample_key(ivec2 pixel, int number) { return texelFetch(sample_keys, pixel, number).xy; }
-vec4 words_with(vec2 key, ivec2 pixel, int number) { return vec4(key.x, texelFetch(sample_normals, pixel, number).xy, key.y); }
+// Samples are kept in two layers. Most readers need only the first: a sample's key, of its depth and colour, which
+// tells surfaces apart.
+uniform sampler2DMSArray sample_gbuffer;
+vec2 sample_key(ivec2 pixel, int number) { return texelFetch(sample_gbuffer, ivec3(pixel, 0), number).xy; }
+vec4 words_with(vec2 key, ivec2 pixel, int number) { return vec4(key.x, texelFetch(sample_gbuffer, ivec3(pixel, 1), number).xy, key.y); }
 vec4 sample_words(ivec2 pixel, int number) { return words_with(sample_key(pixel, number), pixel, number); }
 #define SAMPLE_COUNT SAMPLES
 #else
 vec4 sample_words(ivec2 pixel, int number) { return TEXEL(gbuffer, pixel); }
+vec2 sample_key(ivec2 pixel, int number) { return sample_words(pixel, number).xw; }
 #define SAMPLE_COUNT 1
 #endif
 

@@ -19,13 +19,13 @@ void main() {
     facet = normalize(facet_direction(position));
     unbumped = normalize(unbumped_direction(facet, side));
     Surface surface = surface_here(unbumped, side);
-#ifdef OWN_PAINT
-    paint(surface);
-#endif
 #ifdef TRANSPARENT
     find_unhidden_samples(position, view_depth);
 #else
     find_own_samples(view_depth);
+#endif
+#ifdef OWN_PAINT
+    paint(surface);
 #endif
     picture = encoded(shown(surface));
     float alpha = opacity(surface.alpha);  // It may take derivatives, which are undefined after a discard.

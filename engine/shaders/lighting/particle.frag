@@ -21,7 +21,7 @@ out vec4 picture;
 float softness() {
     float furthest = 0.0;
     for (int i = 0; i < SAMPLE_COUNT; ++i) {
-        float depth = sample_words(ivec2(gl_FragCoord.xy), i).x;
+        float depth = sample_key(ivec2(gl_FragCoord.xy), i).x;
         furthest = max(furthest, depth < 0.0 ? 1e30 : depth);
     }
     return smoothstep(0.0, 0.4 * depth_and_diameter.y + 1e-9, furthest - view_depth);

@@ -17,12 +17,13 @@ float own_sample_count() {
 // They are those where the prepass recorded this same depth.
 void find_own_samples(float depth) {
     float gaps[SAMPLES], least = 1e30;
-    for (int i = 0; i < SAMPLES; ++i) least = min(least, gaps[i] = abs(sample_words(ivec2(gl_FragCoord.xy), i).x - depth));
+    for (int i = 0; i < SAMPLES; ++i) least = min(least, gaps[i] = abs(sample_key(ivec2(gl_FragCoord.xy), i).x - depth));
     own_samples = 0;
     for (int i = 0; i < SAMPLES; ++i) own_samples |= int(gaps[i] <= least + 1e-6 * abs(depth)) << i;
 }
 
-// A transparent surface is not recorded. Where its middle is hidden, they are those before the plane of what hides it.
+// A transparent surface is not recorded. Where it is hidden at the pixel's middle, its own samples are those at which
+// it lies before the plane of what hides it.
 void find_unhidden_samples(vec3 position, float depth) {
     int nearest = 0, unhidden = 0;
     float least = depth;
@@ -31,8 +32,9 @@ void find_unhidden_samples(vec3 position, float depth) {
         if (recorded >= 0.0 && recorded < least) least = recorded, nearest = i;
     }
     GBufferSample wall = sample_at(ivec2(gl_FragCoord.xy), nearest);
-    vec3 gap = wall.normal * mat3(dFdx(position), dFdy(position), position - wall.position);
-    for (int i = 0; i < SAMPLES; ++i) unhidden |= int(dot(gap, vec3(vec2[](SAMPLE_OFFSETS)[i], 1.0)) > 0.0) << i;
+    float gap = dot(position - wall.position, wall.normal);
+    vec2 gap_a_pixel = vec2(dot(dFdx(position), wall.normal), dot(dFdy(position), wall.normal));
+    for (int i = 0; i < SAMPLES; ++i) unhidden |= int(gap + dot(gap_a_pixel, vec2[](SAMPLE_OFFSETS)[i]) > 0.0) << i;
     if (least < depth && unhidden != 0) own_samples = unhidden;
 }
 

@@ -4,6 +4,12 @@
 // if the light runs along it. The G-buffer does show it, so a surface that is near one is looked up further from it too.
 #include "common/gbuffer.glsl"
 
+// Whether a wall's plane is filled at a place on it: the eye must not see past it there, as it would beside a post.
+bool reaches(GBufferSample wall, vec3 place, float slack) {
+    GBufferSample seen = sample_at(ivec2(pixel_at(place)), 0);
+    return seen.depth >= 0.0 && dot(wall.position - seen.position, wall.normal) < slack;
+}
+
 // The way along a surface to where a filter of that radius is clear of each wall that the light is behind; or zero.
 vec3 clear_of_walls(vec3 position, vec3 normal, vec3 to_light, float radius, bool is_wanted) {
     float cosine = dot(normal, to_light);
@@ -15,11 +21,14 @@ vec3 clear_of_walls(vec3 position, vec3 normal, vec3 to_light, float radius, boo
     for (int probes = is_wanted ? 4 : 0; probes > 0; --probes) {
         GBufferSample wall = sample_at(ivec2(pixel_at(position + 1.5 * arm + lift)), 0);
         vec3 between = position - wall.position;
-        float gap = dot(between + away, wall.normal), needed = length(vec2(dot(ahead, wall.normal), dot(aside, wall.normal)));
+        vec2 across = vec2(dot(ahead, wall.normal), dot(aside, wall.normal));
+        float gap = dot(between + away, wall.normal), needed = length(across);
         bool is_near = wall.depth >= 0.0 && gap > -0.3 * radius && gap < needed && dot(between, between) < 1e3 * dot(arm + lift, arm + lift);
         vec3 outwards = wall.normal - normal * dot(wall.normal, normal);
         bool stands_up = dot(between, normal) < 0.0 && dot(outwards, outwards) > 0.1;
-        if (is_near && stands_up && dot(wall.normal, to_light) < 0.05) {
+        // The filter first meets the wall here.
+        vec3 foot = position + away - mat2x3(ahead, aside) * across * (gap / (needed * needed + 1e-30));
+        if (is_near && stands_up && dot(wall.normal, to_light) < 0.05 && reaches(wall, foot + lift, 0.5 * radius)) {
             away += outwards * ((needed - gap) / dot(outwards, outwards));
         }
         vec3 last_arm = arm;

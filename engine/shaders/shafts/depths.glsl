@@ -4,7 +4,7 @@
 uniform float furthest;  // Beyond it the fog hides all.
 
 float opaque_depth(ivec2 pixel, int number) {
-    float depth = sample_words(on_screen(pixel), number).x;
+    float depth = sample_key(on_screen(pixel), number).x;
     return depth < 0.0 ? furthest : min(depth, furthest);
 }
 

@@ -55,7 +55,7 @@ class Overlap:
     """Keeps one light's bound on its static casters, and a still sun's on its dynamic ones while they move little."""
 
     def __init__(self) -> None:
-        self._last = self._found_from = _NO_LIGHT_YET
+        self._light = self._found_from = _NO_LIGHT_YET
         self._holds_for: object = None
         self._static = 0.0
         self._dynamic = _KeptBound(None, np.zeros(0), 0, 0)
@@ -64,7 +64,7 @@ class Overlap:
         """Rough bounds on the count are tried before closer ones."""
         casters, matters = _Casters(frame, known, selection.light.vector), selection.matters
         vector = casters.light.tolist()
-        slack, pace, self._last = 0 if vector[3] else _SUN_SLACK, math.dist(vector, self._last), vector
+        slack, pace, self._light = 0 if vector[3] else _SUN_SLACK, math.dist(vector, self._light), vector
         if (pace > slack or self._holds_for is None) and casters.total(matters) < STENCIL_LIMIT:
             return False
         if pace > slack:  # Nothing would be worth keeping.
@@ -87,13 +87,13 @@ class Overlap:
         """It holds until more come to rest, or the light has moved by more than the `slack`."""
         mobility, lights, number = casters.frame[VisibleSet].mobility, casters.frame.lights, selection.light.number
         holds_for = mobility.arrivals, lights.range.item(number), lights.caster_layers[number]
-        if holds_for != self._holds_for or math.dist(self._last, self._found_from) > slack:
-            self._holds_for, self._found_from = holds_for, self._last
+        if holds_for != self._holds_for or math.dist(self._light, self._found_from) > slack:
+            self._holds_for, self._found_from = holds_for, self._light
             self._static = casters.deepest(selection.in_range & is_static, margin)
         return self._static
 
     def _of_dynamic(self, casters: _Casters, dynamic: Bools, margin: float) -> float:
-        holds_for, now = (casters.known, self._last, dynamic.tobytes()), casters.bounds(dynamic).numbers
+        holds_for, now = (casters.known, self._light, dynamic.tobytes()), casters.bounds(dynamic).numbers
         if not self._dynamic.holds(holds_for, now):
             self._dynamic = _KeptBound(holds_for, now.copy(), margin, casters.deepest(dynamic, 4 * margin))
         return self._dynamic.deepest

@@ -43,7 +43,7 @@ class PrepassSystem(RenderSystem):
         bind_poses(frame)
         _record(frame, samples, targets.samples, deferred, forward)
         offsets = frame.device.sample_offsets(samples) if targets.samples > 1 else ""
-        frame.put(prepass := DepthPrepass(deferred, forward, samples, offsets))
+        frame.put(prepass := DepthPrepass(deferred, forward, samples.color, offsets))
         masks = _give_out_soft_masks(frame)
         if targets.samples == 1:
             return frame.put(GBuffer(samples))
