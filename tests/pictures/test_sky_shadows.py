@@ -58,6 +58,17 @@ def test_no_sliver_of_light_shows_where_walls_and_a_roof_meet_aslant(app, dice):
     assert (shares(app) > 0.01).mean() < 1e-4
 
 
+@pytest.mark.parametrize("x", [0, 0.25])
+def test_a_tent_s_walls_keep_the_sky_out_below_the_lowest_probes(app, x):
+    """In these places the wall's foot is in the same cell as a probe within the tent. The manual gives that limit."""
+    eye(app, (x + 0.3, 1.2, 2), (x + 2, 0, 0), Camera(fov=50))
+    floor(app, casts=False, at=(0, 0.55, 0))
+    corners = [(across, up, along) for along in (3, -3) for across, up in ((-2.5, 0), (0, 2.6), (2.5, 0))]
+    canvas = Mesh(corners, [(0, 1, 4), (0, 4, 3), (1, 2, 5), (1, 5, 4), (0, 1, 2), (3, 4, 5)])
+    caster(app, canvas, (x, 0.55, 0), material=Material(double_sided=True))
+    assert (shares(app) > 0.01).mean() < 0.001
+
+
 @pytest.mark.parametrize("height", [2, 4])
 def test_the_ground_under_a_round_roof_sees_the_sky_that_the_formula_says(app, height):
     eye(app, (0, 1.5, 6), (0, 0, 0))

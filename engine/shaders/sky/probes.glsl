@@ -25,7 +25,8 @@ float level_weight(SkyLevel level, vec3 position) {
 // The eight probes round a point, less those that a wall hides from it. If that is all of them, it takes those that are
 // like `otherwise`, or else that itself.
 float between_probes(SkyLevel level, vec3 position, vec3 lift, vec3 normal, float otherwise) {
-    vec3 place = clamp((position - level.origin) * level.inverse_spacing + lift, vec3(0.0), level.counts - 1e-3);
+    vec3 lifted = (position - level.origin) * level.inverse_spacing + lift, place = clamp(lifted, vec3(0.0), level.counts - 1e-3);
+    float below = clamp(-lifted.y, 0.0, 1.0);  // Slanted walls go on under the lowest probes.
     vec3 cell = floor(place), part = place - cell, facing = normal * normal / 255.0;
     int first = level.first_texel + 8 * int((cell.x * level.counts.y + cell.y) * level.counts.z + cell.z);
     vec2 row = vec2(first & (TABLE_WIDTH - 1), uint(first) / uint(TABLE_WIDTH));
@@ -35,6 +36,7 @@ float between_probes(SkyLevel level, vec3 position, vec3 lift, vec3 normal, floa
         vec3 away = abs(part - vec3(corner & 1, corner >> 1 & 1, corner >> 2)), near = 1.0 - away;
         vec4 probe = TEXEL(sky_table, row + vec2(corner, 0.0));
         ivec3 bytes = ivec3(abs(probe.xyz));
+        away.y += below * float((corner & 2) - 1);
         vec3 root = vec3((bytes & 255) - 128), gone = away * root * abs(root) * CLOSENESS_STEP;
         vec3 aslant = gone * step(probe.xyz, vec3(0.0)), square = gone - aslant;
         float seen = clamp(13.0 - 12.0 * max(max(square.x, square.y), max(square.z, aslant.x + aslant.y + aslant.z)), 0.0, 1.0);
