@@ -10,7 +10,7 @@ from engine.assets.material import Texture
 from engine.components.particles import MOST_PARTICLES, Particles
 from engine.components.transform import Transform
 from engine.core.watched import unwatch, watch
-from engine.geometry.arrays import Bools, Floats, Ints, grown, normalized
+from engine.geometry.arrays import Bools, Floats, Ints, grown, length, normalized
 from engine.world.billboards import COLOR, LAYERS, TEXTURE, Billboards
 from engine.world.world import World
 
@@ -22,6 +22,8 @@ _FIRST_LOOK, _LAST_LOOK, _STYLE, _HEIGHT = slice(13, 18), slice(18, 23), slice(2
 _RATE, _OWED, _SPEED, _NARROWING, _VARIETY = range(_HEIGHT, _HEIGHT + 5)
 _TEXTURE = _STYLE.start + TEXTURE - COLOR.stop
 _UNCARRIED = -1
+_SUDDEN = 3
+"""Times its last move."""
 
 
 class ParticleSystem(esper.Processor):
@@ -41,6 +43,8 @@ class ParticleSystem(esper.Processor):
         self._free: list[int] = []
         self._rows: Ints = np.zeros(0, np.intp)
         """By slot: its entity's row in the hierarchy."""
+        self._tracks: Floats = np.zeros((0, 4))
+        """By slot: where it was in the last frame, and how far it had just moved. That is NaN for a new one."""
         self._touched: set[int] = set()
         self._textures: dict[Texture, int] = {}
         self._links = -1
@@ -58,7 +62,9 @@ class ParticleSystem(esper.Processor):
             count = len(self._rows)
             self._free = list(range(2 * count + 7, count - 1, -1))
             self._emitters, self._rows = grown(self._emitters, 2 * count + 8), grown(self._rows, 2 * count + 8)
-        self._slots[entity] = self._free.pop()
+            self._tracks = grown(self._tracks, 2 * count + 8)
+        self._slots[entity] = slot = self._free.pop()
+        self._tracks[slot] = np.nan
         watch(emitter, entity, self._touched)
         self._touched.add(entity)
 
@@ -90,9 +96,18 @@ class ParticleSystem(esper.Processor):
         is_dead = live[_AGE] >= live[_LIFE]
         if (excess := len(self) - np.count_nonzero(is_dead) + len(slots) - MOST_PARTICLES) > 0:
             is_dead[np.where(is_dead, 0, -1 - live[_AGE]).argpartition(excess - 1)[:excess]] = True
-        self._replace(is_dead, self._emit(slots) if len(slots) else live[:, :0])
+        moves = self._moves()
+        self._replace(is_dead, self._emit(slots, moves, dt) if len(slots) else live[:, :0])
         for entity in finished:
             self._world.destroy(entity)
+
+    def _moves(self) -> Floats:
+        """(slots, 3): each emitter's in this frame. One that is sudden may be a jump, so little of it counts."""
+        places = self._world.hierarchy.matrices.take(self._rows)[:, :3, 3]
+        sizes = length(moves := places - self._tracks[:, :3])
+        shares = np.minimum(_SUDDEN * self._tracks[:, 3] / (sizes + 1e-30), 1)
+        self._tracks[:, :3], self._tracks[:, 3] = places, sizes
+        return np.where(np.isnan(shares)[:, None], 0, moves * shares[:, None])
 
     def _replace(self, is_dead: Bools, born: Floats) -> None:
         """The newborn take the places of the dead, and the last fill any that are left, so that few are moved."""
@@ -151,7 +166,8 @@ class ParticleSystem(esper.Processor):
         frames[:, :, :3] = normalized(frames[:, :, :3].swapaxes(1, 2)).swapaxes(1, 2)
         return frames
 
-    def _emit(self, slots: Ints) -> Floats:
+    def _emit(self, slots: Ints, moves: Floats, dt: float) -> Floats:
+        """`slots` lists each emitter once for each particle, in order."""
         rows, chance = self._rows.take(slots), self._random.random((8, len(slots)))
         emitters = np.ascontiguousarray(self._emitters.take(slots, axis=0).T)
         born, matrices = emitters[:_HEIGHT], self._world.hierarchy.matrices.take(rows)[:, :3]
@@ -159,6 +175,10 @@ class ParticleSystem(esper.Processor):
         born[_POSITION] = _turned(matrices, (chance[5:] - 0.5) * born[_POSITION]) + matrices[:, :, 3].T
         axes = _turned(matrices, born[_VELOCITY])
         born[_VELOCITY] = _within_cones(axes, emitters[_NARROWING] * chance[3], chance[4]) * (emitters[_SPEED] * speed)
+        # Each starts where its emitter was when it fell due, or a fast one would leave beads. A burst's all start now.
+        later = slots.searchsorted(slots, "right") - np.arange(1, len(slots) + 1) + emitters[_OWED]
+        ago = later / (emitters[_RATE] * dt + 1e-30)
+        born[_POSITION] -= moves.take(slots, axis=0).T * (ago * ((ago < 1) & (born[_CARRIER] == _UNCARRIED)))
         born[_LIFE] *= life
         born[_FIRST_LOOK.start] *= size
         born[_LAST_LOOK.start] *= size
