@@ -96,7 +96,7 @@ class DepthPrepass(NamedTuple):
     """Where they lie in a pixel, as `Device.sample_offsets` gives them."""
 
     def bind(self, device: Device) -> None:
-        """For `sample_words`."""
+        """Let a shader read `samples` through `common/gbuffer.glsl`."""
         device.bind("gbuffer" if self.samples.samples == 1 else "sample_gbuffer", self.samples)
 
 

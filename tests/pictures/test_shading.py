@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from ray_truth import near_edges, trace
-from scenery import BASIC, EVERY, at, caster, eye, floor, light, linear, over, visibility, yard
+from scenery import BASIC, EVERY, at, caster, eye, floor, light, linear, over, ring_texture, visibility, yard
 
 from engine import (
     PRESETS,
@@ -194,6 +194,33 @@ def test_occlusion_darkens_only_the_sky_s_light_and_leaves_no_bright_rims(new_ap
     app.graphics.sky.ambient = 0
     occluded, app.graphics.ambient_occlusion = app.screenshot(), None
     assert np.array_equal(occluded, app.screenshot())
+
+
+def test_the_seam_between_tiles_that_differ_only_in_metal_is_smoothed(new_app):
+    app = new_app(samples=4)
+    app.spawn(Transform((0, 8, 0), (-90, 10, 0)), Camera(height=4))
+    for x, metallic in ((-2, 0), (2, 1)):
+        app.spawn(Transform((x, 0, 0)), Model(Mesh.plane(4), Material("white", metallic=metallic, roughness=0.3)))
+    light(app, None)
+    (x, y), picture = np.int64(app.project((0, 0, 0))), app.screenshot()[..., 0].astype(int)
+    seam = picture[y - 10 : y + 10, x - 4 : x + 4]
+    assert np.ptp(seam) > 12 and (abs(seam - (seam.min() + seam.max()) / 2) < np.ptp(seam) / 3).sum() >= 10
+
+
+def test_the_richest_material_needs_no_more_samplers_than_opengl_promises(new_app):
+    eye(app := new_app(samples=4, sky_shadows=True))
+    app.graphics.ambient_occlusion = AmbientOcclusion()
+    floor(app)
+    slots = "texture", *(f"{name}_texture" for name in ("normal", "occlusion", "emission", "metallic_roughness"))
+    caster(
+        app, Mesh.box(), material=Material(emission="red", alpha_mode="opaque", **dict.fromkeys(slots, ring_texture()))
+    )
+    caster(app, Mesh.box((2, 0.01, 2)), (1, 3, 0), material=Material("red", transmission=0.8))
+    caster(app, Mesh.box((3, 2, 0.002)), (0, 1, -3))
+    light(app, PRESETS["volume"])
+    light(app, PRESETS["vsm"], "spot")
+    app.draw()
+    assert 15 <= max(len(program.inputs) for program in app.renderer._device._programs.values()) <= 16
 
 
 @pytest.mark.parametrize("samples", [1, 4])

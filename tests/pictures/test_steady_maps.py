@@ -64,6 +64,19 @@ def test_no_floor_is_lit_under_a_thin_wall_however_low_the_sun(new_app, shadows,
         assert (app.screenshot()[6:-6, 6:-6].max(axis=2) > 12).sum() <= 2, source
 
 
+@pytest.mark.parametrize("alpha", [1, 0.95], ids=["ground", "water"])
+def test_posts_are_not_taken_for_walls_under_a_low_sun(new_app, alpha):
+    eye(app := new_app((400, 240)), (0, 5, 14))
+    ground = app.spawn(Model(Mesh.plane(200), Material((1, 1, 1, alpha))))
+    posts = [box((x, 0, z), (0.25, 2, 0.25)) for x in range(-8, 9, 2) for z in (-12, -6, 0, 5)]
+    caster(app, Mesh.merged([*posts, box((0, 0.8, -3), (14, 0.15, 1.5))]), (0, 0, 0))
+    caster(app, Mesh.box((1, 1, 0.002)), (-12, 0.5, -9))
+    light(app, PRESETS["map"], at=(0.4, 0.15, -1))
+    truth = trace(app, least_cosine=0.005)
+    clear = (truth.entity == ground) & truth.lit & ~near_edges(2, truth.lit)
+    assert clear.sum() > 10_000 and (visibility(app)[clear] < 0.5).sum() <= 5
+
+
 @pytest.mark.parametrize("arrival", ["spawned", "squashed", "undermined"])
 def test_walls_are_sealed_from_when_the_first_thin_one_comes(app, arrival):
     eye(app)

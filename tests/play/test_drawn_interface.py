@@ -293,7 +293,7 @@ def test_more_large_letters_than_the_atlas_holds_keep_their_size(app):
     widths = []
     for largest_texture in (16384, 2048):
         (overlay := Overlay(app.world, app._loop.interface.styling, largest_texture)).update((1280, 720), None, None)
-        ((quads, _),) = overlay.batches(None)
+        ((quads, _),) = overlay.batches(None, None)
         assert overlay.atlas.height <= largest_texture and len(quads) == 64
         widths.append(np.ptp(quads["zoom"] * quads["area"][:, 0]))
     assert widths[1] == pytest.approx(widths[0], rel=0.02)

@@ -16,6 +16,7 @@ from engine import (
     Column,
     Grid,
     Image,
+    Material,
     Menu,
     Mesh,
     Model,
@@ -301,7 +302,9 @@ def test_an_occluded_widget_hides_behind_a_wall_but_not_its_own_model(app, sampl
 def test_a_tall_character_seen_from_above_does_not_cut_its_own_name_tag(app, lens):
     app.size, app.camera = (320, 180), app.spawn(Transform((0, 12, 5)).looking_at((0, 0, 0)), Camera(**lens))
     feet = app.spawn(Transform(), Panel((120, 200), color="lime", corner=0, anchor="world", occluded=True))
-    app.spawn(Transform((0, 1.5, 0), parent=feet), Model(Mesh.box((1, 3, 1))))
+    label = Panel((4, 4), anchor="world", offset=(400, 0), occluded=True)
+    app.spawn(Transform((0, 1.5, 0), parent=feet), Model(Mesh.box((1, 3, 1))), label)
+    app.spawn(Transform((0, 9, 0), parent=feet), Model(Mesh.plane(0.01), Material((1, 0, 0, 0.01))))  # It cuts nothing.
     roof = app.spawn(Transform((40, 6, 0)), Model(Mesh.box((9, 0.1, 9))))
     for app.get(roof, Transform).x, shown in ((40, 30 * 50), (0, 0)):
         assert (app.screenshot() == (0, 255, 0)).all(axis=2).sum() == shown
