@@ -58,15 +58,42 @@ def test_no_sliver_of_light_shows_where_walls_and_a_roof_meet_aslant(app, dice):
     assert (shares(app) > 0.01).mean() < 1e-4
 
 
-@pytest.mark.parametrize("x", [0, 0.25])
-def test_a_tent_s_walls_keep_the_sky_out_below_the_lowest_probes(app, x):
-    """In these places the wall's foot is in the same cell as a probe within the tent. The manual gives that limit."""
-    eye(app, (x + 0.3, 1.2, 2), (x + 2, 0, 0), Camera(fov=50))
-    floor(app, casts=False, at=(0, 0.55, 0))
-    corners = [(across, up, along) for along in (3, -3) for across, up in ((-2.5, 0), (0, 2.6), (2.5, 0))]
-    canvas = Mesh(corners, [(0, 1, 4), (0, 4, 3), (1, 2, 5), (1, 5, 4), (0, 1, 2), (3, 4, 5)])
-    caster(app, canvas, (x, 0.55, 0), material=Material(double_sided=True))
-    assert (shares(app) > 0.01).mean() < 0.001
+def tent(app, dice, is_open=False):
+    """Of any width and height, anywhere among the probes, on a floor that may cast. Returns its root."""
+    root = app.spawn(Transform(dice.random(3), (0, dice.choice([0, dice.uniform(0, 90)]), 0)))
+    app.spawn(Transform(parent=root), Model(Mesh.plane(40)), *[ShadowCaster()] * dice.integers(2))
+    width, height = dice.uniform((1.6, 2), (3.5, 3.2))
+    corners = [(across, up, along) for along in (3, -3) for across, up in ((-width, 0), (0, height), (width, 0))]
+    faces = [(0, 1, 2), (0, 1, 4), (0, 4, 3), (1, 2, 5), (1, 5, 4), (3, 4, 5)][is_open:]
+    caster(app, Mesh(corners, faces), (0, 0, 0), material=Material(double_sided=True), parent=root)
+    return root
+
+
+@pytest.mark.parametrize("dice", range(6), indirect=True)
+def test_a_closed_tent_is_dark_up_to_its_ridge_and_bright_outside(app, dice):
+    place = Transform((0, 1.1, 2.5), parent=tent(app, dice)).looking_at((0, 1.1, 0))
+    app.spawn(place, Camera(fov=100))
+    assert (shares(app) > 0.01).mean() < 1e-4
+    place.position = 5, 3, 7
+    place.look_at((0, 0, 0))
+    assert shares(app)[app.size[1] // 2 :].min() > 0.4  # A wall on open ground gets three quarters.
+
+
+@pytest.mark.parametrize("dice", range(3), indirect=True)
+def test_an_open_tent_seen_from_brighter_light_is_as_traced_paths_say(app, dice):
+    app.size = 80, 60
+    app.spawn(Transform((0, 1, 4), parent=tent(app, dice, is_open=True)), Camera(fov=50))
+    probed = shares(app)
+    app.graphics.sky.traced = True
+    assert (probed > shares(app) + 0.3).mean() < 0.005
+
+
+def test_a_far_near_plane_alone_does_not_make_the_world_large(app):
+    eye(app, (0, 12, 8), (0, 0, 0), Camera(near=1, far=60))
+    app.spawn(Model(Mesh.plane(140)))
+    caster(app, Mesh.box((12, 2.6, 0.5)), (0, 1.3, 0))
+    x, y = np.int64(app.project((0, 0, 0.6)))
+    assert 0.55 < shares(app)[y, x] < 0.85  # The wall hides nearly half the sky, and gives back some.
 
 
 @pytest.mark.parametrize("height", [2, 4])

@@ -4,5 +4,5 @@
 out vec4 root;
 
 void main() {
-    root = vec4(root_of_sky_share(vec3(0.0), vec3(0.0), vec3(0.0, 1.0, 0.0), 0.0));
+    root = vec4(root_of_sky_share(vec3(0.0), Lift(vec3(0.0), vec3(0.0)), vec3(0.0, 1.0, 0.0), 0.0));
 }

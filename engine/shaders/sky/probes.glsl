@@ -2,9 +2,16 @@
 #include <SkyCells>
 #include <SkyLevel>
 #include <SkyProbes>
+#include <SkyWedges>
 
 uniform sampler2DRect sky_table;
 uniform vec4 sky_levels[SKY_LEVELS * SKYLEVEL_TEXELS + 1];  // The first holds how many there are, and if there is ground.
+
+// Two steps, in cells, that take a point clear of its own surface.
+struct Lift {
+    vec3 off_surface;
+    vec3 to_eye;
+};
 
 SkyLevel sky_level(int number) {
     int first = 1 + number * SKYLEVEL_TEXELS;
@@ -22,32 +29,50 @@ float level_weight(SkyLevel level, vec3 position) {
     return clamp(min(inside.x, min(inside.y, inside.z)), 0.0, 1.0);
 }
 
+vec2 sky_texel(int number) {
+    return vec2(number & (TABLE_WIDTH - 1), uint(number) / uint(TABLE_WIDTH));
+}
+
+// What a probe holds for a surface that faces along `normal`.
+float root_in(vec4 probe, vec3 normal) {
+    return dot(vec3(ivec3(abs(probe.xyz)) >> 8 + 8 * ivec3(greaterThan(normal, vec3(0.0))) & 255), normal * normal / 255.0);
+}
+
 // The eight probes round a point, less those that a wall hides from it. If that is all of them, it takes those that are
 // like `otherwise`, or else that itself.
-float between_probes(SkyLevel level, vec3 position, vec3 lift, vec3 normal, float otherwise) {
-    vec3 lifted = (position - level.origin) * level.inverse_spacing + lift, place = clamp(lifted, vec3(0.0), level.counts - 1e-3);
+float between_probes(SkyLevel level, vec3 position, Lift lift, vec3 normal, float otherwise) {
+    vec3 stepped = (position - level.origin) * level.inverse_spacing + lift.to_eye, lifted = stepped + lift.off_surface;
+    vec3 place = clamp(lifted, vec3(0.0), level.counts - 1e-3), cell = floor(place), part = place - cell;
     float below = clamp(-lifted.y, 0.0, 1.0);  // Slanted walls go on under the lowest probes.
-    vec3 cell = floor(place), part = place - cell, facing = normal * normal / 255.0;
-    int first = level.first_texel + 8 * int((cell.x * level.counts.y + cell.y) * level.counts.z + cell.z);
-    vec2 row = vec2(first & (TABLE_WIDTH - 1), uint(first) / uint(TABLE_WIDTH));
-    ivec3 shift = 8 + 8 * ivec3(greaterThan(normal, vec3(0.0)));
+    vec2 row = sky_texel(level.first_texel + 8 * int((cell.x * level.counts.y + cell.y) * level.counts.z + cell.z));
+
+    int wedge = int(abs(TEXEL(sky_table, row).w)) & ~3;
+    vec2 walls = sky_texel(level.first_texel + wedge);
+    vec4 inner = vec4(stepped + 0.05 * lift.off_surface - cell, 1.0);  // The whole lift could pass through the facing wall.
+    bool is_in_wedge = wedge > 0;
+    for (int i = 0; i < WEDGE_WALLS; ++i) is_in_wedge = is_in_wedge && dot(TEXEL(sky_table, walls + vec2(i, 0.0)), inner) >= 0.0;
+    if (is_in_wedge) otherwise = root_in(TEXEL(sky_table, walls + vec2(WEDGE_WALLS, 0.0)), normal);
+
     vec2 sum = 1e-6 * vec2(otherwise, 1.0);
     for (int corner = 0; corner < 8; ++corner) {
         vec3 away = abs(part - vec3(corner & 1, corner >> 1 & 1, corner >> 2)), near = 1.0 - away;
         vec4 probe = TEXEL(sky_table, row + vec2(corner, 0.0));
-        ivec3 bytes = ivec3(abs(probe.xyz));
         away.y += below * float((corner & 2) - 1);
-        vec3 root = vec3((bytes & 255) - 128), gone = away * root * abs(root) * CLOSENESS_STEP;
+        vec3 root = vec3((ivec3(abs(probe.xyz)) & 255) - 128), gone = away * root * abs(root) * CLOSENESS_STEP;
         vec3 aslant = gone * step(probe.xyz, vec3(0.0)), square = gone - aslant;
         float seen = clamp(13.0 - 12.0 * max(max(square.x, square.y), max(square.z, aslant.x + aslant.y + aslant.z)), 0.0, 1.0);
-        float value = dot(vec3(bytes >> shift & 255), facing), alike = max(1.0 - 3.0 * abs(value - otherwise), 0.0);
-        sum += near.x * near.y * near.z * probe.w * (seen * seen + 1e-3 * alike) * vec2(value, 1.0);
+        float value = root_in(probe, normal), alike = max(1.0 - 3.0 * abs(value - otherwise), 0.0);
+        int flags = int(abs(probe.w));
+        float weight = is_in_wedge && probe.w < 0.0 ? 0.0 : max(float(flags & 1), 1e-4);
+        // One that is shut in keeps a little weight beyond the planes, for a niche that no other probe sees.
+        if ((flags & 2) != 0) seen = is_in_wedge ? 1.0 : 0.1 * seen;
+        sum += near.x * near.y * near.z * weight * (seen * seen + 1e-3 * alike) * vec2(value, 1.0);
     }
     return sum.x / sum.y;
 }
 
-// `lift` is in cells, and takes the point clear of its own surface. `normal` is of unit length.
-float root_of_sky_share(vec3 position, vec3 lift, vec3 normal, float otherwise) {
+// `normal` is of unit length.
+float root_of_sky_share(vec3 position, Lift lift, vec3 normal, float otherwise) {
     int number = SKY_LEVELS - 1;
     for (int i = SKY_LEVELS - 2; i >= 0; --i) number = level_weight(sky_level(i), position) > 0.0 ? i : number;
     float root = 0.0, left = 1.0;

@@ -45,14 +45,14 @@ float likeness(float first, float second) {
 // The way to the eye is clear, so a step along it leaves any corner on the side that is seen. Where walls meet aslant, a
 // probe on their other side may still claim a sliver. So light that is unlike the eye's must be there a longer step on too.
 float root_on_seen_side(vec3 position, vec3 facet, vec3 normal, vec3 to_eye) {
-    vec3 lift = 0.1 * facet + 0.12 * to_eye;
+    Lift lift = Lift(0.1 * facet, 0.12 * to_eye);
     float at_eye = root_at_eye(), root = -1.0;
     bool is_doubtful;
     do {
         float found = root_of_sky_share(position, lift, normal, at_eye);
         is_doubtful = root < 0.0 && likeness(found, at_eye) < 1.0;
         root = root < 0.0 ? found : mix(clamp(found, min(root, at_eye), max(root, at_eye)), root, max(likeness(found, root), likeness(root, at_eye)));
-        lift = 0.2 * facet + min(0.7, length(position) * sky_level(0).inverse_spacing) * to_eye;
+        lift = Lift(0.2 * facet, min(0.7, length(position) * sky_level(0).inverse_spacing) * to_eye);
     } while (is_doubtful);
     return root;
 }

@@ -10,14 +10,14 @@ import numpy as np
 
 from engine.geometry.arrays import Bools, Floats, Ints
 from engine.gpu.layouts import constants
-from engine.shadows.sky.probes import FURTHEST_WALL, ONE_PLANE, PAIRS, SQUARE, solve
+from engine.shadows.sky.blockers import Blockers
+from engine.shadows.sky.probes import CORNERS, FURTHEST_WALL, ONE_PLANE, PAIRS, SQUARE, is_far_brighter, solve
+from engine.shadows.sky.wedges import WALLS, find_wedges
 
-_CONTRAST = 1.25
 _ROOM = 1.5
 """Spacings of the finest level. Where an edge hides more from both its ends, there may be a room with no probe."""
 _NUMBERS = np.arange(8)
-_CORNERS = _NUMBERS[:, None] >> np.arange(3) & 1
-_INWARDS = _CORNERS + 2 * np.arange(3)
+_INWARDS = CORNERS + 2 * np.arange(3)
 """(8, 3): the way along each axis that leads into the cell."""
 _NEIGHBOURS = _NUMBERS[:, None] ^ 1 << np.arange(3)
 _STEPS = 32.0
@@ -33,23 +33,24 @@ class Cells(NamedTuple):
     texels: Floats
     """One for each corner of each cell. Its x, y and z each hold three bytes: the roots of the shares for the two ways
     along that axis, and the closeness of the surface that ends its view. They are negative for a slanted plane. Its w
-    is the probe's weight."""
+    is the first texel of the cell's wedge, if any, plus one unless the probe is buried, and two if it is shut in; it is
+    negative if it is shut out. The wedges come last: each one's planes, and then a probe that sees into it."""
 
 
-def cells_of(probes: Floats, first: Ints, scale: int) -> Cells:
+def cells_of(blockers: Blockers, probes: Floats, first: Ints, spacing: float, scale: int) -> Cells:
     """`scale` is their spacing, in that of the finest level."""
     counts, roots = np.array(probes.shape) - 1, np.sqrt(solve(probes).clip(0, 1)).reshape(-1, 6)
     numbers, flat = np.arange(probes.size).reshape(probes.shape), probes.reshape(-1)
-    corners = numbers[:-1, :-1, :-1].reshape(-1, 1) + numbers[tuple(_CORNERS.T)]
+    corners = numbers[:-1, :-1, :-1].reshape(-1, 1) + numbers[tuple(CORNERS.T)]
     levels, is_buried = np.rint(255 * roots).astype(np.int32), flat["is_buried"]
-    unbounded = np.column_stack([levels[:, ::2] << 16 | levels[:, 1::2] << 8 | 128, np.where(is_buried, 1e-4, 1)])
+    unbounded = np.column_stack([levels[:, ::2] << 16 | levels[:, 1::2] << 8 | 128, ~is_buried])
     texels = unbounded.astype(np.float32).take(corners, axis=0)
 
     # A wall matters only where it parts the corners, and the light differs across it. Elsewhere it shows as a step.
     brightness = roots.mean(axis=1)
     brightest = np.where(is_buried, 0, brightness).take(corners.T).max(axis=0)
     darkest = np.where(is_buried, 1, brightness).take(corners.T).min(axis=0)
-    is_walled = brightest > _CONTRAST * darkest + 0.004
+    is_walled = is_far_brighter(brightest, darkest)
     own = corners[is_walled]
     is_walled[is_walled] = _is_parted(flat["distance"][own[..., None], _INWARDS] >= 1, is_buried[own])
     if scale > 1:
@@ -58,7 +59,13 @@ def cells_of(probes: Floats, first: Ints, scale: int) -> Cells:
     closeness, is_slanted = _planes(flat["distance"], flat["corner"], corners.take(walled, axis=0))
     texels[walled, :, :3] += np.sign(closeness) * np.rint(_STEPS * np.sqrt(np.abs(closeness)))
     texels[walled, :, :3] *= 1 - 2 * is_slanted
-    return Cells(first, counts, texels.reshape(-1, 4))
+
+    wedges = find_wedges(blockers, probes, first, spacing, brightness, corners, walled[is_slanted.any(axis=(1, 2))])
+    texels[wedges.cells, :, 3] += 8 * len(texels) + (WALLS + 1) * np.arange(len(wedges.cells))[:, None]
+    texels[wedges.cells, :, 3] += 2 * wedges.is_shut_in
+    texels[wedges.cells, :, 3] *= 1 - 2 * wedges.is_shut_out
+    records = np.concatenate([wedges.planes, unbounded[wedges.seers, None]], axis=1)
+    return Cells(first, counts, np.concatenate([texels.reshape(-1, 4), records.reshape(-1, 4)], dtype=np.float32))
 
 
 def _planes(distances: Floats, kinds: Ints, corners: Ints) -> tuple[Floats, Bools]:
@@ -110,7 +117,7 @@ def _round_corners(distances: Floats) -> Floats:
     rooms = _rooms(is_open := distances >= 1)
     limited = distances.copy()
     for across in (3, 5, 6, 7):
-        axes, opposite = _CORNERS[across].nonzero()[0].tolist(), _NUMBERS ^ across
+        axes, opposite = CORNERS[across].nonzero()[0].tolist(), _NUMBERS ^ across
         looks_in = (rooms != rooms[:, opposite]) & is_open[..., axes].all(axis=2)
         for axis in axes:
             neighbours = np.where(looks_in, distances[:, opposite ^ 1 << axis, axis], np.inf)

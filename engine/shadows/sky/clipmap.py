@@ -29,9 +29,10 @@ _NEAR_CELLS, _NEAR_RADII = 5, 4
 constants("SkyProbes", SKY_LEVELS=len(SPACINGS), SKY_FADE=tuple(FADE.tolist()))
 
 
-def finest_spacing(near: float, receivers: Floats) -> float:
-    """One unit, unless the camera's near plane or the whole world says that things are far larger or smaller."""
-    return power_of_two_above(min(max(10 * near, 1), float((receivers[1] - receivers[0]).max()) / 24 or 1) * 0.75)
+def finest_spacing(near: float, far: float, receivers: Floats) -> float:
+    """One unit, unless both the camera's planes say that things are far larger, or the world that they are smaller."""
+    scale = max(min(10 * near, far / 1000), 1)
+    return power_of_two_above(min(scale, float((receivers[1] - receivers[0]).max()) / 24 or 1) * 0.75)
 
 
 class Request(NamedTuple):
@@ -95,7 +96,7 @@ class _Level:
     def refresh(self, blockers: Blockers, limits: Ints, least: int, pause: Callable[[], None] = lambda: None) -> None:
         is_stale = self.probes["freshness"] < least
         self.probes[is_stale] = trace(blockers, np.argwhere(is_stale) + self.first, self.spacing, pause)
-        self.block = Block(self.spacing, cells_of(self.probes, self.first, self.scale), limits)
+        self.block = Block(self.spacing, cells_of(blockers, self.probes, self.first, self.spacing, self.scale), limits)
 
 
 def _between(low: Ints, high: Ints) -> tuple[slice, ...]:

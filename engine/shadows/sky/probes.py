@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from engine.geometry.arrays import Floats, Ints, dot, length, normalized, wide_product
+from engine.geometry.arrays import Bools, Floats, Ints, dot, length, normalized, wide_product
 from engine.shadows.sky.blockers import Blockers
 
 ALBEDO = 0.5
@@ -18,10 +18,12 @@ PHASE = np.array([0.43, 0.47, 0.41])
 FURTHEST_WALL = 6.0
 """Spacings to which a probe looks along the axes."""
 
+CORNERS = np.arange(8)[:, None] >> np.arange(3) & 1
 AXES = np.array([(1, 0, 0), (-1, 0, 0), (0, 1, 0), (0, -1, 0), (0, 0, 1), (0, 0, -1)], float)
 PAIRS = np.array([(a, b) for a in range(6) for b in range(a + 1, 6) if a // 2 != b // 2])
 _STRATA, _SETS, _PASSES = 8, 8, 4
 _FURTHEST_SOURCE, _BOUNCES = 63, 8
+_POCKETS, _FURTHEST_POCKET = 6, 4
 _ENCLOSED, _INSIDE = 0.3, 0.6
 """Shares of a probe's rays: that get out, under which it takes more; and that meet backs, over which it is buried."""
 _SMOOTHING = np.array([0.25, 0.12, 0.25], np.float32)
@@ -50,6 +52,7 @@ PROBE = np.dtype(
     [
         ("direct", np.float32, 6),
         ("source", np.int8, (_RAYS, 4)),  # Cells to the probe that lights what a ray met, and the way that faces.
+        ("pockets", np.float32, (_POCKETS, 3)),  # Spacings to spots that it sees, and their cells' corners do not.
         ("distance", np.float32, 6),  # Spacings to the first surface along each axis.
         ("corner", np.int8, len(PAIRS)),  # Of the walls along each pair of axes.
         ("is_buried", bool),
@@ -60,6 +63,11 @@ SQUARE, CUT_OFF, ONE_PLANE = 0, 1, 2
 MISSING, OUTDATED, FRESH = 0, 1, 2
 """An outdated probe was traced before something changed far from it."""
 _SKY = -1
+
+
+def is_far_brighter(root: Floats, other: Floats) -> Bools:
+    """Of two roots of shares: whether blending them through a wall would show."""
+    return root > 1.25 * other + 0.004
 
 
 def trace(blockers: Blockers, cells: Ints, spacing: float, pause: Callable[[], None]) -> Floats:
@@ -93,6 +101,7 @@ def _gather(blockers: Blockers, cells: Ints, spacing: float, probes: Floats) -> 
     source = np.full((len(origins), 4), (0, 0, 0, _SKY), np.int8)
     source[met, :3], source[met, 3] = offsets * is_usable[:, None], wide_product(AXES, normals.T).argmax(axis=0)
     probes["source"] = source.reshape(-1, _RAYS, 4)
+    _find_pockets(blockers, cells, spacing, probes, spots[~is_usable], met[~is_usable] // _RAYS)
 
     # Indoors all light comes through a few openings, which so few rays would find only now and then.
     enclosed = ((escapes.mean(axis=1) < _ENCLOSED) & ~is_buried).nonzero()[0]
@@ -102,6 +111,16 @@ def _gather(blockers: Blockers, cells: Ints, spacing: float, probes: Floats) -> 
     ).distance
     escapes[enclosed] = (escapes[enclosed] + np.isinf(distances).reshape(_PASSES - 1, -1, _RAYS).sum(axis=0)) / _PASSES
     probes["direct"] = wide_product(_WEIGHTS, escapes.T).T
+
+
+def _find_pockets(blockers: Blockers, cells: Ints, spacing: float, probes: Floats, spots: Floats, seers: Ints) -> None:
+    """A pocket is a part of a cell that is hidden from all its corners, as under a ridge. `seers` are in order."""
+    offsets = spots / spacing - PHASE - cells[seers]
+    left, homes = (length(offsets) < _FURTHEST_POCKET).nonzero()[0], cells[seers] + np.floor(offsets)
+    for corner in CORNERS:
+        left = left[~blockers.is_clear(spots[left], (homes[left] + corner + PHASE) * spacing)]
+    ranks = np.arange(len(left)) - seers[left].searchsorted(seers[left])
+    probes["pockets"][seers[left], ranks % _POCKETS] = offsets[left]
 
 
 def _find_walls(blockers: Blockers, places: Floats, spacing: float, probes: Floats) -> None:
