@@ -1,6 +1,7 @@
 """The sky's light is kept out by casters, as formulas and traced paths say."""
 
 import time
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -8,6 +9,7 @@ from scenery import at, caster, eye, floor, linear, ring_texture
 
 from engine import Camera, Fog, GnomonError, GnomonWarning, Material, Mesh, Model, Particles, ShadowCaster, Transform
 from engine.shadows.sky import clipmap
+from engine.shadows.sky.blockers import Blockers, Candidates
 from engine.systems.render import sky_shadow
 
 
@@ -158,6 +160,21 @@ def test_a_door_shows_without_a_wait_and_then_as_in_a_fresh_world(app, new_app):
     fresh = new_app(sky_shadows=True)
     fresh.get(hall(fresh), Transform).y = 50
     assert np.abs(shares(fresh) - opened).max() < 0.01
+
+
+def test_a_ray_that_runs_along_a_removed_wall_passes_it_in_a_few_steps(app):
+    caster(app, Mesh.sphere(1, 128), (9, 0, 0))  # It makes their tree too large to build again.
+    wall, blockers, steps = caster(app, Mesh.box((8, 8, 2)), (0, 0, 1)), Blockers(), []
+    for at_once in (True, False):
+        app.world.sync()
+        drawables = app.world.drawables
+        blockers.update(Candidates.of(drawables, Candidates.rows_of(drawables, 1)), np.zeros(3), at_once)
+        at_once and app.destroy(wall)
+    (tree,) = (group._tree for group in blockers._groups)
+    run = tree.scene.run
+    tree.scene = SimpleNamespace(run=lambda *rays, **options: steps.append(1) or run(*rays, **options))
+    assert blockers.cast(np.array([(-3.0, 0, 0)]), np.array([(1, 0, 4e-10)])).distance == pytest.approx([11], abs=0.01)
+    assert 2 < len(steps) < 40
 
 
 def test_probes_follow_the_camera_across_a_wide_level_and_colours_cost_no_rays(app, monkeypatch):

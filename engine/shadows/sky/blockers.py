@@ -115,21 +115,24 @@ class _Group:
         if among is not None or self.size <= _SMALL_TREE:
             along, squared = dot(starts, directions), dot(starts, starts) - self._radius**2
             rays = rays[((squared < 0) | (along < 0) & (along * along > squared)).take(rays)]
-        travelled = np.zeros(len(rays), np.float32)
+        travelled, strides = np.zeros((2, len(rays)), np.float32)
         while len(rays):
             ways = directions.take(rays, axis=0)
             left = np.minimum(hits.distance.take(rays), 1e30) - travelled
             met = self._tree.scene.run(starts.take(rays, axis=0) + ways * travelled[:, None], ways, left, output=1)
             stopped = (met["primID"] >= 0).nonzero()[0]
             triangles, rays = met["primID"].take(stopped), rays.take(stopped)
-            travelled = travelled.take(stopped) + met["tfar"].take(stopped)
+            gone, strides = met["tfar"].take(stopped), strides.take(stopped)
+            travelled = travelled.take(stopped) + gone
+            # A ray in the plane of a removed face meets it again at once, all the way along.
+            strides = np.where(gone < strides, 2 * strides, 1e-4 * travelled + 1e-6 * self._radius)
             is_real = self.is_live.take(self._owners.take(triangles))
             real, stopped = rays[is_real], stopped[is_real]
             normals = met["Ng"].take(stopped, axis=0)
             is_behind = dot(normals, ways.take(stopped, axis=0)) > 0
             hits.distance[real], hits.normal[real] = travelled[is_real], normals * (1 - 2 * is_behind[:, None])
             hits.is_inside[real] = is_behind & self._is_one_sided.take(triangles[is_real])
-            rays, travelled = rays[~is_real], travelled[~is_real] * 1.0001 + 1e-6 * self._radius
+            rays, travelled, strides = rays[~is_real], (travelled + strides)[~is_real], strides[~is_real]
 
 
 def _solid_part(key: DrawKey, material: Floats) -> Mesh:

@@ -72,17 +72,21 @@ def is_far_brighter(root: Floats, other: Floats) -> Bools:
 
 def trace(blockers: Blockers, cells: Ints, spacing: float, pause: Callable[[], None]) -> Floats:
     """A `PROBE` for each of (n, 3) cells. It calls `pause` after every few."""
-    probes = np.zeros(len(cells), PROBE)
+    probes, spots, seers = np.zeros(len(cells), PROBE), [np.zeros((0, 3))], [np.zeros(0, int)]
     for first in range(0, len(cells), _PROBES_AT_ONCE):
         some, own = probes[first : first + _PROBES_AT_ONCE], cells[first : first + _PROBES_AT_ONCE]
-        _gather(blockers, own, spacing, some)
+        hidden, seen_by = _gather(blockers, own, spacing, some)
+        spots.append(hidden)
+        seers.append(first + seen_by)
         _find_walls(blockers, (own + PHASE) * spacing, spacing, some)
         pause()
+    _find_pockets(blockers, cells, spacing, probes, np.concatenate(spots), np.concatenate(seers))
     probes["freshness"] = FRESH
     return probes
 
 
-def _gather(blockers: Blockers, cells: Ints, spacing: float, probes: Floats) -> None:
+def _gather(blockers: Blockers, cells: Ints, spacing: float, probes: Floats) -> tuple[Floats, Ints]:
+    """Returns the spots that were met and that the nearest probe cannot see, and the probe that met each."""
     places, sets = (cells + PHASE) * spacing, (cells & 1) @ (1, 2, 4)
     origins, directions = places.repeat(_RAYS, axis=0), _DIRECTIONS[0].take(sets, axis=0).reshape(-1, 3)
     hits = blockers.cast(origins, directions)
@@ -101,7 +105,6 @@ def _gather(blockers: Blockers, cells: Ints, spacing: float, probes: Floats) -> 
     source = np.full((len(origins), 4), (0, 0, 0, _SKY), np.int8)
     source[met, :3], source[met, 3] = offsets * is_usable[:, None], wide_product(AXES, normals.T).argmax(axis=0)
     probes["source"] = source.reshape(-1, _RAYS, 4)
-    _find_pockets(blockers, cells, spacing, probes, spots[~is_usable], met[~is_usable] // _RAYS)
 
     # Indoors all light comes through a few openings, which so few rays would find only now and then.
     enclosed = ((escapes.mean(axis=1) < _ENCLOSED) & ~is_buried).nonzero()[0]
@@ -111,6 +114,7 @@ def _gather(blockers: Blockers, cells: Ints, spacing: float, probes: Floats) -> 
     ).distance
     escapes[enclosed] = (escapes[enclosed] + np.isinf(distances).reshape(_PASSES - 1, -1, _RAYS).sum(axis=0)) / _PASSES
     probes["direct"] = wide_product(_WEIGHTS, escapes.T).T
+    return spots[~is_usable], met[~is_usable] // _RAYS
 
 
 def _find_pockets(blockers: Blockers, cells: Ints, spacing: float, probes: Floats, spots: Floats, seers: Ints) -> None:
