@@ -104,14 +104,20 @@ def test_a_trail_starts_where_its_emitter_is_drawn_between_fixed_steps(app):
     assert np.allclose(np.diff(trail[5:]), 1)  # And not in a clump at each fixed step.
 
 
-def test_a_fast_emitter_leaves_an_even_trail_but_none_across_a_jump(app):
+def test_a_fast_emitter_leaves_an_even_trail_but_none_across_jumps(app):
     app.spawn(rocket := Transform(), Particles(rate=600, life=9, speed=0))
-    for frame in range(12):
-        rocket.x += 1 if frame != 11 else 100
+    for rocket.x in (*range(1, 12), 100, -50):
         app.step(1 / 60)
+        app.step(0)
     trail = np.sort(app.world.billboards().positions[0])
     assert np.allclose(np.diff(trail[(trail > 2.05) & (trail < 12)]), 0.1)
-    assert not ((trail > 11.01) & (trail < 107)).any()
+    assert set(trail[(trail < 0) | (trail > 11.01)]) == {100, -50}
+
+
+def test_a_fast_jet_is_even(app):
+    app.spawn(Particles(rate=600, life=9, speed=60, direction=(1, 0, 0), spread=0, variety=0))
+    app.run(frames=4)
+    assert np.allclose(np.diff(np.sort(app.world.billboards().positions[0])), 0.1, atol=1e-4)
 
 
 def test_a_puff_outlives_its_entity(app):

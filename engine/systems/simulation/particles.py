@@ -22,8 +22,8 @@ _FIRST_LOOK, _LAST_LOOK, _STYLE, _HEIGHT = slice(13, 18), slice(18, 23), slice(2
 _RATE, _OWED, _SPEED, _NARROWING, _VARIETY = range(_HEIGHT, _HEIGHT + 5)
 _TEXTURE = _STYLE.start + TEXTURE - COLOR.stop
 _UNCARRIED = -1
-_SUDDEN = 3
-"""Times its last move."""
+_STEADY = 1.5
+"""Two moves in a row are one motion if they differ by less than so many times the shorter."""
 
 
 class ParticleSystem(esper.Processor):
@@ -43,8 +43,8 @@ class ParticleSystem(esper.Processor):
         self._free: list[int] = []
         self._rows: Ints = np.zeros(0, np.intp)
         """By slot: its entity's row in the hierarchy."""
-        self._tracks: Floats = np.zeros((0, 4))
-        """By slot: where it was in the last frame, and how far it had just moved. That is NaN for a new one."""
+        self._tracks: Floats = np.zeros((0, 2, 3))
+        """By slot: where it was in the last frame, and the move that took it there. NaN until they are known."""
         self._touched: set[int] = set()
         self._textures: dict[Texture, int] = {}
         self._links = -1
@@ -96,18 +96,18 @@ class ParticleSystem(esper.Processor):
         is_dead = live[_AGE] >= live[_LIFE]
         if (excess := len(self) - np.count_nonzero(is_dead) + len(slots) - MOST_PARTICLES) > 0:
             is_dead[np.where(is_dead, 0, -1 - live[_AGE]).argpartition(excess - 1)[:excess]] = True
-        moves = self._moves()
+        moves = self._moves() if dt else np.zeros((len(self._rows), 3))
         self._replace(is_dead, self._emit(slots, moves, dt) if len(slots) else live[:, :0])
         for entity in finished:
             self._world.destroy(entity)
 
     def _moves(self) -> Floats:
-        """(slots, 3): each emitter's in this frame. One that is sudden may be a jump, so little of it counts."""
+        """(slots, 3): each emitter's in this frame, or zero if that may be a jump."""
         places = self._world.hierarchy.matrices.take(self._rows)[:, :3, 3]
-        sizes = length(moves := places - self._tracks[:, :3])
-        shares = np.minimum(_SUDDEN * self._tracks[:, 3] / (sizes + 1e-30), 1)
-        self._tracks[:, :3], self._tracks[:, 3] = places, sizes
-        return np.where(np.isnan(shares)[:, None], 0, moves * shares[:, None])
+        moves, last = places - self._tracks[:, 0], self._tracks[:, 1]
+        is_steady = length(moves - last) < _STEADY * np.minimum(length(moves), length(last))
+        self._tracks[:, 0], self._tracks[:, 1] = places, moves
+        return np.where(is_steady[:, None], moves, 0)
 
     def _replace(self, is_dead: Bools, born: Floats) -> None:
         """The newborn take the places of the dead, and the last fill any that are left, so that few are moved."""
@@ -175,11 +175,14 @@ class ParticleSystem(esper.Processor):
         born[_POSITION] = _turned(matrices, (chance[5:] - 0.5) * born[_POSITION]) + matrices[:, :, 3].T
         axes = _turned(matrices, born[_VELOCITY])
         born[_VELOCITY] = _within_cones(axes, emitters[_NARROWING] * chance[3], chance[4]) * (emitters[_SPEED] * speed)
-        # Each starts where its emitter was when it fell due, or a fast one would leave beads. A burst's all start now.
+        born[_LIFE] *= life
+        # Each set out when it fell due, from where its emitter was, or they would come in beads. A burst's start now.
         later = slots.searchsorted(slots, "right") - np.arange(1, len(slots) + 1) + emitters[_OWED]
         ago = later / (emitters[_RATE] * dt + 1e-30)
-        born[_POSITION] -= moves.take(slots, axis=0).T * (ago * ((ago < 1) & (born[_CARRIER] == _UNCARRIED)))
-        born[_LIFE] *= life
+        ago *= ago < 1
+        born[_AGE] = np.minimum(ago * dt, born[_LIFE])
+        born[_POSITION] += born[_VELOCITY] * born[_AGE]
+        born[_POSITION] -= moves.take(slots, axis=0).T * (ago * (born[_CARRIER] == _UNCARRIED))
         born[_FIRST_LOOK.start] *= size
         born[_LAST_LOOK.start] *= size
         born[_STYLE][LAYERS - COLOR.stop] = self._world.layers.by_row.take(rows)
