@@ -27,7 +27,7 @@ class SkyLight:
         if not (sky.shadows and len(rows) and len(points)):
             return np.ones(len(points))
         if drawables.revision != self._revision:
-            spacing = finest_spacing(0, 0, drawables.bounds[rows].enclosure())
+            spacing = finest_spacing(drawables.bounds[rows].enclosure())
             found = Candidates.of(drawables, Candidates.rows_of(drawables, spacing))
             self._blockers.update(found, points[0], at_once=self._revision < 0)
             self._revision = drawables.revision

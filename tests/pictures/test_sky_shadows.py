@@ -90,6 +90,15 @@ def test_an_open_tent_seen_from_brighter_light_is_as_traced_paths_say(app, dice)
     assert (probed > shares(app) + 0.3).mean() < 0.005
 
 
+@pytest.mark.parametrize("segments", [12, 24])
+def test_a_double_sided_dome_is_as_bright_outside_as_a_solid_one(app, segments):
+    eye(app, (6, 3, 2), (0, 1, 0))
+    floor(app, casts=False)
+    caster(app, Mesh.sphere(2.8, segments), (0.2, 0, 0.3), material=(material := Material()))
+    solid, material.double_sided = shares(app), True
+    assert np.abs(shares(app) - solid).max() < 0.15
+
+
 def test_a_far_near_plane_alone_does_not_make_the_world_large(app):
     eye(app, (0, 12, 8), (0, 0, 0), Camera(near=1, far=60))
     app.spawn(Model(Mesh.plane(140)))

@@ -66,6 +66,8 @@ float between_probes(SkyLevel level, vec3 position, Lift lift, vec3 normal, floa
         float weight = is_in_wedge && probe.w < 0.0 ? 0.0 : max(float(flags & 1), 1e-4);
         // One that is shut in keeps a little weight beyond the planes, for a niche that no other probe sees.
         if ((flags & 2) != 0) seen = is_in_wedge ? 1.0 : 0.1 * seen;
+        // From the light one sees the outside of a sealed shell, so a black probe gives way to any other that sees the point.
+        if (value > 0.0 && otherwise > 0.1) seen *= 7.0;
         sum += near.x * near.y * near.z * weight * (seen * seen + 1e-3 * alike) * vec2(value, 1.0);
     }
     return sum.x / sum.y;

@@ -33,8 +33,8 @@ class Cells(NamedTuple):
     texels: Floats
     """One for each corner of each cell. Its x, y and z each hold three bytes: the roots of the shares for the two ways
     along that axis, and the closeness of the surface that ends its view. They are negative for a slanted plane. Its w
-    is the first texel of the cell's wedge, if any, plus one unless the probe is buried, and two if it is shut in; it is
-    negative if it is shut out. The wedges come last: each one's planes, and then a probe that sees into it."""
+    is the first texel of the cell's wedge, or 0, with flags in its two low bits: 1 if the probe is not buried, and 2 if
+    it is shut in. It is negative if the probe is shut out. The wedges come last: three planes and a seer each."""
 
 
 def cells_of(blockers: Blockers, probes: Floats, first: Ints, spacing: float, scale: int) -> Cells:

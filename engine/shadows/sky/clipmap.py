@@ -29,7 +29,7 @@ _NEAR_CELLS, _NEAR_RADII = 5, 4
 constants("SkyProbes", SKY_LEVELS=len(SPACINGS), SKY_FADE=tuple(FADE.tolist()))
 
 
-def finest_spacing(near: float, far: float, receivers: Floats) -> float:
+def finest_spacing(receivers: Floats, near: float = 0, far: float = 0) -> float:
     """One unit, unless both the camera's planes say that things are far larger, or the world that they are smaller."""
     scale = max(min(10 * near, far / 1000), 1)
     return power_of_two_above(min(scale, float((receivers[1] - receivers[0]).max()) / 24 or 1) * 0.75)

@@ -56,7 +56,7 @@ class Follower:
             if self._unsent:
                 self._hurry.set()
             return
-        spacing = finest_spacing(frame.view.lens.near, frame.view.lens.far, receivers)
+        spacing = finest_spacing(receivers, frame.view.lens.near, frame.view.lens.far)
         if not self._clipmap or self._clipmap.spacing != spacing:
             self._clipmap, self._looked_at, self._calm_at = Clipmap(spacing), None, None
         clipmap, eye = self._clipmap, frame.view.eye

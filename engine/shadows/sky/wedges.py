@@ -4,6 +4,7 @@ A probe outside sees round such a wedge, which no box or single plane can say. B
 walls' own planes bound it. They are found with rays from a seed: a place within it that a dark probe sees.
 """
 
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +15,7 @@ from engine.shadows.sky.blockers import Blockers
 from engine.shadows.sky.probes import CORNERS, PHASE, is_far_brighter
 
 WALLS = 3
+"""With its seer, a wedge takes four texels, which leaves the low bits of their first number free."""
 _FLATNESS = 0.02
 """Spacings by which a wall may stray from its plane."""
 _MOST_GAPS = 0.25
@@ -21,6 +23,9 @@ _MOST_GAPS = 0.25
 _TARGETS = np.array([*CORNERS, *(place for place in np.indices((3, 3, 3)).reshape(3, -1).T / 2 if 0.5 in place)])
 """A cell's corners, and then the middles of its edges, its faces and itself."""
 _IS_BESIDE = (np.abs(CORNERS[:, None] - _TARGETS) < 1).all(axis=2)
+_TRIPLES = np.array(list(combinations(range(WALLS + 6), 3)))
+_STOPS = np.array([0.4, 0.6, 0.8, 0.98])
+"""Shares of the way from a seed to each tip of its wedge, at which the wedge is tested."""
 constants("SkyWedges", WEDGE_WALLS=WALLS)
 
 
@@ -33,7 +38,7 @@ class Wedges(NamedTuple):
     is_shut_out: Bools
     """(n, 8): the corners that are far brighter than that one, and behind a wall."""
     is_shut_in: Bools
-    """The same for those within it, if all the rest are shut out. If not, the room goes on round a corner."""
+    """(n, 8): the corners within it, if all the rest are shut out. If not, the room goes on round a corner."""
 
 
 def find_wedges(
@@ -55,6 +60,8 @@ def find_wedges(
     is_inside = (planes[..., :3] @ _TARGETS.T + planes[..., 3:] >= 0).all(axis=1)
     is_solid = (~is_inside & ~is_met).sum(axis=1) < _MOST_GAPS * (~is_inside).sum(axis=1)
     found = (is_bounded & is_solid).nonzero()[0]
+    seen_from = (homes + first)[found], (seeds - homes)[found]
+    found = found[_is_enclosed(blockers, *seen_from, spacing, planes[found], is_wall[found, :8])]
     kept = found[np.unique(cells[found], return_index=True)[1]]
 
     is_shut_out, is_within = is_wall[kept, :8], is_inside[kept, :8] & ~is_wall[kept, :8]
@@ -67,7 +74,10 @@ def _places(probes: Floats, numbers: Ints) -> Ints:
 
 
 def _pockets(probes: Floats) -> tuple[Ints, Ints, Floats]:
-    """Each cell that has any, the nearest probe that sees into one, and the place that it sees, in the lattice."""
+    """Each cell that has any, the nearest probe that sees into one, and the place that it sees, in the lattice.
+
+    Those outside the block go to the nearest cell, as points there do in the shader.
+    """
     offsets, counts = probes["pockets"].reshape(probes.size, -1, 3), np.array(probes.shape) - 1
     seers, slots = np.nonzero(offsets.any(axis=2))
     places, nearest_first = _places(probes, seers) + offsets[seers, slots], length(offsets[seers, slots]).argsort()
@@ -95,3 +105,29 @@ def _planes_through(spots: Floats, normals: Floats, is_wall: Bools) -> tuple[Flo
         plane[:, 3] = -dot(plane[:, :3], spots[rows, chosen])
         is_left &= np.abs(dot(spots, plane[:, None, :3]) + plane[:, 3:]) > _FLATNESS
     return planes, is_left.sum(axis=1) == 0
+
+
+def _is_enclosed(
+    blockers: Blockers, cells: Ints, seeds: Floats, spacing: float, planes: Floats, is_shut_out: Bools
+) -> Bools:
+    """False where planes reach past a wall that was not met, to a place that a brighter corner sees."""
+    wedge, tips = _tips(planes, np.minimum(seeds, (0, -0.5, 0)), np.maximum(seeds, 1))
+    places = (seeds[wedge, None] + _STOPS[:, None] * (tips - seeds[wedge])[:, None]).reshape(-1, 3)
+    wedge, origins = wedge.repeat(len(_STOPS)), cells + PHASE
+    is_hidden = ~blockers.is_clear((origins + seeds)[wedge] * spacing, (origins[wedge] + places) * spacing)
+    place, corner = (is_shut_out[wedge] & is_hidden[:, None]).nonzero()
+    wedge, places = wedge[place], places[place]
+    is_seen = blockers.is_clear((origins[wedge] + CORNERS[corner]) * spacing, (origins[wedge] + places) * spacing)
+    return ~np.isin(np.arange(len(cells)), wedge[is_seen])
+
+
+def _tips(planes: Floats, low: Floats, high: Floats) -> tuple[Ints, Floats]:
+    """The vertices of each wedge's part of a box, and whose they are."""
+    sides = np.zeros((len(planes), 6, 4))
+    sides[..., :3], sides[..., 3] = np.r_[np.eye(3), -np.eye(3)], np.c_[-low, high]
+    bounds = np.concatenate([planes, sides], axis=1)
+    wedge, triple = (np.abs(np.linalg.det(bounds[:, _TRIPLES, :3])) > 1e-3).nonzero()
+    meeting = bounds[wedge[:, None], _TRIPLES[triple]]
+    tips = np.linalg.solve(meeting[..., :3], -meeting[..., 3:])
+    is_within = (bounds[wedge, :, :3] @ tips + bounds[wedge, :, 3:] > -1e-6).all(axis=(1, 2))
+    return wedge[is_within], tips[is_within, :, 0]
