@@ -10,7 +10,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from engine.geometry.arrays import Floats, Ints, starts_of
+from engine.geometry.arrays import Floats, Ints, runs, starts_of
 from engine.geometry.mesh import Mesh
 from engine.gpu.device import Device, MultiDraw
 from engine.gpu.layouts import FIRST_INSTANCE_LOCATION
@@ -91,12 +91,12 @@ class MergedDraw(NamedTuple):
         kinds = image_sets * len(slots) + turns
         order = kinds.argsort(kind="stable")
         kinds, slots = kinds.take(order), slots.take(order)
-        starts = (np.diff(kinds, prepend=-1) != 0).nonzero()[0]
+        starts = [run.start for _, run in runs(kinds)]
         leading = order.take(starts)
         calls = MultiDraw(
             pool.index_counts.take(slots),
             pool.index_offsets.take(slots),
-            [*starts.tolist(), len(slots)],
+            [*starts, len(slots)],
             (turns.take(leading) * texels).tolist(),
             [images[place] for place in image_sets.take(leading).tolist()],
         )

@@ -3,8 +3,6 @@
 from collections.abc import Hashable, Iterable
 from functools import lru_cache
 
-import numpy as np
-
 Size = tuple[int, int]
 Rect = tuple[int, int, int, int]
 
@@ -50,7 +48,7 @@ class AtlasLayout:
         height = min(-(-needed // _HEIGHT_STEP) * _HEIGHT_STEP, tallest)
         self.rects = {key: rect for key, rect in self.rects.items() if sizes.get(key) == self._sizes[key]}
         self._sizes = sizes
-        if not height <= self.size[1] <= height + _HEIGHT_STEP:
+        if not height <= self.size[1] <= min(2 * height, tallest):
             self.size, self.rects = (width, height), {}
         if not (self.rects and self._fit_in()):
             self.rects = {key: _rect(corner, sizes[key]) for key, corner in zip(sizes, corners, strict=True)}
@@ -58,15 +56,18 @@ class AtlasLayout:
     def _fit_in(self) -> bool:
         """Put each new tile in the lowest gap, if they all find one."""
         for key in sorted((key for key in self._sizes if key not in self.rects), key=self._sizes.__getitem__)[::-1]:
-            size, taken, starts, clashes = self._sizes[key], np.array([*self.rects.values()]).T, [], []
-            for low, high, side, room in zip(taken[:2], taken[2:], size, self.size, strict=True):
-                edges = np.unique(np.append(high + -high % _ALIGNMENT, 0))
-                starts.append(edges := edges[edges + side <= room])
-                clashes.append((edges[:, None] < high) & (edges[:, None] + side > low))
-            rows, columns = (~(clashes[1] @ clashes[0].T)).nonzero()
-            if not len(rows):
+            (across, up), taken = self._sizes[key], list(self.rects.values())
+            for y in sorted({0, *(_aligned(rect[3]) for rect in taken)}):
+                x = 0
+                for left, _, right, _ in sorted(rect for rect in taken if rect[1] < y + up and y < rect[3]):
+                    if left >= x + across:
+                        break
+                    x = max(x, _aligned(right))
+                if x + across <= self.size[0] and y + up <= self.size[1]:
+                    self.rects[key] = x, y, x + across, y + up
+                    break
+            else:
                 return False
-            self.rects[key] = _rect((starts[0].item(columns[0]), starts[1].item(rows[0])), size)
         return True
 
 
@@ -82,6 +83,10 @@ def joined(rects: Iterable[Rect]) -> list[Rect]:
 def halved(rect: Rect) -> Rect:
     """A tile's place among tints or moments, which have half the resolution."""
     return rect[0] // 2, rect[1] // 2, rect[2] // 2, rect[3] // 2
+
+
+def _aligned(edge: int) -> int:
+    return edge + -edge % _ALIGNMENT
 
 
 def _rect(corner: Size, size: Size) -> Rect:
