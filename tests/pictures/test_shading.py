@@ -207,6 +207,15 @@ def test_the_seam_between_tiles_that_differ_only_in_metal_is_smoothed(new_app):
     assert np.ptp(seam) > 12 and (abs(seam - (seam.min() + seam.max()) / 2) < np.ptp(seam) / 3).sum() >= 10
 
 
+def test_a_crease_that_runs_through_pixels_middles_is_smoothed(new_app):
+    app = new_app((65, 32), samples=4)
+    app.spawn(Transform((0, 0, 8)), Camera(height=2))
+    app.spawn(Transform(rotation=(0, 45, 0)), Model(Mesh.box(4)))
+    light(app, None, at=(1, 0, 0.3))
+    left, middle, right = app.screenshot()[:, 31:34, 0].astype(int).T
+    assert (left + 10 < middle).all() and (middle < right - 10).all()
+
+
 def test_the_richest_material_needs_no_more_samplers_than_opengl_promises(new_app):
     eye(app := new_app(samples=4, sky_shadows=True))
     app.graphics.ambient_occlusion = AmbientOcclusion()

@@ -7,8 +7,8 @@
 uniform sampler2DRect gbuffer;  // At each pixel's middle.
 
 #ifdef SAMPLES
-// Samples are kept in two layers. Most readers need only the first: a sample's key, of its depth and colour, which
-// tells surfaces apart.
+// Samples are kept in two layers. Most readers need only the first: a sample's key, of its depth and its last word,
+// which tells surfaces apart.
 uniform sampler2DMSArray sample_gbuffer;
 vec2 sample_key(ivec2 pixel, int number) { return texelFetch(sample_gbuffer, ivec3(pixel, 0), number).xy; }
 vec4 words_with(vec2 key, ivec2 pixel, int number) { return vec4(key.x, texelFetch(sample_gbuffer, ivec3(pixel, 1), number).xy, key.y); }

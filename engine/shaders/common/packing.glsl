@@ -45,14 +45,15 @@ struct PackedSurface {
 
 vec3 words_of(PackedSurface s) {
     vec3 root = sqrt(max(s.color, 0.0));  // Under anti-aliasing, vertex colours are extrapolated past an edge.
-    int metal = field(s.metallic, 27, 4);  // Also mixed into the colour's word, so that the key of a sample shows it.
+    // The second word is also mixed into the third, so that a sample's key tells apart the two sides of a crease or a seam.
+    int second = direction_fields(s.normal, 11) | field(s.lean.y / MOST_LEAN, 22, 5) | field(s.metallic, 27, 4);
     return vec3(word_of(direction_fields(s.facet, 12) | field(s.lean.x / MOST_LEAN, 24, 7)),
-                word_of(direction_fields(s.normal, 11) | field(s.lean.y / MOST_LEAN, 22, 5) | metal),
-                word_of(field(root.r, 0, 8) | field(root.g, 8, 8) | field(root.b, 16, 8) | field(s.roughness, 24, 7) ^ metal));
+                word_of(second),
+                word_of((field(root.r, 0, 8) | field(root.g, 8, 8) | field(root.b, 16, 8) | field(s.roughness, 24, 7)) ^ second));
 }
 
 PackedSurface surface_in(vec3 words) {
-    int first = bits_of(words.x), second = bits_of(words.y), third = bits_of(words.z) ^ second & 15 << 27;
+    int first = bits_of(words.x), second = bits_of(words.y), third = bits_of(words.z) ^ second;
     vec3 root = vec3(share_in(third, 0, 8), share_in(third, 8, 8), share_in(third, 16, 8));
     return PackedSurface(direction_in(first, 12), vec2(share_in(first, 24, 7), share_in(second, 22, 5)) * MOST_LEAN,
                          direction_in(second, 11), root * root, share_in(second, 27, 4), share_in(third, 24, 7));
