@@ -2,7 +2,7 @@
 #include <SkyCells>
 #include <SkyLevel>
 #include <SkyProbes>
-#include <SkyWedges>
+#include <SkyNooks>
 
 uniform sampler2DRect sky_table;
 uniform vec4 sky_levels[SKY_LEVELS * SKYLEVEL_TEXELS + 1];  // The first holds how many there are, and if there is ground.
@@ -46,12 +46,12 @@ float between_probes(SkyLevel level, vec3 position, Lift lift, vec3 normal, floa
     float below = clamp(-lifted.y, 0.0, 1.0);  // Slanted walls go on under the lowest probes.
     vec2 row = sky_texel(level.first_texel + 8 * int((cell.x * level.counts.y + cell.y) * level.counts.z + cell.z));
 
-    int wedge = int(abs(TEXEL(sky_table, row).w)) & ~3;
-    vec2 walls = sky_texel(level.first_texel + wedge);
+    int nook = int(abs(TEXEL(sky_table, row).w)) & ~3;
+    vec2 walls = sky_texel(level.first_texel + nook);
     vec4 inner = vec4(stepped + 0.05 * lift.off_surface - cell, 1.0);  // The whole lift could pass through the facing wall.
-    bool is_in_wedge = wedge > 0;
-    for (int i = 0; i < WEDGE_WALLS; ++i) is_in_wedge = is_in_wedge && dot(TEXEL(sky_table, walls + vec2(i, 0.0)), inner) >= 0.0;
-    if (is_in_wedge) otherwise = root_in(TEXEL(sky_table, walls + vec2(WEDGE_WALLS, 0.0)), normal);
+    bool is_in_nook = nook > 0;
+    for (int i = 0; i < NOOK_WALLS; ++i) is_in_nook = is_in_nook && dot(TEXEL(sky_table, walls + vec2(i, 0.0)), inner) >= 0.0;
+    if (is_in_nook) otherwise = root_in(TEXEL(sky_table, walls + vec2(NOOK_WALLS, 0.0)), normal);
 
     vec2 sum = 1e-6 * vec2(otherwise, 1.0);
     for (int corner = 0; corner < 8; ++corner) {
@@ -63,9 +63,9 @@ float between_probes(SkyLevel level, vec3 position, Lift lift, vec3 normal, floa
         float seen = clamp(13.0 - 12.0 * max(max(square.x, square.y), max(square.z, aslant.x + aslant.y + aslant.z)), 0.0, 1.0);
         float value = root_in(probe, normal), alike = max(1.0 - 3.0 * abs(value - otherwise), 0.0);
         int flags = int(abs(probe.w));
-        float weight = is_in_wedge && probe.w < 0.0 ? 0.0 : max(float(flags & 1), 1e-4);
+        float weight = is_in_nook && probe.w < 0.0 ? 0.0 : max(float(flags & 1), 1e-4);
         // One that is shut in keeps a little weight beyond the planes, for a niche that no other probe sees.
-        if ((flags & 2) != 0) seen = is_in_wedge ? 1.0 : 0.1 * seen;
+        if ((flags & 2) != 0) seen = is_in_nook ? 1.0 : 0.1 * seen;
         // From the light one sees the outside of a sealed shell, so a black probe gives way to any other that sees the point.
         if (value > 0.0 && otherwise > 0.1) seen *= 7.0;
         sum += near.x * near.y * near.z * weight * (seen * seen + 1e-3 * alike) * vec2(value, 1.0);

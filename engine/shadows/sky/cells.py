@@ -11,8 +11,8 @@ import numpy as np
 from engine.geometry.arrays import Bools, Floats, Ints
 from engine.gpu.layouts import constants
 from engine.shadows.sky.blockers import Blockers
+from engine.shadows.sky.nooks import WALLS, find_nooks
 from engine.shadows.sky.probes import CORNERS, FURTHEST_WALL, ONE_PLANE, PAIRS, SQUARE, is_far_brighter, solve
-from engine.shadows.sky.wedges import WALLS, find_wedges
 
 _ROOM = 1.5
 """Spacings of the finest level. Where an edge hides more from both its ends, there may be a room with no probe."""
@@ -33,8 +33,8 @@ class Cells(NamedTuple):
     texels: Floats
     """One for each corner of each cell. Its x, y and z each hold three bytes: the roots of the shares for the two ways
     along that axis, and the closeness of the surface that ends its view. They are negative for a slanted plane. Its w
-    is the first texel of the cell's wedge, or 0, with flags in its two low bits: 1 if the probe is not buried, and 2 if
-    it is shut in. It is negative if the probe is shut out. The wedges come last: three planes and a seer each."""
+    is the first texel of the cell's nook, or 0, with flags in its two low bits: 1 if the probe is not buried, and 2 if
+    it is shut in. It is negative if the probe is shut out. The nooks come last: three planes and a seer each."""
 
 
 def cells_of(blockers: Blockers, probes: Floats, first: Ints, spacing: float, scale: int) -> Cells:
@@ -60,11 +60,11 @@ def cells_of(blockers: Blockers, probes: Floats, first: Ints, spacing: float, sc
     texels[walled, :, :3] += np.sign(closeness) * np.rint(_STEPS * np.sqrt(np.abs(closeness)))
     texels[walled, :, :3] *= 1 - 2 * is_slanted
 
-    wedges = find_wedges(blockers, probes, first, spacing, brightness, corners, walled[is_slanted.any(axis=(1, 2))])
-    texels[wedges.cells, :, 3] += 8 * len(texels) + (WALLS + 1) * np.arange(len(wedges.cells))[:, None]
-    texels[wedges.cells, :, 3] += 2 * wedges.is_shut_in
-    texels[wedges.cells, :, 3] *= 1 - 2 * wedges.is_shut_out
-    records = np.concatenate([wedges.planes, unbounded[wedges.seers, None]], axis=1)
+    nooks = find_nooks(blockers, probes, first, spacing, brightness, corners, walled[is_slanted.any(axis=(1, 2))])
+    texels[nooks.cells, :, 3] += 8 * len(texels) + (WALLS + 1) * np.arange(len(nooks.cells))[:, None]
+    texels[nooks.cells, :, 3] += 2 * nooks.is_shut_in
+    texels[nooks.cells, :, 3] *= 1 - 2 * nooks.is_shut_out
+    records = np.concatenate([nooks.planes, unbounded[nooks.seers, None]], axis=1)
     return Cells(first, counts, np.concatenate([texels.reshape(-1, 4), records.reshape(-1, 4)], dtype=np.float32))
 
 

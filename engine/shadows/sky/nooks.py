@@ -1,6 +1,6 @@
 """The dark side of walls that meet aslant in a cell, as under a ridge or at the foot of a tent.
 
-A probe outside sees round such a wedge, which no box or single plane can say. But the wedge itself is convex, so its
+A probe outside sees round such a nook, which no box or single plane can say. But the nook itself is convex, so its
 walls' own planes bound it. They are found with rays from a seed: a place within it that a dark probe sees.
 """
 
@@ -15,7 +15,7 @@ from engine.shadows.sky.blockers import Blockers
 from engine.shadows.sky.probes import CORNERS, PHASE, is_far_brighter
 
 WALLS = 3
-"""With its seer, a wedge takes four texels, which leaves the low bits of their first number free."""
+"""With its seer, a nook takes four texels, which leaves the low bits of their first number free."""
 _FLATNESS = 0.02
 """Spacings by which a wall may stray from its plane."""
 _MOST_GAPS = 0.25
@@ -25,11 +25,11 @@ _TARGETS = np.array([*CORNERS, *(place for place in np.indices((3, 3, 3)).reshap
 _IS_BESIDE = (np.abs(CORNERS[:, None] - _TARGETS) < 1).all(axis=2)
 _TRIPLES = np.array(list(combinations(range(WALLS + 6), 3)))
 _STOPS = np.array([0.4, 0.6, 0.8, 0.98])
-"""Shares of the way from a seed to each tip of its wedge, at which the wedge is tested."""
-constants("SkyWedges", WEDGE_WALLS=WALLS)
+"""Shares of the way from a seed to each tip of its nook, at which the nook is tested."""
+constants("SkyNooks", NOOK_WALLS=WALLS)
 
 
-class Wedges(NamedTuple):
+class Nooks(NamedTuple):
     cells: Ints
     planes: Floats
     """(n, WALLS, 4), facing inwards, in spacings from the cell's first corner."""
@@ -41,21 +41,20 @@ class Wedges(NamedTuple):
     """(n, 8): the corners within it, if all the rest are shut out. If not, the room goes on round a corner."""
 
 
-def find_wedges(
+def find_nooks(
     blockers: Blockers, probes: Floats, first: Ints, spacing: float, brightness: Floats, corners: Ints, aslant: Ints
-) -> Wedges:
+) -> Nooks:
     """In cells with a pocket, and those that are `aslant`. `corners` numbers each cell's probes."""
     is_buried = probes["is_buried"].ravel()
     darkest = corners[aslant, np.where(is_buried, np.inf, brightness)[corners[aslant]].argmin(axis=1)]
-    cells, seers, seeds = map(
-        np.concatenate, zip((aslant, darkest, _places(probes, darkest)), _pockets(probes), strict=True)
-    )
+    at_corners = aslant, darkest, _places(probes, darkest)
+    cells, seers, seeds = map(np.concatenate, zip(at_corners, _pockets(probes), strict=True))
     is_brighter = is_far_brighter((brightness * ~is_buried)[corners[cells]], brightness[seers, None])
     cells, seers, seeds, is_brighter = (each[is_brighter.any(axis=1)] for each in (cells, seers, seeds, is_brighter))
 
     homes = _places(probes, corners[cells, 0])
     spots, normals, is_met = _met_from(blockers, homes + first, seeds - homes, spacing)
-    is_wall = is_met & ~(~is_brighter @ _IS_BESIDE)
+    is_wall = is_met & ~(~is_brighter @ _IS_BESIDE)  # Floors and furniture hide only targets beside a dark corner.
     planes, is_bounded = _planes_through(spots, normals, is_wall)
     is_inside = (planes[..., :3] @ _TARGETS.T + planes[..., 3:] >= 0).all(axis=1)
     is_solid = (~is_inside & ~is_met).sum(axis=1) < _MOST_GAPS * (~is_inside).sum(axis=1)
@@ -66,7 +65,7 @@ def find_wedges(
 
     is_shut_out, is_within = is_wall[kept, :8], is_inside[kept, :8] & ~is_wall[kept, :8]
     is_whole = (is_shut_out | is_within | is_buried[corners[cells[kept]]]).all(axis=1, keepdims=True)
-    return Wedges(cells[kept], planes[kept], seers[kept], is_shut_out, is_within & is_whole)
+    return Nooks(cells[kept], planes[kept], seers[kept], is_shut_out, is_within & is_whole)
 
 
 def _places(probes: Floats, numbers: Ints) -> Ints:
@@ -111,23 +110,23 @@ def _is_enclosed(
     blockers: Blockers, cells: Ints, seeds: Floats, spacing: float, planes: Floats, is_shut_out: Bools
 ) -> Bools:
     """False where planes reach past a wall that was not met, to a place that a brighter corner sees."""
-    wedge, tips = _tips(planes, np.minimum(seeds, (0, -0.5, 0)), np.maximum(seeds, 1))
-    places = (seeds[wedge, None] + _STOPS[:, None] * (tips - seeds[wedge])[:, None]).reshape(-1, 3)
-    wedge, origins = wedge.repeat(len(_STOPS)), cells + PHASE
-    is_hidden = ~blockers.is_clear((origins + seeds)[wedge] * spacing, (origins[wedge] + places) * spacing)
-    place, corner = (is_shut_out[wedge] & is_hidden[:, None]).nonzero()
-    wedge, places = wedge[place], places[place]
-    is_seen = blockers.is_clear((origins[wedge] + CORNERS[corner]) * spacing, (origins[wedge] + places) * spacing)
-    return ~np.isin(np.arange(len(cells)), wedge[is_seen])
+    nook, tips = _tips(planes, np.minimum(seeds, (0, -0.5, 0)), np.maximum(seeds, 1))
+    places = (seeds[nook, None] + _STOPS[:, None] * (tips - seeds[nook])[:, None]).reshape(-1, 3)
+    nook, origins = nook.repeat(len(_STOPS)), cells + PHASE
+    is_hidden = ~blockers.is_clear((origins + seeds)[nook] * spacing, (origins[nook] + places) * spacing)
+    place, corner = (is_shut_out[nook] & is_hidden[:, None]).nonzero()
+    nook, places = nook[place], places[place]
+    is_seen = blockers.is_clear((origins[nook] + CORNERS[corner]) * spacing, (origins[nook] + places) * spacing)
+    return ~np.isin(np.arange(len(cells)), nook[is_seen])
 
 
 def _tips(planes: Floats, low: Floats, high: Floats) -> tuple[Ints, Floats]:
-    """The vertices of each wedge's part of a box, and whose they are."""
+    """The vertices of each nook's part of a box, and whose they are."""
     sides = np.zeros((len(planes), 6, 4))
     sides[..., :3], sides[..., 3] = np.r_[np.eye(3), -np.eye(3)], np.c_[-low, high]
     bounds = np.concatenate([planes, sides], axis=1)
-    wedge, triple = (np.abs(np.linalg.det(bounds[:, _TRIPLES, :3])) > 1e-3).nonzero()
-    meeting = bounds[wedge[:, None], _TRIPLES[triple]]
+    nook, triple = (np.abs(np.linalg.det(bounds[:, _TRIPLES, :3])) > 1e-3).nonzero()
+    meeting = bounds[nook[:, None], _TRIPLES[triple]]
     tips = np.linalg.solve(meeting[..., :3], -meeting[..., 3:])
-    is_within = (bounds[wedge, :, :3] @ tips + bounds[wedge, :, 3:] > -1e-6).all(axis=(1, 2))
-    return wedge[is_within], tips[is_within, :, 0]
+    is_within = (bounds[nook, :, :3] @ tips + bounds[nook, :, 3:] > -1e-6).all(axis=(1, 2))
+    return nook[is_within], tips[is_within, :, 0]
