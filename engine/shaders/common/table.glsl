@@ -8,6 +8,10 @@
 #endif
 
 // A long array of vec4s, wrapped into the rows of a texture.
+ivec2 place_in_table(int index) {
+    return ivec2(index & (TABLE_WIDTH - 1), uint(index) / uint(TABLE_WIDTH));
+}
+
 vec4 fetch(sampler2DRect table, int index) {
-    return TEXEL(table, ivec2(index & (TABLE_WIDTH - 1), uint(index) / uint(TABLE_WIDTH)));
+    return TEXEL(table, place_in_table(index));
 }

@@ -14,6 +14,7 @@ vec3 clear_of_walls(vec3 position, vec3 normal, vec3 to_light, float radius, boo
     vec3 arm = ahead, next_arm = aside, away = vec3(0.0), place = position + 1.5 * arm;
     GBufferSample wall;
     vec3 push = vec3(0.0);  // From a wall that has been found, and is yet to be confirmed.
+    // Finding a wall and confirming it take turns at one fetch, as a driver that skips no branch pays for each.
     for (int probes = is_wanted ? 4 : 0; probes > 0;) {
         GBufferSample seen = sample_at(ivec2(pixel_at(place + lift)), 0);
         bool confirms = push != vec3(0.0);

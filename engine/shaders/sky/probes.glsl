@@ -29,10 +29,6 @@ float level_weight(SkyLevel level, vec3 position) {
     return clamp(min(inside.x, min(inside.y, inside.z)), 0.0, 1.0);
 }
 
-vec2 sky_texel(int number) {
-    return vec2(number & (TABLE_WIDTH - 1), uint(number) / uint(TABLE_WIDTH));
-}
-
 // What a probe holds for a surface that faces along `normal`.
 float root_in(vec4 probe, vec3 normal) {
     return dot(vec3(ivec3(abs(probe.xyz)) >> 8 + 8 * ivec3(greaterThan(normal, vec3(0.0))) & 255), normal * normal / 255.0);
@@ -44,10 +40,10 @@ float between_probes(SkyLevel level, vec3 position, Lift lift, vec3 normal, floa
     vec3 stepped = (position - level.origin) * level.inverse_spacing + lift.to_eye, lifted = stepped + lift.off_surface;
     vec3 place = clamp(lifted, vec3(0.0), level.counts - 1e-3), cell = floor(place), part = place - cell;
     float below = clamp(-lifted.y, 0.0, 1.0);  // Slanted walls go on under the lowest probes.
-    vec2 row = sky_texel(level.first_texel + 8 * int((cell.x * level.counts.y + cell.y) * level.counts.z + cell.z));
+    vec2 row = place_in_table(level.first_texel + 8 * int((cell.x * level.counts.y + cell.y) * level.counts.z + cell.z));
 
     int nook = int(abs(TEXEL(sky_table, row).w)) & ~3;
-    vec2 walls = sky_texel(level.first_texel + nook);
+    vec2 walls = place_in_table(level.first_texel + nook);
     vec4 inner = vec4(stepped + 0.05 * lift.off_surface - cell, 1.0);  // The whole lift could pass through the facing wall.
     bool is_in_nook = nook > 0;
     for (int i = 0; i < NOOK_WALLS; ++i) is_in_nook = is_in_nook && dot(TEXEL(sky_table, walls + vec2(i, 0.0)), inner) >= 0.0;

@@ -64,7 +64,7 @@ class AtlasLayout:
                         break
                     x = max(x, _aligned(right))
                 if x + across <= self.size[0] and y + up <= self.size[1]:
-                    self.rects[key] = x, y, x + across, y + up
+                    self.rects[key] = _rect((x, y), (across, up))
                     break
             else:
                 return False

@@ -53,14 +53,14 @@ def find_nooks(
     cells, seers, seeds, is_brighter = (each[is_brighter.any(axis=1)] for each in (cells, seers, seeds, is_brighter))
 
     homes = _places(probes, corners[cells, 0])
-    spots, normals, is_met = _met_from(blockers, homes + first, seeds - homes, spacing)
+    homes, seeds = homes + first, seeds - homes
+    spots, normals, is_met = _met_from(blockers, homes, seeds, spacing)
     is_wall = is_met & ~(~is_brighter @ _IS_BESIDE)  # Floors and furniture hide only targets beside a dark corner.
     planes, is_bounded = _planes_through(spots, normals, is_wall)
     is_inside = (planes[..., :3] @ _TARGETS.T + planes[..., 3:] >= 0).all(axis=1)
     is_solid = (~is_inside & ~is_met).sum(axis=1) < _MOST_GAPS * (~is_inside).sum(axis=1)
     found = (is_bounded & is_solid).nonzero()[0]
-    seen_from = (homes + first)[found], (seeds - homes)[found]
-    found = found[_is_enclosed(blockers, *seen_from, spacing, planes[found], is_wall[found, :8])]
+    found = found[_is_enclosed(blockers, homes[found], seeds[found], spacing, planes[found], is_wall[found, :8])]
     kept = found[np.unique(cells[found], return_index=True)[1]]
 
     is_shut_out, is_within = is_wall[kept, :8], is_inside[kept, :8] & ~is_wall[kept, :8]
