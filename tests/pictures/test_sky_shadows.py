@@ -99,6 +99,16 @@ def test_a_double_sided_dome_is_as_bright_outside_as_a_solid_one(app, segments):
     assert np.abs(shares(app) - solid).max() < 0.15
 
 
+def test_no_nook_reaches_out_through_a_faceted_dome(app):
+    view = app.get(eye(app, (6, 2, 0), (0, 1, 0), Camera(fov=55)), Transform)
+    floor(app, 50, casts=False)
+    caster(app, Mesh.sphere(3, 12), (0.2, 0, 0.3), material=Material(double_sided=True))
+    for angle in np.radians(range(0, 360, 30)):
+        view.position = 6 * np.cos(angle), 2, 6 * np.sin(angle)
+        view.look_at((0, 1, 0))
+        assert shares(app).min() > 0.05, angle
+
+
 def test_a_far_near_plane_alone_does_not_make_the_world_large(app):
     eye(app, (0, 12, 8), (0, 0, 0), Camera(near=1, far=60))
     app.spawn(Model(Mesh.plane(140)))
